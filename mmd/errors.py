@@ -1,0 +1,92 @@
+"""Every exception that mmd raises on purpose, and the helpers that word them."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+
+class Position(NamedTuple):
+    """A line of a file."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class MmdError(Exception):
+    """The root of the tree. Its message is meant for the user."""
+
+    exit_status = 2
+
+
+class UsageError(MmdError):
+    """An option, argument or input file cannot be used."""
+
+
+class InvalidURL(UsageError, ValueError):
+    """Text that had to be an absolute URL is not one."""
+
+
+class MissingExtra(UsageError, ImportError):
+    """A feature needs an optional dependency that is not installed."""
+
+
+class WrapperError(MmdError):
+    """A wrapper file cannot be loaded."""
+
+    def __init__(self, message: str, position: Position | None = None, detail: str = "") -> None:
+        super().__init__(message, position, detail)
+        self.message = message
+        self.detail = detail
+        self.file, self.line = position or (None, None)
+
+    def __str__(self) -> str:
+        where = f"{self.args[1]}: " if self.args[1] else ""
+        return f"{where}{self.message}\n{self.detail}".rstrip()
+
+
+class ConversionError(MmdError, ValueError):
+    """Text is not a value of the scalar type that was asked for."""
+
+
+class PageError(MmdError):
+    """One page gave no record. `cause` is a short name that failures are counted by."""
+
+    exit_status = 1
+
+    def __init__(self, cause: str, message: str, record: dict[str, Any] | None = None) -> None:
+        super().__init__(cause, message, record)
+        self.cause = cause
+        self.message = message
+        self.record = record  # What was extracted before the page failed, in JSON form.
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """Return the known name that `name` is most likely a misspelling of."""
+    from difflib import get_close_matches
+
+    by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
+    matches = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7)
+    return by_lower[matches[0]] if matches else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """Return " Did you mean 'x'?" to end a message with, or nothing."""
+    match = nearest(name, known)
+    return f" Did you mean '{match}'?" if match else ""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtra(
+            f"this needs {module}, from the '{extra}' extra: pip install 'meta-metadata[{extra}]'"
+        ) from error

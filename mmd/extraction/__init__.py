@@ -1,0 +1,1 @@
+"""Turns a page and a wrapper into a record's values."""

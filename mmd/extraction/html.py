@@ -1,0 +1,67 @@
+"""The HTML tree. This is the only module that imports turbohtml."""
+
+import re
+
+import turbohtml
+from turbohtml import Document as Document
+from turbohtml import Element as Element
+from turbohtml import Node as Node
+from turbohtml import Text as Text
+from turbohtml import XPath as XPath
+
+UNSEEN = frozenset({"script", "style", "template", "noscript"})
+BLOCKS = frozenset(
+    "address article aside blockquote body br button caption center dd details dialog div dl dt "
+    "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu "
+    "nav ol option p pre section summary table tbody td textarea tfoot th thead title tr ul".split()
+)
+_NOT_INLINE = ",".join(sorted(UNSEEN | BLOCKS))
+_EDGE = "\0"  # Marks where a block starts or ends; the parser lets no NUL into text.
+_EDGES = re.compile(r"[ \t]*\0[\0\s]*")
+
+
+def parse(markup: bytes | str, charset: str | None = None) -> Document:
+    """Build the tree that a browser would. `charset` is the label from the HTTP header."""
+    try:
+        return turbohtml.parse(markup, encoding=charset, allow_declarative_shadow_roots=False)
+    except LookupError:
+        # The standard has a browser go on to the page's own declaration.
+        return parse(markup)
+
+
+def text_of(node: Node) -> str:
+    """Return text as a reader sees it: no script or style, one space between blocks and words."""
+    if isinstance(node, Element):
+        if node.tag in ("script", "style"):
+            return node.text.strip()
+        if node.select_one(_NOT_INLINE) is None:
+            return " ".join(node.text.split())
+    return " ".join(_visible(node, " ").split())
+
+
+def lines_of(node: Node) -> str:
+    """Return the text of `node` with its own line breaks, and one more between blocks."""
+    return _EDGES.sub("\n", _visible(node, _EDGE)).strip()
+
+
+def _visible(node: Node, edge: str) -> str:
+    if not isinstance(node, Element | Document):
+        return getattr(node, "data", "")
+    pieces = []
+    # A stack, not recursion: pages nest deeper than Python does.
+    pending: list[Node | str] = [*reversed(node.children)]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Text):
+            pieces.append(item.data)
+        elif isinstance(item, str):
+            pieces.append(item)
+        elif isinstance(item, Element) and (tag := item.tag) not in UNSEEN:
+            if tag in BLOCKS:
+                pieces.append("\n" if tag == "br" and edge == _EDGE else edge)
+                pending.append(edge if tag != "br" else "")
+            if item.select_one(_NOT_INLINE) is None:
+                pieces.append(item.text)
+            else:
+                pending.extend(reversed(item.children))
+    return "".join(pieces)

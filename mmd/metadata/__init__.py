@@ -1,0 +1,24 @@
+"""Records, their shapes and their scalar types."""
+
+from mmd.metadata.dates import DateValue, PartialDate, from_iso, parse_date
+from mmd.metadata.numbers import parse_float, parse_integer
+from mmd.metadata.record import RESERVED, Metadata, Values, to_json
+from mmd.metadata.scalars import SCALAR_TYPES, canonical_type
+from mmd.metadata.shape import FieldShape, Shape
+
+__all__ = [
+    "RESERVED",
+    "SCALAR_TYPES",
+    "DateValue",
+    "FieldShape",
+    "Metadata",
+    "PartialDate",
+    "Shape",
+    "Values",
+    "canonical_type",
+    "from_iso",
+    "parse_date",
+    "parse_float",
+    "parse_integer",
+    "to_json",
+]
