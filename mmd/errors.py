@@ -41,7 +41,8 @@ class WrapperError(MmdError):
         super().__init__(message, position, detail)
         self.message = message
         self.detail = detail
-        self.file, self.line = position or (None, None)
+        self.file = position.file if position else None
+        self.line = position.line if position else None
 
     def __str__(self) -> str:
         where = f"{self.args[1]}: " if self.args[1] else ""

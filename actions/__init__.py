@@ -1,0 +1,1 @@
+"""Ready-made sets of bridge functions, run as `--actions NAME`."""
