@@ -44,7 +44,13 @@ def lines_of(node: Node) -> str:
     return _EDGES.sub("\n", _visible(node, _EDGE)).strip()
 
 
-def _visible(node: Node, edge: str) -> str:
+def paragraphs_of(node: Node) -> list[str]:
+    """Return the text of each block or `<br>` line in `node`, with whitespace collapsed."""
+    blocks = _visible(node, _EDGE, line_break=_EDGE).split(_EDGE)
+    return [text for block in blocks if (text := " ".join(block.split()))]
+
+
+def _visible(node: Node, edge: str, line_break: str = "\n") -> str:
     if not isinstance(node, Element | Document):
         return getattr(node, "data", "")
     pieces = []
@@ -58,7 +64,7 @@ def _visible(node: Node, edge: str) -> str:
             pieces.append(item)
         elif isinstance(item, Element) and (tag := item.tag) not in UNSEEN:
             if tag in BLOCKS:
-                pieces.append("\n" if tag == "br" and edge == _EDGE else edge)
+                pieces.append(line_break if tag == "br" else edge)
                 pending.append(edge if tag != "br" else "")
             if item.select_one(_NOT_INLINE) is None:
                 pieces.append(item.text)

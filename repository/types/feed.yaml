@@ -1,0 +1,24 @@
+name: feed
+extends: document
+comment: A list of a site's pages, such as an RSS feed, a sitemap or a front page.
+fields:
+  link: {type: URL, comment: The site that it belongs to., label: site}
+  authors: {type: author, many: true}
+  language: {type: String, is_facet: true}
+  modified: {type: Date}
+  image: {type: URL}
+  entries: {type: feed_entry, many: true, layer: 5}
+  next_page: {type: URL, hide: true}
+---
+name: feed_entry
+extends: document
+comment: One item of a feed. `location` is the page that it announces.
+fields:
+  id: {type: String, comment: The feed's own lasting name for it., hide: true}
+  authors: {type: author, many: true, is_facet: true}
+  published: {type: Date, layer: 7}
+  modified: {type: Date}
+  keywords: {type: String, many: true, is_facet: true}
+  image: {type: URL}
+  text: {type: String, comment: The full content if the feed carries it., layer: -1}
+  enclosure: {type: URL, comment: An attached file such as a podcast's audio.}
