@@ -16,7 +16,9 @@ MAX_DEPTH = 64
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep"
 # References may form a web that grows without end when written out as a tree.
 _MAX_HOPS = 2
-_MAX_COPIED_VALUES = 50_000
+_MAX_COPIED_SIZE = 1_000_000
+# The text of a property holds that of the properties inside it, so each level reads it again.
+_MAX_TEXT_LEVELS = 4
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _LITTER = re.compile(
@@ -122,7 +124,7 @@ class _Graph:
     """The JSON-LD nodes of one page, with each `@id` known."""
 
     def __init__(self, blocks: list[Any]) -> None:
-        self._spare_copies = _MAX_COPIED_VALUES
+        self._spare_copies = _MAX_COPIED_SIZE
         self._by_id: dict[str, Item] = {}
         for level in _levels(blocks):
             for node in level:
@@ -151,7 +153,9 @@ class _Graph:
 
     def _normal_all(self, values: list[Any], inside: tuple[str, ...], hops: int) -> list[Any]:
         if hops:
-            self._spare_copies -= len(values)
+            self._spare_copies -= sum(
+                16 + len(each) if type(each) is str else 16 for each in values
+            )
         return [each if type(each) is str else self.normal(each, inside, hops) for each in values]
 
 
@@ -162,10 +166,13 @@ def _microdata(resource: Resource) -> list[Item]:
     items = {scope: _empty_item(scope) for scope in scopes}
     borrowers = {name: scope for scope in scopes for name in (scope.attr("itemref") or "").split()}
     depths: dict[html.Element, int] = {}
+    text_levels: dict[html.Element | None, int] = {}
     nested = set()
     for element in resource.html.select("[itemprop]"):
         owner = _owner(element, borrowers if element not in items else {})
-        if owner is None:
+        outer = element.parent.closest("[itemprop]") if element.parent else None
+        text_levels[element] = text_levels.get(outer, 0) + (element not in items)
+        if owner is None or text_levels[element] > _MAX_TEXT_LEVELS:
             continue
         if element in items:
             depths[element] = depths.get(owner, 0) + 1

@@ -1,0 +1,86 @@
+"""The default parser: any HTML page to a `web_page`, or to the subtype that it says it is."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mmd.extraction.default import dates, values
+from mmd.extraction.default.authors import authors
+from mmd.extraction.default.content import content
+from mmd.extraction.default.evidence import Evidence
+from mmd.extraction.default.refinements import REFINEMENTS
+from mmd.extraction.default.subject import Subject, find_subject
+from mmd.extraction.default.title import site_name, title
+from mmd.extraction.resource import Resource
+
+__all__ = ["parse"]
+
+_WRITTEN = "web_page", "article", "scholarly_article", "recipe", "discussion"
+
+
+def parse(resource: Resource) -> dict[str, Any]:
+    """Return field values by name, with `_type` if embedded data names a subtype.
+
+    Values may be empty, and numbers and dates may still be text. The page's tree is not changed.
+    """
+    page = Evidence(resource)
+    subject = find_subject(page)
+    site = site_name(page, subject)
+    name = title(page, subject, site)
+    body = content(page, subject, name)
+    is_index = body["page_kind"] == "index"
+    if is_index:
+        subject = Subject("web_page", {}, is_certain=False)
+    # On other pages, the names and dates in view are those of reviews or of listed stories.
+    look_at_text = not is_index and subject.type in _WRITTEN
+    canonical = page.document.select_one("link[rel~=canonical i][href]")
+    fields = {
+        "title": name,
+        "description": _description(page, subject),
+        "authors": authors(page, subject, look_at_text),
+        "published": dates.published(page, subject, look_at_text),
+        "modified": dates.modified(page, subject),
+        "language": page.language,
+        "site_name": site,
+        "canonical": canonical and page.web_url(canonical.attr("href")),
+        "image": _image(page, subject) or (not is_index and _first_location(body["images"])) or "",
+        "keywords": _keywords(page, subject),
+        **body,
+    }
+    if refine := REFINEMENTS.get(subject.type):
+        refined = refine(subject.item, page)
+        fields |= {name: value for name, value in refined.items() if value or name not in fields}
+        fields["_type"] = subject.type
+    return fields
+
+
+def _description(page: Evidence, subject: Subject) -> str:
+    own = values.text(subject.item.get("description"))
+    tagged = page.tags.text(
+        "og:description", "description", "twitter:description", "dc.description"
+    )
+    return (tagged or own) if subject.type == "article" else (own or tagged)
+
+
+def _image(page: Evidence, subject: Subject) -> str:
+    tagged = page.tags.raw(
+        "og:image", "og:image:url", "og:image:secure_url", "twitter:image", "twitter:image:src"
+    )
+    own = [subject.item.get("image"), subject.item.get("thumbnailUrl")]
+    return page.web_url(values.url([tagged, own] if subject.type == "article" else [own, tagged]))
+
+
+def _first_location(images: list[dict[str, Any]]) -> str:
+    return images[0]["location"] if images else ""
+
+
+def _keywords(page: Evidence, subject: Subject) -> list[str]:
+    names = (
+        "citation_keywords",
+        "article:tag",
+        "og:video:tag",
+        "news_keywords",
+        "dc.subject",
+        "keywords",
+    )
+    return values.terms(subject.item.get("keywords") or page.tags.raw(*names))

@@ -1,0 +1,111 @@
+"""What is read from a page once, and then consulted for many fields."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from mmd.extraction import html
+from mmd.extraction.default import values
+from mmd.extraction.default.recipe_text import shown_recipe
+from mmd.extraction.default.region import Region, Surroundings, find_region
+from mmd.extraction.default.roles import Role
+from mmd.extraction.default.tags import Tags
+from mmd.extraction.embedded import Item, schema_items
+from mmd.extraction.resource import Resource
+
+_LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z\d]{2,8})*)(?:[,;\s].*)?", re.IGNORECASE)
+IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
+_HOST = re.compile(r"//(?:www\.)?([^/:?#]+)")
+_MAX_HEADINGS = 10
+
+
+class Evidence:
+    def __init__(self, resource: Resource) -> None:
+        self.resource = resource
+        self.document = resource.html
+        self.tags = Tags(self.document)
+        self.items: list[Item] = resource.derived(schema_items)
+        self.surroundings = Surroundings(self.document)
+        self.region: Region | None = find_region(self.document, self.surroundings)
+
+    @cached_property
+    def page_item(self) -> Item:
+        """The item that describes the page itself, as against what the page is about."""
+        pages = (one for one in self.items if any(name.endswith("Page") for name in one["@type"]))
+        return next(pages, {})
+
+    def item_of_type(self, name: str) -> Item:
+        return next((one for one in self.items if name in one["@type"]), {})
+
+    @cached_property
+    def host(self) -> str:
+        return match[1] if (match := _HOST.search(self.resource.url)) else ""
+
+    @cached_property
+    def window_title(self) -> str:
+        title = self.document.select_one("title:not(svg *)")
+        return values.text(title.text) if title else ""
+
+    @cached_property
+    def headings(self) -> dict[html.Element, str]:
+        """The `h1` elements that have text."""
+        elements = self.document.select("h1")[:_MAX_HEADINGS]
+        return {element: text for element in elements if (text := html.text_of(element))}
+
+    @cached_property
+    def language(self) -> str:
+        root = self.document.select_one("html")
+        for declared in (
+            root and (root.attr("lang") or root.attr("xml:lang")),
+            self.tags.text("content-language", "citation_language", "dc.language", "og:locale"),
+            *(values.text(one.get("inLanguage")) for one in self.items),
+        ):
+            if declared and (match := _LANGUAGE.fullmatch(declared.strip())):
+                rest = re.split("[-_]", match[2])[1:]
+                return "-".join(
+                    [match[1].lower(), *(p.upper() if len(p) == 2 else p for p in rest)]
+                )
+        return ""
+
+    @cached_property
+    def shown_recipe(self) -> Item:
+        return shown_recipe(self.document)
+
+    @cached_property
+    def story(self) -> html.Element | None:
+        """The smallest element that holds both the main text and its headline."""
+        if self.region is None:
+            return None
+        headings = {node for heading in self.headings for node in heading.ancestors}
+        for node in (self.region.root, *self.region.root.ancestors):
+            if isinstance(node, html.Element) and (node in headings or node.tag == "article"):
+                return node
+        return self.region.root
+
+    def roles_apart(self, element: html.Element) -> set[Role]:
+        """Return the roles of what `element` is inside and the main text is not."""
+        roles = self.surroundings.roles(element)
+        shared = self.surroundings.roles(self.region.core) if self.region else ()
+        return set(Counter(roles) - Counter(shared))
+
+    def is_about_subject(self, element: html.Element) -> bool:
+        """Whether a name or a date is the page's own, and not a commenter's or another story's."""
+        return self.roles_apart(element).isdisjoint(
+            (Role.COMMENTS, Role.TEASER)
+        ) and not element.closest("nav, figure")
+
+    def illustrates_subject(self, picture: html.Element) -> bool:
+        link = picture.closest("a[href]")
+        if link and (target := self.web_url(link.attr("href"))) and not IMAGE_FILE.search(target):
+            return False
+        return self.roles_apart(picture) <= {Role.CAPTION, Role.BODY}
+
+    def web_url(self, reference: str | None) -> str:
+        """Return `reference` made absolute, or nothing if it does not lead to the web."""
+        if not reference or not (reference := reference.strip()) or reference.startswith("#"):
+            return ""
+        url = self.resource.resolve(reference) or ""
+        is_web = url.startswith(("http://", "https://")) or not re.match(r"[\w+.-]+:", url)
+        return url if is_web else ""

@@ -1,0 +1,166 @@
+"""Image surrogates: the informative pictures of a page, each with the words that explain it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from mmd.extraction import html
+from mmd.extraction.default.evidence import IMAGE_FILE, Evidence
+from mmd.extraction.default.roles import words_in
+from mmd.extraction.html import Element
+
+_LAZY = "data-src data-lazy-src data-original data-lazy data-original-src data-url".split()
+_SETS = "data-srcset", "data-lazy-srcset", "srcset"
+# A URL may hold commas; only one at its end, or after a descriptor, starts the next candidate.
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+(?!\S)|\s+(?:(\d{1,5}(?:\.\d+)?)[wx])?[^,]*|$)")
+_STAND_IN = re.compile(
+    r"^data:|\{|(?:^|[/_-])(?:blank|spacer|pixel|placeholder|transparent|1x1|loading|loader|spinner"
+    r"|lazy|clear)\.(?:gif|png|svg|jpe?g)\b",
+    re.IGNORECASE,
+)
+_FURNITURE = re.compile(
+    r"\b(?:\w*logos?|icons?|ico|favicon|sprites?|spacer|avatars?|gravatar|emoji|smil(?:ey|ies)"
+    r"|badges?|btn|buttons?|ads?|adserver|advert\w*|doubleclick|beacon|tracking|placeholder)\b"
+)
+_FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|avif)|image|photo|picture|img", re.IGNORECASE)
+_PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*")
+_CAPTIONS = "figcaption, [class*=caption i]:not(img, :has(img))"
+_MIN_SIDE = 50
+_MIN_AREA = 80 * 80
+_MAX_ASPECT = 6
+_MAX_WORDS_LENGTH = 500
+_MAX_FRAMES = 8
+_MAX_PANELS = 8
+
+
+class Pictures:
+    def __init__(self, page: Evidence) -> None:
+        self._page = page
+        self._groups: dict[Element, bool] = {}
+
+    def surrogates(self, pictures: Iterable[tuple[Element, str]]) -> list[dict[str, Any]]:
+        """Describe each informative `img`, given with the paragraph that is next to it, if any."""
+        found: dict[str, dict[str, Any]] = {}
+        enlargements = set()
+        for picture, paragraph in pictures:
+            width, height = _side(picture, "width"), _side(picture, "height")
+            if _is_decoration(width, height):
+                continue
+            location = self._page.web_url(_source(picture))
+            if not location or location in found:
+                continue
+            frames = self._frames(picture)
+            caption = _caption(frames)
+            if not caption and _is_furniture(picture, location):
+                continue
+            anchor = picture.closest("a[href]")
+            link = self._page.web_url(anchor.attr("href")) if anchor else ""
+            if IMAGE_FILE.search(link):
+                # A gallery shows one picture in several sizes, which all lead to the largest.
+                if link in enlargements:
+                    continue
+                enlargements.add(link)
+            found[location] = {
+                "location": location,
+                "caption": caption or _own_words(picture),
+                "context": _shortened(paragraph or _words_around(frames)),
+                "link": link,
+                "width": width,
+                "height": height,
+            }
+        return list(found.values())
+
+    def _frames(self, picture: Element) -> list[Element]:
+        """Return the nearest ancestors that hold this picture and no other, inner ones first."""
+        frames = []
+        for node in islice(picture.ancestors, _MAX_FRAMES):
+            if not isinstance(node, Element) or node.tag in ("body", "article", "main"):
+                break
+            if node not in self._groups:
+                self._groups[node] = _is_group(node)
+            if self._groups[node]:
+                break
+            frames.append(node)
+        return frames
+
+
+def _is_group(element: Element) -> bool:
+    """The panels of one figure are not a group, nor is a picture with its `noscript` twin."""
+    pictures = element.select("img")
+    if len(pictures) > _MAX_PANELS:
+        return True
+    return element.tag != "figure" and sum(not one.closest("noscript") for one in pictures) > 1
+
+
+def _source(picture: Element) -> str:
+    """Return the file that a reader ends up seeing, whatever stands in for it at first."""
+    if (parent := picture.parent) and parent.matches("noscript"):
+        twin = parent.previous_sibling
+        if isinstance(twin, Element) and twin.tag == "img" and _source(twin):
+            return ""
+    for name in _LAZY:
+        if (source := picture.attr(name)) and not _STAND_IN.search(source):
+            return source
+    source = picture.attr("src") or ""
+    if source and not _STAND_IN.search(source) and not picture.attr("data-srcset"):
+        return source
+    alternatives = parent.select("source") if parent and parent.matches("picture") else []
+    for element in (picture, *alternatives):
+        for name in _SETS:
+            candidates = _CANDIDATE.findall(element.attr(name) or "")
+            if candidates := [one for one in candidates if not _STAND_IN.search(one[0])]:
+                return str(max(candidates, key=lambda one: float(one[1] or 1))[0])
+    return ""
+
+
+def _side(picture: Element, name: str) -> int | None:
+    match = _PIXELS.fullmatch(picture.attr(name) or picture.attr(f"data-{name}") or "")
+    return int(match[1]) if match else None
+
+
+def _is_decoration(width: int | None, height: int | None) -> bool:
+    if width is None or height is None:
+        return any(side is not None and side < _MIN_SIDE for side in (width, height))
+    short, long = sorted((width, height))
+    return short < _MIN_SIDE or width * height < _MIN_AREA or long > short * _MAX_ASPECT
+
+
+def _is_furniture(picture: Element, location: str) -> bool:
+    host_and_folders, _, file = location.partition("?")[0].rpartition("/")
+    if file.endswith((".gif", ".svg")) and not (picture.attr("alt") or picture.attr("width")):
+        return True
+    file_words, alt_words = words_in(file), words_in(picture.attr("alt") or "")
+    names = [picture.attr("class"), picture.attr("id"), host_and_folders]
+    if isinstance(parent := picture.parent, Element):
+        names += parent.attr("class"), parent.attr("id")
+    # A long name describes a photograph, which may well show a logo or an icon.
+    names += [words for words in (file_words, alt_words) if words.count(" ") < 4]
+    return bool(_FURNITURE.search(words_in(" ".join(filter(None, names)))))
+
+
+def _caption(frames: list[Element]) -> str:
+    for frame in frames:
+        if (label := frame.select_one(_CAPTIONS)) and (text := html.text_of(label)):
+            return text
+        if frame.tag == "figure":
+            break
+    return ""
+
+
+def _own_words(picture: Element) -> str:
+    words = " ".join((picture.attr("alt") or picture.attr("title") or "").split())
+    return "" if _FILE_NAME.fullmatch(words) else words
+
+
+def _words_around(frames: list[Element]) -> str:
+    return next(filter(None, map(html.text_of, frames)), "")
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _MAX_WORDS_LENGTH:
+        return text
+    cut = text[:_MAX_WORDS_LENGTH]
+    return f"{cut.rpartition(' ')[0] or cut}…"
