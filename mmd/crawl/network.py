@@ -1,0 +1,134 @@
+"""The default transport: httpx's interface over aiohttp's connection pool."""
+
+import asyncio
+import socket
+import ssl
+import threading
+from concurrent.futures import Future
+from functools import cache
+from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import httpx
+from aiohttp.abc import AbstractResolver, ResolveResult
+from httpx_aiohttp import AiohttpTransport
+
+from mmd.crawl.addresses import is_plainly_private, is_public
+from mmd.crawl.options import Connection
+
+
+class PrivateAddress(OSError):
+    """A name has no public address."""
+
+
+class Network(httpx.AsyncBaseTransport):
+    """Connects directly or by proxy. The `public_only` extension refuses private addresses."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._proxies = getproxies()
+        # Connections are pooled apart, so that one made without the check is never reused with it.
+        self._routes: dict[tuple[str, str | None, bool], AiohttpTransport] = {}
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
+        public_only = request.extensions.get("public_only", False)
+        proxy = self._connection.proxy or (self._proxy_for(url) if self._proxies else None)
+        if proxy and public_only:
+            await _check_before_proxy(url)
+        route = (url.scheme, proxy, public_only and not proxy)
+        if route not in self._routes:
+            self._routes[route] = self._open(*route)
+        return await self._routes[route].handle_async_request(request)
+
+    async def aclose(self) -> None:
+        for transport in self._routes.values():
+            await transport.aclose()
+
+    def _proxy_for(self, url: httpx.URL) -> str | None:
+        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
+        host = url.netloc.decode()
+        return proxy if proxy and not is_plainly_private(host) and not proxy_bypass(host) else None
+
+    def _open(self, scheme: str, proxy: str | None, public_only: bool) -> AiohttpTransport:
+        # Loading certificates takes longer than fetching a page, so plain HTTP goes without.
+        tls = _tls(self._connection) if scheme == "https" or proxy else True
+        connector = aiohttp.TCPConnector(
+            limit=0,
+            ssl=tls,
+            resolver=_Resolver(public_only),
+            ttl_dns_cache=300,
+            keepalive_timeout=5,
+        )
+        session = aiohttp.ClientSession(
+            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), max_field_size=2**16
+        )
+        via = httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None
+        # A transport that is given a session leaves TLS to it; False only spares it a context.
+        return AiohttpTransport(client=session, proxy=via, verify=False)
+
+
+@cache
+def _tls(connection: Connection) -> ssl.SSLContext:
+    if isinstance(connection.verify, bool):
+        context = httpx.create_ssl_context(verify=connection.verify)
+    else:
+        context = ssl.create_default_context(cafile=connection.verify)
+    if connection.cert:
+        context.load_cert_chain(connection.cert)
+    return context
+
+
+async def _check_before_proxy(url: httpx.URL) -> None:
+    """The proxy connects, not we, so all that can be checked is what the name means here."""
+    try:
+        await _Resolver(public_only=True).resolve(url.raw_host.decode())
+    except PrivateAddress as error:
+        raise httpx.ConnectError(str(error)) from error
+    except OSError:
+        pass  # Often only the proxy can look names up.
+
+
+class _Resolver(AbstractResolver):
+    """Connections go to the addresses returned here and no others, so this is where to refuse."""
+
+    def __init__(self, public_only: bool) -> None:
+        self._public_only = public_only
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        found = [
+            ResolveResult(
+                hostname=host,
+                host=address[0],
+                port=port,
+                family=kind,
+                proto=protocol,
+                flags=socket.AI_NUMERICHOST | socket.AI_NUMERICSERV,
+            )
+            for kind, _, protocol, _, address in await _look_up(host, port, family)
+            if not self._public_only or is_public(address[0])
+        ]
+        if not found:
+            raise PrivateAddress(f"{host} has no public address")
+        return found
+
+    async def close(self) -> None:
+        pass
+
+
+def _look_up(host: str, port: int, family: int) -> asyncio.Future[list[Any]]:
+    """A thread each: in a loop's small pool, a few dead names hold up all others, and the exit."""
+    answer: Future[list[Any]] = Future()
+
+    def ask() -> None:
+        if answer.set_running_or_notify_cancel():
+            try:
+                answer.set_result(socket.getaddrinfo(host, port, family, socket.SOCK_STREAM))
+            except (OSError, UnicodeError) as error:
+                answer.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    return asyncio.wrap_future(answer)

@@ -1,0 +1,111 @@
+"""One page, from the web or from disk. A visit is not a crawl: it reads no robots.txt."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from mmd import urls
+from mmd.crawl.addresses import host_of, origin_of, typed_url, web_url, without_userinfo
+from mmd.crawl.options import Options, RequestKeywords, StrPath
+from mmd.crawl.saved import read_saved
+from mmd.errors import InvalidURL, UsageError
+from mmd.extraction.resource import Resource
+
+if TYPE_CHECKING:
+    import httpx
+
+    from mmd.repository import Repository
+
+_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+
+
+def source_url(source: StrPath) -> str | None:
+    """Return the URL that `source` means, or None if it is a file. Raises if it is neither."""
+    if isinstance(source, str) and _SCHEME.match(source):
+        if url := typed_url(source):
+            return url
+        raise InvalidURL(f"{without_userinfo(source)!r} is not an http or https URL")
+    if Path(source).exists():
+        return None
+    # `example.org/page` could be either, and a misspelt file name must not become a request.
+    hint = " If it is a web page, put https:// before it." if typed_url(str(source)) else ""
+    raise UsageError(f"{source}: no such file.{hint}")
+
+
+def load(
+    source: StrPath,
+    *,
+    url: str | None = None,
+    content_type: str | None = None,
+    repository: Repository,
+    transport: httpx.AsyncBaseTransport | None = None,
+    wrapper: str | None = None,
+    **options: Unpack[RequestKeywords],
+) -> Resource:
+    """Return the page at `source`: a URL, or a saved file that may be gzipped.
+
+    `url` and `content_type` replace what is known of the page. Raises `PageError` if the
+    server gives no page.
+    """
+    url = without_userinfo(urls.normalize(url)) if url else None
+    address = source_url(source)
+    if address is None:
+        return read_saved(source, url or "", content_type, Options(**options).max_bytes)
+    from mmd.crawl.loops import run_apart
+
+    resource = run_apart(
+        aload(address, repository=repository, transport=transport, wrapper=wrapper, **options)
+    )
+    return Resource(
+        resource.body,
+        url or resource.url,
+        content_type or resource.content_type,
+        resource.fetched_at,
+    )
+
+
+async def aload(
+    url: str,
+    *,
+    repository: Repository,
+    transport: httpx.AsyncBaseTransport | None = None,
+    wrapper: str | None = None,
+    trusted: bool = True,
+    **options: Unpack[RequestKeywords],
+) -> Resource:
+    """Fetch `url`, following redirects. It never reads a file.
+
+    A redirect reaches a private address only on the host and port of `url`. With
+    `trusted=False`, for a URL that a stranger chose, not even those may be private.
+    """
+    from mmd.crawl.credentials import Credentials, origins_vouched_for
+    from mmd.crawl.fetch import Fetcher
+
+    first = web_url(url)
+    if first is None:
+        raise InvalidURL(f"{without_userinfo(url)!r} is not an http or https URL")
+    settings = Options(**options)
+    credentials = Credentials(settings)
+    credentials.note_password(url)
+    fetcher = Fetcher(settings.connection, transport)
+    url, hops = first, 0
+    try:
+        while True:
+            headers = credentials.headers(url, named=origin_of(url) in origins_vouched_for(first))
+            if agent := (repository[wrapper] if wrapper else repository.select(url)).user_agent:
+                headers = {"user-agent": agent, **headers}
+            allowed = settings.allow_private or (trusted and host_of(url) == host_of(first))
+            reply = await fetcher.get(url, headers, public_only=not allowed)
+            credentials.accept_cookies(url, reply.set_cookies)
+            target = reply.redirect(hops)
+            if target is None:
+                break
+            url, hops = target, hops + 1
+    finally:
+        await fetcher.aclose()
+    if not reply.ok:
+        raise reply.status_error()
+    return Resource(reply.body, url, reply.headers.get("content-type"), datetime.now(UTC))
