@@ -1,12 +1,12 @@
-import ipaddress
 import os
-import socket
-import sys
 from pathlib import Path
 
+import network_guard
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
+
+from tests.servers import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -14,26 +14,7 @@ settings.load_profile("seeded")
 CORPUS = Path(os.environ.get("MMD_CORPUS", Path(__file__).parents[2] / "shared" / "corpus"))
 
 
-def is_loopback(host):
-    if isinstance(host, bytes):
-        host = host.decode()
-    try:
-        return host in (None, "localhost") or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
-def refuse_other_hosts(event, arguments):
-    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
-        if not is_loopback(arguments[0]):
-            raise socket.gaierror(socket.EAI_NONAME, f"tests may not look up {arguments[0]!r}")
-    elif event in ("socket.connect", "socket.sendto"):
-        address = arguments[1]
-        if isinstance(address, tuple) and not is_loopback(address[0]):
-            raise ConnectionRefusedError(f"tests may not connect to {address[0]!r}")
-
-
-sys.addaudithook(refuse_other_hosts)
+network_guard.install()
 
 
 @pytest.fixture(scope="session")
@@ -55,3 +36,17 @@ def cli(tmp_path, monkeypatch):
         return CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture
+def serve():
+    """Start loopback servers (see `tests.servers.Site`), which stop when the test ends."""
+    sites = []
+
+    def start(routes=None, **options):
+        sites.append(Site(routes, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()

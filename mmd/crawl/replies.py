@@ -7,7 +7,6 @@ from string import punctuation
 from urllib.parse import quote
 
 from isal import isal_zlib
-from isal.igzip_lib import IsalError
 
 from mmd.crawl.addresses import web_url, without_userinfo
 from mmd.errors import PageError
@@ -106,7 +105,7 @@ def _inflate(data: bytes, window_bits: int, limit: int) -> bytes:
         inflater = isal_zlib.decompressobj(window_bits)
         try:
             members.append(inflater.decompress(data, room + 1))
-        except IsalError as error:
+        except isal_zlib.error as error:  # type: ignore[misc]
             raise PageError("cut off", f"the compressed body is damaged ({error})") from None
         room -= len(members[-1])
         if room < 0:
