@@ -4,15 +4,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mmd.errors import BridgeError as BridgeError
+    from mmd.errors import InvalidURL as InvalidURL
     from mmd.errors import MmdError as MmdError
+    from mmd.errors import PageError as PageError
+    from mmd.errors import UsageError as UsageError
+    from mmd.errors import WrapperError as WrapperError
+    from mmd.extraction.resource import Resource as Resource
+    from mmd.language import Wrapper as Wrapper
     from mmd.metadata import Metadata as Metadata
+    from mmd.metadata import PartialDate as PartialDate
+    from mmd.repository import Repository as Repository
+    from mmd.semantics import Actions as Actions
+    from mmd.semantics import Page as Page
 
 __version__ = "0.1.0"
 
 # Each name loads on first use, so that `import mmd` costs next to nothing.
 _HOMES = {
+    "Actions": "mmd.semantics",
+    "BridgeError": "mmd.errors",
+    "InvalidURL": "mmd.errors",
     "Metadata": "mmd.metadata",
     "MmdError": "mmd.errors",
+    "Page": "mmd.semantics",
+    "PageError": "mmd.errors",
+    "PartialDate": "mmd.metadata",
+    "Repository": "mmd.repository",
+    "Resource": "mmd.extraction.resource",
+    "UsageError": "mmd.errors",
+    "Wrapper": "mmd.language",
+    "WrapperError": "mmd.errors",
 }
 __all__ = sorted(_HOMES)
 

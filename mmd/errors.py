@@ -68,18 +68,26 @@ class PageError(MmdError):
         return self.message
 
 
-def nearest(name: str, known: Iterable[str]) -> str | None:
+class BridgeError(PageError):
+    """An application's function raised. The message holds the traceback."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("bridge function", message)
+        self.args = (message,)
+
+
+def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Return the known name that `name` is most likely a misspelling of."""
     from difflib import get_close_matches
 
     by_lower = {candidate.lower(): candidate for candidate in sorted(known)}
-    matches = get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7)
+    matches = get_close_matches(name.lower(), by_lower, n=1, cutoff=cutoff)
     return by_lower[matches[0]] if matches else None
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """Return " Did you mean 'x'?" to end a message with, or nothing."""
-    match = nearest(name, known)
+    match = nearest(name, known, cutoff)
     return f" Did you mean '{match}'?" if match else ""
 
 

@@ -1,21 +1,56 @@
 """URLs as a browser reads them (the WHATWG URL standard)."""
 
+import re
+from functools import lru_cache
+from urllib.parse import parse_qsl
+
 from ada_url import join_url, normalize_url
 
 from mmd.errors import InvalidURL
+
+# Most links are already spelt as the standard would spell them. Seeing that takes a fifth of the
+# time of parsing them, and a page has hundreds.
+_ORIGIN = r"https?://(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++"
+_PATH = (
+    r"(?:/(?!\.|%2[eE])[\w.~!$&'()*+,;=:@%-]*+)++(?:\?[\w.~!$&()*+,;=:@%/?-]*+)?(?:#[\w.=/-]*+)?"
+)
+_is_normal = re.compile(_ORIGIN + _PATH, re.ASCII).fullmatch
+_is_normal_path = re.compile(f"(?!//){_PATH}", re.ASCII).fullmatch
 
 
 def normalize(url: str) -> str:
     """Return the standard spelling of an absolute URL. Raises `InvalidURL`."""
     try:
-        return normalize_url(url)
+        return url if _is_normal(url) else normalize_url(url)
     except ValueError:
         raise InvalidURL(f"{url!r} is not an absolute URL") from None
 
 
 def resolve(base: str, reference: str) -> str | None:
     """Return `reference` made absolute against `base`, or None if it is no URL."""
+    if _is_normal(reference):
+        return reference
+    if _is_normal_path(reference) and (root := _root(base)):
+        return root + reference
     try:
         return join_url(base, reference) if base else normalize_url(reference)
     except ValueError:
         return None
+
+
+@lru_cache(maxsize=16)
+def _root(base: str) -> str | None:
+    root = resolve(base, "/.") if base.startswith(("http://", "https://")) else None
+    return root and root[:-1]
+
+
+def params(url: str) -> dict[str, str]:
+    """Return the decoded query; of a repeated name, the first value. The URL may be relative."""
+    query = url.partition("#")[0].partition("?")[2]
+    return dict(reversed(parse_qsl(query, keep_blank_values=True)))
+
+
+def domains(host: str) -> list[str]:
+    """Return `host` and each domain that it is under, nearest first."""
+    labels = host.split(".")
+    return [".".join(labels[start:]) for start in range(len(labels))]

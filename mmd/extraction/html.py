@@ -29,6 +29,13 @@ def parse(markup: bytes | str, charset: str | None = None) -> Document:
         return parse(markup)
 
 
+def decode(body: bytes, encoding: str) -> str:
+    """Decode by the standard's tables, which differ from Python's codecs of the same names."""
+    import turbohtml.detect  # noqa: F401  (registers the codecs)
+
+    return body.decode(f"whatwg-{encoding.lower()}", errors="replace").removeprefix("\ufeff")
+
+
 def text_of(node: Node) -> str:
     """Return text as a reader sees it: no script or style, one space between blocks and words."""
     if isinstance(node, Element):

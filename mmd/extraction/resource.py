@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from mmd import urls
-from mmd.extraction import html
+from mmd.errors import PageError
+from mmd.extraction import html, media_types
+
+if TYPE_CHECKING:
+    from mmd.extraction.xml import XmlDocument
 
 T = TypeVar("T")
 
+MAX_WARNINGS = 100
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"']+)""", re.IGNORECASE)
 
 
@@ -31,6 +37,7 @@ class Resource:
         self.content_type = content_type or ""
         self.fetched_at = fetched_at
         self.warnings: list[str] = []
+        self.canonical: Callable[[str], str] | None = None  # Applies `filter_location`.
         self._derived: dict[object, Any] = {}
 
     @property
@@ -39,21 +46,70 @@ class Resource:
         return match[1] if match else None
 
     @cached_property
+    def head(self) -> str:
+        """The start of the body, a character for each byte: enough to tell its format."""
+        head = self.body[:2048]
+        return head if isinstance(head, str) else head.replace(b"\0", b"").decode("latin-1")
+
+    @cached_property
+    def mime_type(self) -> str:
+        return media_types.effective(self.content_type, self.head)
+
+    @cached_property
+    def kind(self) -> str:
+        """One of html, xml, json, pdf, image and other."""
+        return media_types.kind_of(self.mime_type)
+
+    @property
+    def data(self) -> bytes:
+        return self.body.encode() if isinstance(self.body, str) else self.body
+
+    @cached_property
+    def text(self) -> str:
+        """The source, decoded as a browser would."""
+        if isinstance(self.body, str):
+            return self.body
+        return html.decode(self.body, self.html.encoding or "utf-8")
+
+    @cached_property
     def html(self) -> html.Document:
         return html.parse(self.body, self.charset)
 
     @cached_property
+    def xml(self) -> XmlDocument:
+        from mmd.extraction import xml
+
+        return xml.parse(
+            self.data, "utf-8" if isinstance(self.body, str) else self.charset, self.warn
+        )
+
+    @cached_property
+    def json(self) -> Any:
+        try:
+            is_unicode = (self.charset or "utf").lower().startswith("utf")
+            return json.loads(self.data if is_unicode else self.text, strict=False)
+        except ValueError as error:
+            raise PageError("unreadable", f"not valid JSON: {error}") from None
+        except RecursionError:
+            raise PageError("unreadable", "the JSON nests too deep") from None
+
+    @cached_property
     def base_url(self) -> str:
-        base = self.html.select_one("base[href]")
+        base = self.html.select_one("base[href]") if self.kind == "html" else None
         return (base and urls.resolve(self.url, base.attr("href") or "")) or self.url
 
     def resolve(self, reference: str) -> str | None:
         """Make a link absolute as a browser would. With no page URL, a relative one is kept."""
-        return urls.resolve(self.base_url, reference) or (None if self.base_url else reference)
+        url = urls.resolve(self.base_url, reference)
+        if url is None:
+            return None if self.base_url else reference
+        return self.canonical(url) if self.canonical else url
 
     def warn(self, message: str) -> None:
         """Add an entry to the record's `_warnings`."""
-        if message not in self.warnings:
+        if len(self.warnings) == MAX_WARNINGS:
+            self.warnings.append("further warnings are left out")
+        elif len(self.warnings) < MAX_WARNINGS and message not in self.warnings:
             self.warnings.append(message)
 
     def derived(self, make: Callable[[Resource], T]) -> T:

@@ -1,5 +1,6 @@
 name: discussion
 extends: web_page
+parser: xpath
 comment: A question or a post, with the replies to it. `text` is the opening post.
 fields:
   forum: {type: String, comment: The board or community that it is in., is_facet: true}

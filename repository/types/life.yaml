@@ -1,5 +1,6 @@
 name: person
 extends: web_page
+parser: xpath
 comment: A page about one person. `description` is the biography, and `image` the portrait.
 fields:
   name: {type: String, layer: 10, navigates_to: location}
@@ -14,6 +15,7 @@ fields:
 ---
 name: recipe
 extends: web_page
+parser: xpath
 comment: A dish and how to make it.
 fields:
   ingredients: {type: String, many: true, comment: One line each., layer: 5}
@@ -30,6 +32,7 @@ fields:
 ---
 name: event
 extends: web_page
+parser: xpath
 comment: Something that happens at a time and a place.
 fields:
   start_date: {type: Date, label: starts, layer: 9}

@@ -1,5 +1,6 @@
 name: movie
 extends: web_page
+parser: xpath
 comment: A film, a television series or an episode. `published` is its release.
 fields:
   directors: {type: author, many: true, layer: 9, is_facet: true}
@@ -24,6 +25,7 @@ fields:
 ---
 name: video
 extends: web_page
+parser: xpath
 comment: A clip. `authors` holds its channel, and `image` its thumbnail.
 fields:
   duration: {type: Integer, comment: In seconds., label: length in seconds, layer: 5}
@@ -35,6 +37,7 @@ fields:
 ---
 name: image
 extends: web_page
+parser: xpath
 comment: A picture, or the page that presents one. `image` is the file.
 fields:
   width: {type: Integer, comment: In pixels.}

@@ -1,5 +1,6 @@
 name: product
 extends: web_page
+parser: xpath
 comment: Something for sale.
 fields:
   price: {type: Float, comment: The lowest one if there are several., layer: 9}
@@ -29,6 +30,7 @@ fields:
 ---
 name: software
 extends: web_page
+parser: xpath
 comment: A program or its source repository.
 fields:
   version: {type: String, layer: 5}

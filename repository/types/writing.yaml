@@ -1,5 +1,6 @@
 name: article
 extends: web_page
+parser: xpath
 comment: A news story, a blog post or an entry in an encyclopedia.
 fields:
   section: {type: String, comment: The part of the publication that it is in., is_facet: true}

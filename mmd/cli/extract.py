@@ -1,0 +1,43 @@
+import click
+
+from mmd.cli._options import actions_option, repository_options
+from mmd.cli._terminal import emit_json
+from mmd.crawl.visit import load
+from mmd.repository import Repository
+from mmd.semantics import Actions
+
+
+@click.command("extract")
+@click.argument("source")
+@click.option(
+    "--url", help="The address of a saved page: it selects the wrapper and resolves links."
+)
+@click.option("--wrapper", metavar="NAME", help="Use this wrapper, whatever the URL.")
+@click.option("--content-type", metavar="TYPE", help="The page's Content-Type, with its charset.")
+@actions_option
+@repository_options
+def command(
+    source: str,
+    url: str | None,
+    wrapper: str | None,
+    content_type: str | None,
+    actions: Actions | None,
+    repository: Repository,
+) -> None:
+    """Print the record of one URL or saved file (.gz too) as JSON.
+
+    \b
+    mmd extract page.html --url https://en.wikipedia.org/wiki/Velcro
+    """
+    resource = load(
+        source, url=url, content_type=content_type, repository=repository, wrapper=wrapper
+    )
+    record = repository.extract(
+        resource.body,
+        resource.url,
+        content_type=resource.content_type,
+        wrapper=wrapper,
+        actions=actions,
+        fetched_at=resource.fetched_at,
+    )
+    emit_json(record.to_dict())

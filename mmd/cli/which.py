@@ -1,0 +1,49 @@
+import sys
+from collections.abc import Iterable
+
+import click
+
+from mmd.cli._options import repository_options
+from mmd.cli._terminal import emit, say
+from mmd.errors import InvalidURL
+from mmd.repository import Repository
+
+
+@click.command("which")
+@click.argument("urls", nargs=-1, required=True, metavar="URL...|-")
+@click.option("--why", is_flag=True, help="Show the winning selector and the runners-up.")
+@click.option("--content-type", metavar="TYPE", help="Select as for a reply of this MIME type.")
+@repository_options
+def command(
+    urls: tuple[str, ...], why: bool, content_type: str | None, repository: Repository
+) -> None:
+    """Print the wrapper that each URL selects. Nothing is fetched.
+
+    \b
+    mmd which --why https://en.wikipedia.org/wiki/Velcro
+    """
+    failed = False
+    for url in _each(urls):
+        try:
+            emit(f"{url}\t{repository.select(url, content_type).name}")
+        except InvalidURL as error:
+            say(f"error: {error}")
+            failed = True
+            continue
+        if why:
+            matches = repository.matches(url, content_type)
+            for place, match in enumerate(matches):
+                verdict = "also" if place else "wins"
+                emit(f"  {verdict}  {match.name}: {match.selector} ({match.selector.position})")
+            if not matches:
+                emit("  no selector matches, so the fallback reads it")
+    sys.exit(2 if failed else 0)
+
+
+def _each(arguments: Iterable[str]) -> Iterable[str]:
+    for argument in arguments:
+        if argument == "-":
+            lines = map(str.strip, click.open_file("-", encoding="utf-8-sig", errors="replace"))
+            yield from (line for line in lines if line and not line.startswith("#"))
+        else:
+            yield argument

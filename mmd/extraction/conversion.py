@@ -1,0 +1,134 @@
+"""Turns text into scalar values, and fits values from elsewhere to a record's shape."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import cache
+from typing import Any, TypeAlias
+
+from mmd.errors import ConversionError, PageError, did_you_mean
+from mmd.extraction.nodes import Json, lines_of, well_formed
+from mmd.extraction.resource import Resource
+from mmd.metadata import (
+    RESERVED,
+    FieldShape,
+    Metadata,
+    PartialDate,
+    Shape,
+    Values,
+    parse_date,
+    parse_float,
+    parse_integer,
+    to_json,
+)
+
+# The flag says that the text was written for a program, so that `1.125` is no thousand.
+Convert: TypeAlias = Callable[[str, Resource, bool], Any]
+
+_DECIMAL = re.compile(r"-?\d+\.\d+")
+_BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "off", "0"), False)
+
+
+@cache
+def converter(name: str, scalar_type: str, locale: str = "", format: str = "") -> Convert:
+    """Text that does not convert gives None, and a warning that keeps the text."""
+
+    def convert(text: str, resource: Resource, for_programs: bool) -> Any:
+        try:
+            if scalar_type == "ParsedURL":
+                return resource.resolve(text) or _refuse("it is not a URL")
+            if scalar_type == "Date":
+                return parse_date(text, locale, format, resource.fetched_at)
+            if scalar_type in _NUMBERS:
+                is_decimal = for_programs and _DECIMAL.fullmatch(text)
+                return _NUMBERS[scalar_type](text, "en" if is_decimal else locale)
+            return _OTHERS[scalar_type](text)
+        except ConversionError as error:
+            shown = text if len(text) <= 200 else f"{text[:200]}…"
+            resource.warn(f"{name}: cannot read '{shown}' as {scalar_type}: {error}")
+            return None
+
+    return convert
+
+
+def _refuse(reason: str) -> Any:
+    raise ConversionError(reason)
+
+
+def _boolean(text: str) -> Any:
+    return _BOOLEANS[text.lower()] if text.lower() in _BOOLEANS else _refuse("it is not yes or no")
+
+
+def _color(text: str) -> Any:
+    from PIL.ImageColor import getrgb
+
+    try:
+        return "#" + bytes(getrgb(text)).hex()
+    except ValueError:
+        return _refuse("it is not a colour")
+
+
+def _json(text: str) -> Any:
+    try:
+        value = json.loads(text)
+        return json.loads(well_formed(json.dumps(value, ensure_ascii=False, allow_nan=False)))
+    except (ValueError, RecursionError):
+        return _refuse("it is not JSON")
+
+
+_NUMBERS: dict[str, Callable[[str, str], Any]] = {"Integer": parse_integer, "Float": parse_float}
+_OTHERS: dict[str, Callable[[str], Any]] = {
+    "String": str,
+    "Boolean": _boolean,
+    "Color": _color,
+    "JSON": _json,
+}
+
+
+def name_field(shape: Shape) -> str | None:
+    """Return the field that holds a record's text, when a text is all there is."""
+    texts = [f.name for f in shape.fields.values() if f.scalar_type == "String" and not f.many]
+    return next((name for name in ("title", "name", *texts) if name in texts), None)
+
+
+def fit(values: Mapping[str, Any], shape: Shape, resource: Resource, strict: bool) -> Values:
+    """Convert what a parser or a script gives. If `strict`, an undeclared name is refused."""
+    for name in values.keys() - shape.fields.keys() - {*RESERVED} if strict else ():
+        hint = did_you_mean(str(name), shape.fields)
+        raise PageError("parser", f"'{shape.type_name}' has no field '{name}'.{hint}")
+    return {
+        name: fitted
+        for name, field in shape.fields.items()
+        if name in values
+        and (fitted := fit_field(values[name], field, resource, strict)) is not None
+    }
+
+
+def fit_field(value: Any, field: FieldShape, resource: Resource, strict: bool = False) -> Any:
+    if not isinstance(value, list | tuple) or (field.scalar_type == "JSON" and not field.many):
+        value = [value]
+    fitted = [_fit_item(item, field, resource, strict) for item in value if item is not None]
+    fitted = [item for item in fitted if item is not None]
+    return (fitted if field.many else fitted[0]) if fitted else None
+
+
+def _fit_item(value: Any, field: FieldShape, resource: Resource, strict: bool) -> Any:
+    if isinstance(value, Metadata):
+        value, strict = value._values, False
+    if field.shape:
+        members = value if isinstance(value, Mapping) else {name_field(field.shape) or "": value}
+        return fit(members, field.shape, resource, strict) or None
+    if field.scalar_type == "JSON":
+        text = json.dumps(to_json(value), default=str)
+    elif isinstance(value, date | PartialDate):
+        text = value.isoformat()
+    elif field.scalar_type == "Float" and isinstance(value, float) and math.isfinite(value):
+        return value
+    else:
+        text = lines_of(Json(value if isinstance(value, str | int | float | dict) else str(value)))
+    if not text or field.scalar_type == "String":
+        return text or None
+    return converter(field.name, field.scalar_type or "String")(text, resource, True)

@@ -1,0 +1,144 @@
+"""Compiles a rule into a function from a context to the items that it finds."""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import islice
+from typing import Any, TypeAlias
+
+from mmd.extraction import html, json_paths, nodes, shortcuts
+from mmd.extraction.nodes import Item, Json
+from mmd.extraction.resource import Resource
+from mmd.extraction.run import Run
+from mmd.language import Pattern, Rule, paths
+
+Finder: TypeAlias = Callable[[Item, Run], list[Item]]
+ToText: TypeAlias = Callable[[Item], str]
+
+
+def compile_rule(rule: Rule, to_text: ToText | None = nodes.text_of, many: bool = True) -> Finder:
+    """`to_text` gives what a regex reads; with None, a regex only picks among the nodes."""
+    steps: list[Finder] = []
+    if rule.xpath:
+        steps.append(_xpath(rule.xpath, rule))
+    if rule.css:
+        steps.append(_css(rule, without_self=many and to_text is None))
+    if rule.schema:
+        steps.append(_in_json(json_paths.schema_finder(rule.schema), rule))
+    if rule.json_path:
+        steps.append(_in_json(json_paths.finder(rule.json_path), rule))
+    if rule.key:
+        steps.append(_key(rule.key.split("|")))
+    if not steps:
+        return _regex_on_source(rule.regex, many) if rule.regex else lambda context, run: []
+    find = steps[0] if len(steps) == 1 else _chain(*steps[:2])
+    return _regex_on_found(find, rule.regex, to_text, many) if rule.regex else find
+
+
+def _chain(first: Finder, second: Finder) -> Finder:
+    return lambda context, run: [item for node in first(context, run) for item in second(node, run)]
+
+
+def _xpath(xpath: str, rule: Rule, on_xml: Callable[[], str] | None = None) -> Finder:
+    shortcut = shortcuts.for_xpath(xpath)
+    names = paths.variables(xpath)
+    skips_blanks = xpath.endswith("text()")
+    on_html = _compile_for_html(xpath)
+
+    def find(context: Item, run: Run) -> list[Item]:
+        if shortcut and type(context) is html.Document:
+            return shortcut(context)
+        try:
+            if names:
+                result = _evaluate(context, run, {name: _variable(name, run) for name in names})
+            elif type(context) is html.Element:
+                result = on_html(context)
+            else:
+                result = _evaluate(context, run, {})
+        except (ValueError, TypeError) as error:
+            run.resource.warn(f"{rule} (line {rule.position.line}) failed: {error}")
+            return []
+        if type(result) is not list:
+            return [result if isinstance(result, str) else Json(result)] if result == result else []
+        return [text for text in result if nodes.lines_of(text)] if skips_blanks else result
+
+    def _evaluate(context: Item, run: Run, variables: dict[str, Any]) -> Any:
+        if isinstance(context, html.Node):
+            return on_html(context, **variables)
+        if isinstance(context, str | Json):
+            return [context] if xpath == "." else []
+        return run.resource.xml.evaluate(on_xml() if on_xml else xpath, context, **variables)
+
+    return find
+
+
+def _compile_for_html(xpath: str) -> Callable[..., Any]:
+    # A name with a prefix is meant for XML, and finds nothing in HTML.
+    return (lambda context, **variables: []) if paths.prefixes(xpath) else html.XPath(xpath)
+
+
+def _variable(name: str, run: Run) -> Any:
+    value = run.variables.get(name, run.position if name == "i" else None)
+    return "" if value is None else value
+
+
+def _css(rule: Rule, without_self: bool) -> Finder:
+    shortcut = shortcuts.for_css(rule.css)
+
+    def translate(xml: bool = False) -> str:
+        xpath = paths.css_to_xpath(rule.css, xml)
+        # Or each comment would be the first of its own replies.
+        return xpath.replace("descendant-or-self::", "descendant::", 1) if without_self else xpath
+
+    @cache
+    def translated() -> Finder:
+        return _xpath(translate(), rule, cache(lambda: translate(xml=True)))
+
+    def find(context: Item, run: Run) -> list[Item]:
+        if shortcut and type(context) is html.Document:
+            return shortcut(context)
+        return translated()(context, run)
+
+    return find
+
+
+def _in_json(find: Callable[[Item, Resource], list[Item]], rule: Rule) -> Finder:
+    def guarded(context: Item, run: Run) -> list[Item]:
+        try:
+            return find(context, run.resource)
+        except ValueError as error:
+            run.resource.warn(f"{rule} (line {rule.position.line}) failed: {error}")
+            return []
+
+    return guarded
+
+
+def _key(keys: list[str]) -> Finder:
+    return lambda context, run: [run.parsed[key] for key in keys if key in run.parsed][:1]
+
+
+def _captured(match: Any) -> str:
+    """Return the first group that took part, or the whole match of a pattern that has none."""
+    if not match.re.groups:
+        return str(match[0])
+    return next((group for group in match.groups() if group is not None), "")
+
+
+def _regex_on_source(pattern: Pattern, many: bool) -> Finder:
+    def find(context: Item, run: Run) -> list[Item]:
+        source = run.resource.text if context is run.document else nodes.source_of(context)
+        matches = pattern.matches(source) if many else [pattern.search(source)]
+        return [_captured(match) for match in matches if match]
+
+    return find
+
+
+def _regex_on_found(find: Finder, pattern: Pattern, to_text: ToText | None, many: bool) -> Finder:
+    def narrowed(context: Item, run: Run) -> list[Item]:
+        found = (
+            _captured(match) if to_text else item
+            for item in find(context, run)
+            if (match := pattern.search((to_text or nodes.text_of)(item)))
+        )
+        return list(found if many else islice(found, 1))
+
+    return narrowed

@@ -1,0 +1,43 @@
+"""Tells what format a body is in. Servers often label XML, JSON and PDF as something else."""
+
+import re
+
+_UNINFORMATIVE = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "text/html")
+_START = r"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff|\ufeff)?\s*"
+_PROLOG = r"(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
+_HTML_START = r"<(?i:!doctype html|html|head|body|meta|title|div|p|h1|a|table|script)[\s>]"
+_SIGNATURES = {
+    "application/pdf": r"%PDF-",
+    "image/jpeg": r"\xff\xd8\xff",
+    "image/png": r"\x89PNG",
+    "image/gif": r"GIF8[79]a",
+    "image/webp": r"RIFF.{1,4}WEBP",
+    "application/zip": r"PK\x03\x04",
+    "application/gzip": r"\x1f\x8b",
+    "text/html": f"{_START}{_PROLOG}{_HTML_START}",
+    "application/xml": rf"{_START}(?:<\?xml\s|<(?:rss|feed|urlset|sitemapindex|rdf:RDF|opml)[\s>])",
+    "application/json": rf'{_START}(?:\{{\s*["}}]|\[\s*(?:[{{\["\]]|-?[\d.]+\s*(?:,|\]\s*$)))',
+}
+_SNIFF = re.compile("|".join(f"({signature})" for signature in _SIGNATURES.values()), re.DOTALL)
+_SNIFFED = [*_SIGNATURES]
+
+
+def effective(content_type: str, head: str) -> str:
+    declared = content_type.partition(";")[0].strip().lower()
+    if declared not in _UNINFORMATIVE:
+        return declared
+    if (match := _SNIFF.match(head)) and match.lastindex:
+        return _SNIFFED[match.lastindex - 1]
+    return declared or "text/html"
+
+
+def kind_of(mime_type: str) -> str:
+    if mime_type in ("text/html", "application/xhtml+xml"):
+        return "html"
+    if mime_type.endswith(("xml", "/rss")):
+        return "xml"
+    if mime_type.endswith("json"):
+        return "json"
+    if mime_type.endswith("pdf"):
+        return "pdf"
+    return {"image": "image", "text": "html"}.get(mime_type.partition("/")[0], "other")

@@ -1,0 +1,40 @@
+"""The wrapper language: XML and YAML files in, one resolved and immutable model out."""
+
+from mmd.language.files import read_files
+from mmd.language.model import (
+    Argument,
+    Condition,
+    FieldParser,
+    Op,
+    Part,
+    Rule,
+    Selector,
+    Statement,
+    Variable,
+)
+from mmd.language.patterns import Pattern
+from mmd.language.scope import Scope
+from mmd.language.settings import Settings, Site
+from mmd.language.source import LoadWarning, SourceFile
+from mmd.language.wrapper import Field, Wrapper
+
+__all__ = [
+    "Argument",
+    "Condition",
+    "Field",
+    "FieldParser",
+    "LoadWarning",
+    "Op",
+    "Part",
+    "Pattern",
+    "Rule",
+    "Scope",
+    "Selector",
+    "Settings",
+    "Site",
+    "SourceFile",
+    "Statement",
+    "Variable",
+    "Wrapper",
+    "read_files",
+]

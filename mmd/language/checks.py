@@ -1,0 +1,55 @@
+"""Checks on a wrapper that need its inherited fields."""
+
+from collections.abc import Mapping
+
+from mmd.errors import did_you_mean
+from mmd.language.model import FieldDeclaration
+from mmd.language.wrapper import Field, Layer, Wrapper
+
+
+def check_wrapper(wrapper: Wrapper) -> None:
+    """Resolve all that the wrapper declares, so that its faults show at load and not on a page."""
+    tag = wrapper.declaration.tag
+    _check_fields(wrapper.declaration.fields, wrapper, wrapper.parent)
+    for variable in tag.all("generic_type_var"):
+        for field in wrapper.fields.values():
+            if field.layers[-1].declaration.type_name == variable.get("name"):
+                field.type  # noqa: B018
+    agent, agents = tag.get("user_agent_name"), wrapper.scope.settings.user_agents
+    if agent and agent not in agents:
+        tag.warn(f"no user agent is named '{agent}'.{did_you_mean(agent, agents)}")
+
+
+def _check_fields(
+    written: Mapping[str, FieldDeclaration], owner: Wrapper | Field, base: Wrapper | None
+) -> None:
+    if not written:
+        return
+    by_lower = {name.lower(): name for name in reversed([*owner.fields])}
+    for name, declaration in written.items():
+        field, tag = owner.fields[name], declaration.tag
+        if by_lower[name.lower()] != name:
+            message = f"'{name}' and '{by_lower[name.lower()]}' differ only in letter case"
+            raise tag.error(message, name, "DocSets and databases cannot tell them apart.")
+        if len(field.layers) == 1 and base:
+            _check_new_field(field.layers[0], base, nested=isinstance(owner, Field))
+        if field.type:
+            field.type.lineage  # noqa: B018
+            _check_fields(declaration.fields, field, field.type)
+        if declaration.ops and field.type and declaration.fields:
+            tag.warn(f"'{name}' holds records, so its ops do nothing")
+
+
+def _check_new_field(layer: Layer, base: Wrapper, nested: bool) -> None:
+    field, tag = layer.declaration, layer.declaration.tag
+    if field.name in base.fields:
+        inherited = base.fields[field.name]
+        if inherited.layers[0].declaration is not field:
+            tag.warn(
+                f"'{field.name}' is a {inherited.kind} of {inherited.type_name} in '{base.name}'; "
+                "this declaration is of another kind, so it replaces that one"
+            )
+    elif not (field.scalar_type or field.type_name or field.is_record):
+        hint = did_you_mean(field.name, base.fields, cutoff=0.85)
+        if hint or (nested and tag.file.package):
+            tag.warn(f"'{field.name}' has no type and refines no field, so it is a String.{hint}")

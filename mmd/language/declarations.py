@@ -1,0 +1,131 @@
+"""Builds the declarations of wrappers, fields and selectors from checked tags."""
+
+from types import MappingProxyType
+
+from mmd import urls
+from mmd.errors import InvalidURL, did_you_mean
+from mmd.language.field_parsers import read_field_parser
+from mmd.language.grammar import FIELD_TAGS, SCRIPT_TAGS
+from mmd.language.model import FieldDeclaration, Param, Selector, WrapperDeclaration
+from mmd.language.ops import read_ops
+from mmd.language.rules import read_rules, read_variables
+from mmd.language.scripts import read_script
+from mmd.language.source import Tag
+from mmd.metadata import SCALAR_TYPES, canonical_type
+
+
+def read_wrapper(tag: Tag) -> WrapperDeclaration:
+    name = tag.identifier()
+    if tag.get("extends") and tag.get("type"):
+        hint = "'extends' makes a new type; 'type' reuses one."
+        raise tag.error(f"wrapper '{name}' has both 'extends' and 'type'", "type", hint)
+    tag.choice("render", ["browser", "none"])
+    return WrapperDeclaration(
+        tag,
+        name,
+        parent_name=(tag.get("extends") or tag.get("type")).strip(),
+        fields=_fields(tag),
+        reuses_type=bool(tag.get("type")),
+        variables=read_variables(tag),
+        selectors=tuple(map(read_selector, tag.all("selector"))),
+        location_filter=tuple(op for ops in tag.all("filter_location") for op in read_ops(ops)),
+        actions=tuple(
+            statement
+            for script_name in SCRIPT_TAGS
+            for script in tag.all(script_name)
+            for statement in read_script(script)
+        ),
+    )
+
+
+def _fields(parent: Tag) -> MappingProxyType[str, FieldDeclaration]:
+    fields: dict[str, FieldDeclaration] = {}
+    for field in map(_field, parent.all(*FIELD_TAGS)):
+        if field.name in fields:
+            earlier = fields[field.name].tag.line
+            field.tag.warn(f"'{field.name}' is declared again, which replaces line {earlier}")
+        fields[field.name] = field
+    return MappingProxyType(fields)
+
+
+def _field(tag: Tag) -> FieldDeclaration:
+    name, fields, rules = tag.identifier(), _fields(tag), read_rules(tag)
+    tag.choice("whitespace", ["keep", "collapse"])
+    tag.number("layer")
+    scalar_type = _scalar_type(tag)
+    type_name = (tag.get("type") or tag.get("child_type")).strip()
+    extends = (tag.get("extends") or tag.get("child_extends")).strip()
+    many: bool | None = tag.name == "collection"
+    if tag.name == "field":
+        many = tag.flag("many") if "many" in tag.attributes else None
+    is_record = None
+    if tag.name == "scalar" or scalar_type:
+        is_record = False
+    elif tag.name == "composite" or fields or extends:
+        is_record = True
+    return FieldDeclaration(
+        tag,
+        name,
+        many,
+        is_record,
+        scalar_type,
+        type_name="entity" if tag.flag("entity") or tag.flag("child_entity") else type_name,
+        extends=extends,
+        rules=rules,
+        ops=read_ops(tag),
+        field_parser=next(map(read_field_parser, tag.all("field_parser")), None),
+        variables=read_variables(tag),
+        fields=fields,
+        holds_rules=bool(rules) or any(field.holds_rules for field in fields.values()),
+    )
+
+
+def _scalar_type(tag: Tag) -> str:
+    written = (tag.get("scalar_type") or tag.get("child_scalar_type")).strip()
+    if written and not canonical_type(written):
+        hint = did_you_mean(written, SCALAR_TYPES) or f"The types are {', '.join(SCALAR_TYPES)}."
+        raise tag.error(f"'{written}' is not a scalar type", written, hint)
+    return canonical_type(written) or ""
+
+
+def read_selector(tag: Tag) -> Selector:
+    regex = next(filter(tag.get, ("url_regex", "url_regex_fragment")), None)
+
+    def listed(name: str) -> tuple[str, ...]:
+        texts = [tag.get(name), *(child.text for child in tag.all(name))]
+        return tuple(text.strip().lower().lstrip(".") for text in texts if text.strip())
+
+    return Selector(
+        tag.position,
+        url_stripped=_url(tag, "url_stripped"),
+        url_path_tree=_url(tag, "url_path_tree"),
+        url_regex=tag.pattern(regex) if regex else None,
+        anywhere=regex == "url_regex_fragment" or tag.file.is_2010,
+        domain=_url(tag, "domain").split("/")[2] if tag.get("domain").strip() else "",
+        params=tuple(
+            Param(param.need("name"), *map(param.attributes.get, ("value", "value_is_not")))
+            for param in tag.all("param")
+        ),
+        suffixes=listed("suffix"),
+        mime_types=listed("mime_type"),
+        contains=tag.get("contains"),
+        reselects=tag.get("meta_metadata_name"),
+        field_values=tuple((field.need("name"), field.need("value")) for field in tag.all("field")),
+        name=tag.get("name"),
+        pref_name=tag.get("pref_name"),
+        default_pref=tag.get("default_pref"),
+    )
+
+
+def _url(tag: Tag, attribute: str) -> str:
+    written = tag.get(attribute).strip()
+    if not written:
+        return ""
+    try:
+        url = urls.normalize(written if "://" in written else f"http://{written}")
+    except InvalidURL:
+        raise tag.error(f"'{attribute}' is not a URL or host: '{written}'", written) from None
+    if "*" in url.split("/")[2]:
+        hint = "'domain' takes a site with all its subdomains; url_regex says more."
+        raise tag.error("a host cannot hold '*'", written, hint)
+    return url

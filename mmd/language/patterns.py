@@ -1,0 +1,96 @@
+"""Regular expressions from wrappers, which are data from strangers and so run under limits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from mmd.errors import PageError, Position
+
+if TYPE_CHECKING:
+    import regex
+
+TIMEOUT = 1.0
+# The engine unrolls counted repeats, so `(a{9999}){9999}` would exhaust memory while compiling.
+MAX_REPEATS = 200_000
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
+
+
+class Pattern:
+    def __init__(self, source: str, position: Position, ascii: bool = False) -> None:
+        self.source = source
+        self.position = position
+        self._ascii = ascii
+
+    @cached_property
+    def compiled(self) -> regex.Pattern[str]:
+        import regex
+
+        return regex.compile(self.source, regex.ASCII if self._ascii else 0)
+
+    def problem(self) -> str | None:
+        """Say why the pattern cannot be used, if it cannot."""
+        import regex
+
+        if "{" in self.source and _unrolled_size(self.source) > MAX_REPEATS:
+            return f"its counted repeats multiply to more than {MAX_REPEATS:,}"
+        try:
+            self.compiled  # noqa: B018
+        except (regex.error, ValueError, RecursionError, OverflowError) as error:
+            return str(error)
+        return None
+
+    def search(self, text: str) -> regex.Match[str] | None:
+        match: regex.Match[str] | None = self._limited(self.compiled.search, text)
+        return match
+
+    def fullmatch(self, text: str) -> regex.Match[str] | None:
+        match: regex.Match[str] | None = self._limited(self.compiled.fullmatch, text)
+        return match
+
+    def matches(self, text: str) -> list[regex.Match[str]]:
+        try:
+            return list(self.compiled.finditer(text, timeout=TIMEOUT + len(text) / 1e6))
+        except (TimeoutError, MemoryError):
+            raise self._runaway() from None
+
+    def sub(self, to: str | Callable[[regex.Match[str]], str], text: str, count: int = 0) -> str:
+        try:
+            return self.compiled.sub(to, text, count, timeout=TIMEOUT + len(text) / 1e6)
+        except (TimeoutError, MemoryError):
+            raise self._runaway() from None
+
+    def split(self, text: str) -> list[str]:
+        """Return the pieces between matches; captured groups are not pieces."""
+        edges = [0, *(edge for match in self.matches(text) for edge in match.span()), len(text)]
+        return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+    def _limited(self, method: Callable[..., Any], text: str) -> Any:
+        try:
+            return method(text, timeout=TIMEOUT + len(text) / 1e6)
+        except (TimeoutError, MemoryError):
+            raise self._runaway() from None
+
+    def _runaway(self) -> PageError:
+        return PageError(
+            "regex too slow",
+            f"{self.position}: the regular expression '{self.source}' ran past its time limit",
+        )
+
+    def __repr__(self) -> str:
+        return f"Pattern({self.source!r})"
+
+
+def _unrolled_size(source: str) -> int:
+    sizes, last = [0], 0
+    for token in _TOKEN.finditer(source):
+        if token[1]:
+            sizes[-1] += last * max(int(token[1][:9]) - 1, 0)
+        elif token[0] == "(":
+            sizes.append(0)
+        else:
+            last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
+            sizes[-1] += last
+    return sum(sizes)

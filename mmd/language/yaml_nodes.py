@@ -1,0 +1,132 @@
+"""YAML as it is written: every scalar a text, every node with its line, nothing constructed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from mmd.errors import WrapperError
+from mmd.language.source import MAX_DEPTH, SourceFile, Tag
+
+MAX_ALIASED_NODES = 100_000
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Node:
+    __slots__ = ("file", "line", "size", "value")
+
+    def __init__(self, file: SourceFile, line: int, value: str | list[Node] | dict[str, Node]):
+        self.file = file
+        self.line = line
+        self.value = value
+        self.size = 1
+
+    def text(self) -> str:
+        if not isinstance(self.value, str):
+            raise self.error("expected a text here", hint="Quote a text that starts with [ or {.")
+        return self.value
+
+    def items(self) -> list[Node]:
+        """One value stands for a list of one."""
+        return self.value if isinstance(self.value, list) else [self]
+
+    def mapping(self) -> dict[str, Node]:
+        if self.value == "":
+            return {}
+        if not isinstance(self.value, dict):
+            raise self.error("expected `key: value` lines here")
+        return dict(self.value)
+
+    def tag(self, name: str, children: list[Tag] | None = None, /, **attributes: str) -> Tag:
+        return Tag(name, self.file, self.line, attributes, children or ())
+
+    def text_tag(self, name: str) -> Tag:
+        return Tag(name, self.file, self.line, text=self.text())
+
+    def error(self, message: str, culprit: str = "", hint: str = "") -> WrapperError:
+        return self.file.error(self.line, message, culprit, hint)
+
+
+def read_documents(file: SourceFile) -> list[Node]:
+    try:
+        return list(_Reader(file).documents())
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = "Indent with spaces, and quote a value that holds ': ' or starts with a symbol."
+        raise file.error(line, f"not valid YAML: {error.problem}", hint=hint) from None
+    except yaml.YAMLError as error:
+        cause = str(error).splitlines()[0]
+        raise file.error(0, f"not valid YAML: {cause}", hint="Save the file as UTF-8.") from None
+
+
+class _Reader:
+    def __init__(self, file: SourceFile) -> None:
+        self._file = file
+        self._events: Iterator[Any] = yaml.parse(file.data, _LOADER)
+        self._anchors: dict[str, Node] = {}
+        self._aliased = 0
+
+    def documents(self) -> Iterator[Node]:
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                yield self._node(next(self._events), 0)
+
+    def _node(self, event: Any, depth: int) -> Node:
+        node = Node(self._file, event.start_mark.line + 1, "")
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(node, event.anchor or "", depth)
+        if event.tag:
+            raise node.error("a wrapper is plain data, and may not use YAML tags")
+        if depth > MAX_DEPTH:
+            raise node.error(f"values nest more than {MAX_DEPTH} deep")
+        if isinstance(event, yaml.ScalarEvent):
+            node.value = event.value
+            self._check_for_cut(event)
+        else:
+            members = []
+            while not isinstance(member := next(self._events), yaml.CollectionEndEvent):
+                members.append(self._node(member, depth + 1))
+            node.size += sum(member.size for member in members)
+            node.value = _mapping(members) if isinstance(event, yaml.MappingStartEvent) else members
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _alias(self, place: Node, anchor: str, depth: int) -> Node:
+        if anchor not in self._anchors:
+            raise place.error(f"no anchor '{anchor}' is complete before this alias", anchor)
+        node = self._anchors[anchor]
+        self._aliased += node.size
+        if self._aliased > MAX_ALIASED_NODES or depth + _height(node) > MAX_DEPTH:
+            raise place.error(f"aliases expand past {MAX_ALIASED_NODES:,} values or nest too deep")
+        return node
+
+    def _check_for_cut(self, event: Any) -> None:
+        if event.style or self._file.builtin:
+            return
+        line = event.end_mark.line
+        rest = "".join(self._file.lines[line : line + 1])[event.end_mark.column :].strip()
+        if rest[:1] == "#" and rest[1:2].strip():
+            message = (
+                f"YAML reads '{rest}' as a comment; if it is part of the value, quote the value"
+            )
+            self._file.warn(line + 1, message)
+
+
+def _height(node: Node) -> int:
+    if isinstance(node.value, str):
+        return 0
+    members = node.value.values() if isinstance(node.value, dict) else node.value
+    return 1 + max(map(_height, members), default=0)
+
+
+def _mapping(members: list[Node]) -> dict[str, Node]:
+    mapping: dict[str, Node] = {}
+    for key, value in zip(members[::2], members[1::2], strict=True):
+        name = key.text()
+        if name in mapping:
+            raise key.error(f"'{name}' is given twice; first on line {mapping[name].line}", name)
+        mapping[name] = Node(key.file, key.line, value.value)
+    return mapping

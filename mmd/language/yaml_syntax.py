@@ -1,0 +1,195 @@
+"""Reads a wrapper file written in YAML into the tags that its XML form would have."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeAlias
+
+from mmd.errors import did_you_mean
+from mmd.language.grammar import GRAMMAR
+from mmd.language.ops import OPS
+from mmd.language.source import SourceFile, Tag
+from mmd.language.yaml_actions import read_actions
+from mmd.language.yaml_nodes import Node, read_documents
+
+Reader: TypeAlias = Callable[[Node], list[Tag]]
+
+_XPATH = re.compile(r"[/(@]|\.\.?(/|$)|[a-z-]+\(|(?:[a-z-]*sibling|ancestor|parent|self)::")
+
+
+def read_yaml(file: SourceFile) -> Tag:
+    root = Tag("meta_metadata_repository", file, 1)
+    for node in [item for document in read_documents(file) for item in document.items()]:
+        if node.mapping().keys() <= SETTINGS_KEYS.keys():
+            root.children += _tag(root.name, node, SETTINGS_KEYS).children
+        else:
+            root.children.append(_tag("meta_metadata", node, WRAPPER_KEYS))
+    return root
+
+
+def rule_language(text: str) -> str:
+    """Tell which language a rule written as a bare text is in."""
+    if text.startswith("$"):
+        return "json_path"
+    return "xpath" if _XPATH.match(text) else "css"
+
+
+def _tag(kind: str, node: Node, readers: Mapping[str, Reader], /, **attributes: str) -> Tag:
+    """Keys with a reader become children, and the others attributes."""
+    tag = node.tag(kind, **attributes)
+    for key, value in node.mapping().items():
+        if key in readers:
+            tag.children += readers[key](value)
+        elif key in GRAMMAR[kind].attributes and key not in attributes:
+            tag.attributes[key] = value.text()
+        else:
+            hint = did_you_mean(key, [*readers, *GRAMMAR[kind].attributes - attributes.keys()])
+            if "fields" in readers and not hint:
+                hint = "A field goes under 'fields:'."
+            raise value.error(f"unknown key '{key}'", key, hint)
+    return tag
+
+
+def _each(read: Callable[[Node], Tag]) -> Reader:
+    return lambda node: [read(item) for item in node.items()]
+
+
+def _texts(name: str) -> Reader:
+    return _each(lambda node: node.text_tag(name))
+
+
+def _named(kind: str, key: str, short: str = "") -> Reader:
+    """Read a mapping whose keys are each tag's `key`, and whose bare values are its `short`."""
+
+    def read(name: str, node: Node) -> Tag:
+        if short and isinstance(node.value, str):
+            return node.tag(kind, **{key: name} | ({short: node.value} if node.value else {}))
+        return _tag(kind, node, {}, **{key: name})
+
+    return lambda node: [read(name, value) for name, value in node.mapping().items()]
+
+
+def _inside(kind: str, read: Reader) -> Reader:
+    return lambda node: [node.tag(kind, read(node))]
+
+
+def _rule(node: Node) -> Tag:
+    if isinstance(node.value, dict):
+        return _tag("rule", node, RULE_KEYS)
+    if not node.text().strip():
+        raise node.error("the rule is empty", hint="Quote a selector that starts with '#'.")
+    return node.text_tag(rule_language(node.text().strip()))
+
+
+def _op(node: Node) -> Tag:
+    members = node.mapping() if isinstance(node.value, dict) else {node.text(): None}
+    if len(members) != 1:
+        raise node.error(
+            "an op is one name with its settings, as in `replace: {pattern: a, to: b}`"
+        )
+    [(name, settings)] = members.items()
+    if name not in OPS:
+        raise node.error(f"unknown op '{name}'", name, did_you_mean(name, OPS))
+    if settings is None:
+        return node.tag(name)
+    if isinstance(settings.value, dict):
+        return _tag(name, settings, {})
+    if OPS[name].attributes:
+        return node.tag(name, **{OPS[name].attributes[0]: settings.text()})
+    return node.tag(name, _texts("name")(settings))
+
+
+def _template(node: Node) -> list[Tag]:
+    def parts() -> Iterator[Tag]:
+        for piece in re.findall(r"\{\{|\}\}|\{[^{}]*\}|[^{}]+|.", node.text()):
+            if name := re.fullmatch(r"\{([^\W\d_][\w-]*)\}", piece):
+                yield node.tag("value", from_scalar=name[1], from_var=name[1])
+            elif piece[0] not in "{}" or piece in ("{{", "}}"):
+                yield Tag(
+                    "value", node.file, node.line, text=piece[0] if piece[0] in "{}" else piece
+                )
+            else:
+                hint = "Write {name} for a field or variable, and {{ or }} for a brace."
+                raise node.error(f"'{piece}' in a template names no field", piece, hint)
+
+    return [node.tag("concatenate_values", list(parts()))]
+
+
+def _ruled(kind: str, readers: Mapping[str, Reader]) -> Reader:
+    def read(name: str, node: Node) -> Tag:
+        if not isinstance(node.value, dict):
+            return node.tag(kind, _rules(node), name=name)
+        tag = _tag(kind, node, readers, name=name)
+        if "each" in node.value:
+            tag.attributes["many"] = "true"
+        return tag
+
+    return lambda node: [read(name, value) for name, value in node.mapping().items()]
+
+
+def _fields(node: Node) -> list[Tag]:
+    return _ruled("field", FIELD_KEYS)(node)
+
+
+def _field_parser(node: Node) -> list[Tag]:
+    if isinstance(node.value, str):
+        return [node.tag("field_parser", name=node.value)]
+    return [_tag("field_parser", node, {})]
+
+
+def _split(node: Node) -> list[Tag]:
+    return [
+        node.tag("field_parser", name="regex_split", regex=node.text(), for_each_element="true")
+    ]
+
+
+def _selector(node: Node) -> Tag:
+    if isinstance(node.value, dict):
+        return _tag("selector", node, SELECTOR_KEYS)
+    return node.tag(
+        "selector", **{"url_path_tree" if "/" in node.text() else "domain": node.text()}
+    )
+
+
+def _location_op(node: Node) -> Tag:
+    if isinstance(node.value, dict) and "alternative_host" in node.value:
+        return node.value["alternative_host"].text_tag("alternative_host")
+    return _op(node)
+
+
+_rules = _each(_rule)
+RULE_KEYS: dict[str, Reader] = {"ops": _each(_op), "template": _template}
+VARIABLE_KEYS: dict[str, Reader] = {"ops": _each(_op), "from": _rules}
+FIELD_KEYS: dict[str, Reader] = {
+    **RULE_KEYS,
+    "from": _rules,
+    "each": _rules,
+    "fields": _fields,
+    "variables": _ruled("def_var", VARIABLE_KEYS),
+    "field_parser": _field_parser,
+    "split": _split,
+}
+SELECTOR_KEYS: dict[str, Reader] = {
+    "params": _named("param", "name", "value"),
+    "suffix": _texts("suffix"),
+    "mime_type": _texts("mime_type"),
+    "fields": _named("field", "name", "value"),
+}
+WRAPPER_KEYS: dict[str, Reader] = {
+    "selector": _each(_selector),
+    "example_url": _each(lambda node: node.tag("example_url", url=node.text())),
+    "fields": _fields,
+    "variables": FIELD_KEYS["variables"],
+    "filter_location": _inside("filter_location", _each(_location_op)),
+    "generics": _named("generic_type_var", "name", "arg"),
+    "mixins": _texts("mixins"),
+    "actions": _inside("semantic_actions", read_actions),
+    "before_actions": _inside("before_semantic_actions", read_actions),
+    "after_actions": _inside("after_semantic_actions", read_actions),
+}
+SETTINGS_KEYS: dict[str, Reader] = {
+    "search_engines": _inside("search_engines", _named("search_engine", "name", "url_prefix")),
+    "sites": _inside("sites", _named("site", "domain", "min_download_interval")),
+    "user_agents": _inside("user_agents", _named("user_agent", "name", "string")),
+    "named_styles": _inside("named_styles", _named("named_style", "name")),
+    "cookie_processing": _named("cookie_processing", "domain"),
+}

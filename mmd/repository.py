@@ -1,0 +1,292 @@
+"""A loaded set of wrappers: selects one for a URL, and extracts with it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cache, cached_property
+from typing import Any
+
+from mmd import _builtin, urls
+from mmd.errors import PageError, UsageError, did_you_mean
+from mmd.extraction import nodes
+from mmd.extraction.conversion import name_field
+from mmd.extraction.extractor import Extractor, Parser
+from mmd.extraction.resource import Resource
+from mmd.extraction.run import Attempt
+from mmd.language import LoadWarning, Scope, SourceFile, Wrapper, read_files
+from mmd.metadata import Metadata, Shape, Values
+from mmd.selection import Match, Registry
+from mmd.semantics import Actions, Page, arun_script, run_script
+
+BUILTIN_PREFIX = "builtin."
+# What a wrapper can extend even when the built-in wrappers are left out.
+_BASE_TYPES = ("metadata", "document", "web_page")
+
+
+@cache
+def _builtin_files() -> list[SourceFile]:
+    return read_files([_builtin.folder("repository")], builtin=True)
+
+
+@cache
+def _builtin_scope() -> Scope:
+    return Scope(_builtin_files())
+
+
+class Repository:
+    """Make one with `Repository.load`. It does not change, so threads may share it."""
+
+    def __init__(
+        self,
+        files: Mapping[str, bytes] | None = None,
+        builtin: bool = True,
+        parsers: Mapping[str, Parser] | None = None,
+        preferences: Mapping[str, str] | None = None,
+    ) -> None:
+        """Build from wrapper files that are in memory, by file name."""
+        self._arguments = (dict(files or {}), builtin, dict(parsers or {}), dict(preferences or {}))
+        base = _builtin_scope()
+        own = Scope(
+            [SourceFile(name, data) for name, data in self._arguments[0].items()],
+            base,
+            base_names=None if builtin else _BASE_TYPES,
+            preferences=preferences,
+        )
+        self._own = own.wrappers
+        self._builtin = base.wrappers
+        self._visible = {**(base.wrappers if builtin else {}), **own.wrappers}
+        self._layers = [own.wrappers.values(), *([base.wrappers.values()] if builtin else [])]
+        self._registry = Registry(self._layers)
+        self._extractor = Extractor(parsers or {})
+        # The original repositories bring their own fallback.
+        names = ["web_page"] if builtin else ["web_page", "rich_document", "document"]
+        self.fallback = next(filter(None, map(self._own.get, names)), base.wrappers["web_page"])
+        self.settings = own.settings
+        self.portable = not parsers
+        self.warnings = own.warnings + [
+            LoadWarning(wrapper.position, problem)
+            for wrapper in self._own.values()
+            if (problem := self._extractor.problem(wrapper))
+        ]
+
+    @classmethod
+    def load(
+        cls,
+        *paths: str | os.PathLike[str],
+        builtin: bool = True,
+        parsers: Mapping[str, Parser] | None = None,
+        preferences: Mapping[str, str] | None = None,
+    ) -> Repository:
+        """Load wrapper files and folders over the built-in wrappers. Raises `WrapperError`.
+
+        `parsers` adds or replaces parsers by name; `preferences` settles named selectors.
+        What is only doubtful is kept in `warnings`, and logged.
+        """
+        files = {file.name: file.data for file in read_files(paths)}
+        repository = cls(files, builtin, parsers, preferences)
+        if repository.warnings:
+            _log(repository.warnings)
+        return repository
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Repository, self._arguments
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes when any wrapper file does."""
+        own, builtin, *_ = self._arguments
+        contents = [*own.values(), *(file.data for file in _builtin_files() if builtin)]
+        return hashlib.sha256(b"\0".join(sorted(contents))).hexdigest()
+
+    def __iter__(self) -> Iterator[Wrapper]:
+        return (self._visible[name] for name in sorted(self._visible))
+
+    def __len__(self) -> int:
+        return len(self._visible)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._visible
+
+    def __getitem__(self, name: str) -> Wrapper:
+        """`builtin.NAME` reaches a built-in wrapper that one of the user's hides."""
+        if name in self._visible:
+            return self._visible[name]
+        wrapper = self._builtin.get(name.removeprefix(BUILTIN_PREFIX))
+        if wrapper and (wrapper is self.fallback or name.startswith(BUILTIN_PREFIX)):
+            return wrapper
+        hint = did_you_mean(name, self._visible) or " `mmd list` shows them all."
+        raise UsageError(f"no wrapper is named '{name}'.{hint}")
+
+    def select(self, url: str, mime_type: str | None = None) -> Wrapper:
+        """Return the best wrapper for `url`, or the fallback. Fetches nothing.
+
+        Raises `InvalidURL` unless `url` is absolute.
+        """
+        matches = self._registry.matches(urls.normalize(url), mime_type)
+        return matches[0].wrapper if matches else self.fallback
+
+    def matches(self, url: str, mime_type: str | None = None) -> list[Match]:
+        """Return every selector that matches `url`, best first."""
+        return self._registry.matches(urls.normalize(url), mime_type)
+
+    def canonical(self, url: str) -> str:
+        """Return `url` after the `filter_location` of the wrapper that it selects."""
+        return self._registry.canonical(urls.normalize(url))
+
+    def extract(
+        self,
+        body: bytes | str,
+        url: str | None = None,
+        *,
+        content_type: str | None = None,
+        wrapper: str | Wrapper | None = None,
+        actions: Actions | None = None,
+        fetched_at: datetime | None = None,
+    ) -> Metadata:
+        """Return the record of a page, after running its script. Raises `PageError`."""
+        page = self.read(
+            body, url, content_type=content_type, wrapper=wrapper, fetched_at=fetched_at
+        )
+        run_script(page, actions)
+        return page.record
+
+    async def aextract(
+        self, body: bytes | str, url: str | None = None, *, actions: Actions, **options: Any
+    ) -> Metadata:
+        """Like `extract`, for async bridge functions that need the caller's event loop."""
+        page = self.read(body, url, **options)
+        await arun_script(page, actions)
+        return page.record
+
+    def read(
+        self,
+        body: bytes | str,
+        url: str | None = None,
+        *,
+        content_type: str | None = None,
+        wrapper: str | Wrapper | None = None,
+        fetched_at: datetime | None = None,
+        trace: list[Attempt] | None = None,
+    ) -> Page:
+        """Select and extract, but run no script. `trace` is filled with each rule tried."""
+        if not body or body.isspace():
+            raise PageError("empty page", "the page is empty")
+        body = nodes.well_formed(body) if isinstance(body, str) else body
+        resource = Resource(body, urls.normalize(url) if url else "", content_type, fetched_at)
+        if wrapper is None:
+            matches = self._registry.matches(resource.url, resource.mime_type, resource.head)
+            wrapper = matches[0].wrapper if matches else self.fallback
+        chosen = self[wrapper] if isinstance(wrapper, str) else wrapper
+        if chosen.parser in ("direct", "feed") and resource.kind == "xml":
+            chosen = self._by_root_tag(chosen, resource)
+        return self._read(resource, chosen, trace)
+
+    def _read(
+        self, resource: Resource, wrapper: Wrapper, trace: list[Attempt] | None = None
+    ) -> Page:
+        resource.canonical = self._registry.canonical
+        shape, fields, variables, missing = self._extractor.extract(wrapper, resource, trace)
+        is_hidden = wrapper.builtin and wrapper.name in self._own
+        name = BUILTIN_PREFIX + wrapper.name if is_hidden else wrapper.name
+        record = shape.record({"_wrapper": name, "_type": shape.type_name, **fields})
+        if wrapper.declaration.location_filter or wrapper.alternative_hosts:
+            _note_locations(record, wrapper, resource)
+        if resource.warnings:
+            record["_warnings"] = resource.warnings
+        if missing:
+            message = f"wrapper '{name}' found no value for {', '.join(map(repr, missing))}"
+            raise PageError("missing required field", message, record.to_dict())
+        return Page(resource, wrapper, record, variables, self._reselect)
+
+    def page(self, resource: Resource, values: Values, variables: dict[str, Any]) -> Page:
+        """Rebuild a page that was read in another process."""
+        resource.canonical = self._registry.canonical
+        wrapper = self[values["_wrapper"]]
+        return Page(resource, wrapper, self.record(values), variables, self._reselect)
+
+    def record(self, values: Values) -> Metadata:
+        return self.shape(values).record(values)
+
+    def shape(self, values: Values) -> Shape:
+        """Return the shape of a page's values, by their `_wrapper` and `_type`."""
+        wrapper = self[values["_wrapper"]]
+        if values["_type"] == wrapper.type.name:
+            return wrapper.shape
+        return (wrapper.scope.find(values["_type"]) or wrapper).shape
+
+    def type_shapes(self, shape: Shape) -> list[Shape]:
+        """Return the shapes of all wrappers of this one's type, the type's own first."""
+        wrappers = [wrapper for layer in reversed(self._layers) for wrapper in layer]
+        same = [
+            w for w in wrappers if (w.type.name, w.type.builtin) == (shape.type_name, shape.builtin)
+        ]
+        same.sort(
+            key=lambda wrapper: (wrapper.type is not wrapper, not wrapper.builtin, wrapper.name)
+        )
+        return list(dict.fromkeys([*(wrapper.shape for wrapper in same), shape]))
+
+    def _by_root_tag(self, selected: Wrapper, resource: Resource) -> Wrapper:
+        from mmd.extraction.direct import names_of
+        from mmd.extraction.xml import written_name
+
+        root = written_name(resource.xml.root)
+        for name in (root, root.rpartition(":")[2]):
+            if name in (*names_of(selected), selected.type.name):
+                return selected
+            if name in self._root_tags:
+                return self._root_tags[name]
+        raise PageError("wrong content type", f"no wrapper reads XML whose root is <{root}>")
+
+    @cached_property
+    def _root_tags(self) -> dict[str, Wrapper]:
+        from mmd.extraction.direct import names_of
+
+        tags: dict[str, Wrapper] = {}
+        for wrapper in (w for layer in self._layers for w in sorted(layer, key=lambda w: w.name)):
+            has_tag = "tag" in wrapper.declaration.tag.attributes
+            if has_tag or (
+                wrapper.parser in ("direct", "feed") and "tag" not in wrapper.attributes
+            ):
+                for name in names_of(wrapper):
+                    tags.setdefault(name, wrapper)
+        return tags
+
+    def _reselect(self, page: Page) -> Page | None:
+        def text(name: str) -> str:
+            value = page.record.get(name, "")
+            if isinstance(value, Metadata):
+                value = value.get(name_field(value._shape) or "", "")
+            return str(value)
+
+        for wrapper in self:
+            for selector in wrapper.selectors:
+                is_for_page = selector.reselects == page.wrapper.name
+                if is_for_page and all(
+                    text(name) == value for name, value in selector.field_values
+                ):
+                    return self._read(page.resource, wrapper)
+        return None
+
+
+def _note_locations(record: Metadata, wrapper: Wrapper, resource: Resource) -> None:
+    """Give the record its canonical location, and keep the others where it has a field for them."""
+    if not resource.url or record.get("location") != resource.url:
+        return
+    record["location"] = location = resource.resolve(resource.url) or resource.url
+    scheme, _, _, path = [*location.split("/", 3), "", "", ""][:4]
+    others = [resource.url, *(f"{scheme}//{host}/{path}" for host in wrapper.alternative_hosts)]
+    if "additional_locations" in record._shape.fields:
+        record["additional_locations"] = [url for url in dict.fromkeys(others) if url != location]
+
+
+def _log(warnings: list[LoadWarning], most: int = 5) -> None:
+    import logging
+
+    more = (
+        [f"and {len(warnings) - most} more; `mmd check` lists them all"] if warnings[most:] else []
+    )
+    for line in [*warnings[:most], *more]:
+        logging.getLogger("mmd").warning("%s", line)

@@ -1,0 +1,46 @@
+"""Loads the set of bridge functions that `--actions` names."""
+
+import sys
+import traceback
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+from mmd import _builtin
+from mmd.errors import MmdError, UsageError, did_you_mean
+from mmd.semantics.actions import Actions
+
+
+def load_actions(name: str) -> Actions:
+    """Return the `actions` of a Python file, or of the ready-made set of that name."""
+    if name.endswith(".py"):
+        if not Path(name).is_file():
+            raise UsageError(f"{name}: no such file")
+        # As when Python runs the file, it can import its neighbours.
+        sys.path.append(str(Path(name).resolve().parent))
+        return _from_file(Path(name))
+    ready_made = {path.stem: path for path in _builtin.folder("actions").glob("[!_]*.py")}
+    if name not in ready_made:
+        hint = (
+            did_you_mean(name, ready_made)
+            or f" Give a .py file or one of: {', '.join(sorted(ready_made))}."
+        )
+        raise UsageError(f"no set of actions is named '{name}'.{hint}")
+    return _from_file(ready_made[name])
+
+
+def _from_file(path: Path) -> Actions:
+    spec = spec_from_file_location(f"mmd_actions_{path.stem}", path)
+    assert spec and spec.loader
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except MmdError:
+        raise
+    except Exception as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == spec.origin]
+        line = frames[-1].lineno if frames else getattr(error, "lineno", 1)
+        raise UsageError(f"{path}:{line}: {type(error).__name__}: {error}") from error
+    actions = getattr(module, "actions", None)
+    if not isinstance(actions, Actions):
+        raise UsageError(f"{path} must define `actions = mmd.Actions()`")
+    return actions

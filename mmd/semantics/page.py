@@ -1,0 +1,111 @@
+"""What a bridge function is told about the page, and what it can ask for."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mmd.errors import UsageError
+from mmd.extraction.resource import Resource
+from mmd.language import Wrapper
+from mmd.metadata import Metadata
+
+if TYPE_CHECKING:
+    import httpx
+    import parsel
+
+
+class Link(NamedTuple):
+    url: str
+    now: bool = False
+    next_page: bool = False
+    mixin: dict[str, Any] | None = None  # A record to attach to the target's, in JSON form.
+
+
+class Page:
+    def __init__(
+        self,
+        resource: Resource,
+        wrapper: Wrapper,
+        record: Metadata,
+        variables: dict[str, Any],
+        reselect: Callable[[Page], Page | None],
+    ) -> None:
+        self.resource = resource
+        self.wrapper = wrapper
+        self.record = record
+        self.variables = variables
+        self.links: list[Link] = []
+        self.back_offs: list[str] = []
+        self.fetcher: Callable[[str], Awaitable[httpx.Response]] | None = None
+        self._reselect = reselect
+
+    @property
+    def url(self) -> str:
+        """The page's address, after redirects."""
+        return self.resource.url
+
+    @cached_property
+    def selector(self) -> parsel.Selector:
+        """The page for parsel, to read what the wrapper does not."""
+        import parsel
+
+        resource = self.resource
+        if resource.kind == "html":
+            # Written out again, so that parsel's tree is the browser's, as the wrapper's is.
+            return parsel.Selector(resource.html.html, type="html", base_url=resource.base_url)
+        if resource.kind == "xml":
+            return parsel.Selector(root=resource.xml.root, type="xml")
+        if resource.kind == "json":
+            return parsel.Selector(root=resource.json, type="json")
+        raise UsageError(f"page.selector cannot read {resource.mime_type}; use page.resource.data")
+
+    def follow(
+        self,
+        url: str,
+        *,
+        now: bool = False,
+        next_page: bool = False,
+        mixin: Metadata | None = None,
+    ) -> None:
+        """Queue a link, which may be relative. Only http and https links are followed."""
+        if target := self._web_url(url):
+            self.links.append(Link(target, now, next_page, mixin.to_dict() if mixin else None))
+
+    def all_links(self) -> list[str]:
+        """Return the target of every http or https link on an HTML page, once each."""
+        if self.resource.kind != "html":
+            return []
+        anchors = self.resource.html.select("a[href], area[href]")
+        targets = dict.fromkeys(self._web_url(anchor.attr("href") or "") for anchor in anchors)
+        return [url for url in targets if url]
+
+    async def fetch(self, url: str) -> httpx.Response:
+        """Fetch a resource under the crawl's rules: robots.txt, pacing and limits."""
+        if self.fetcher is None:
+            raise UsageError("page.fetch works only in a crawl")
+        return await self.fetcher(self.resource.resolve(url) or url)
+
+    def reselect(self) -> Metadata | None:
+        """Extract again with the wrapper whose selector asks for this record's values, if any."""
+        if (page := self._reselect(self)) is None:
+            return None
+        kept = {
+            name: self.record._values[name] for name in ("_from", "_input") if name in self.record
+        }
+        page.record._values.update(kept)
+        self.wrapper, self.record = page.wrapper, page.record
+        return self.record
+
+    def warn(self, message: str) -> None:
+        """Add an entry to the record's `_warnings`."""
+        if message not in self.record["_warnings"]:
+            self.record["_warnings"] = [*self.record["_warnings"], message]
+
+    def _web_url(self, reference: str) -> str | None:
+        url = self.resource.resolve(reference)
+        return url if url and url.startswith(("http://", "https://")) else None
+
+    def __repr__(self) -> str:
+        return f"<Page {self.url} read by {self.wrapper.name}>"
