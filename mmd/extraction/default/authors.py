@@ -40,7 +40,7 @@ _NO_NAME = re.compile(
     r"^(?:https?:)?/|^www\.|^@|^[\d\W]*$|^(?:null|undefined|none)$", re.IGNORECASE
 )
 _LABEL = re.compile(
-    r"\d|\b(?:authors?|about|follow|more|view|share|posts?|articles|profile|by|contact|email)\b",
+    r"\d|\b(?:authors?|about|follow|meet|more|view|share|posts?|articles|profile|by|contact|email)\b",
     re.IGNORECASE,
 )
 _MAX_NAME_LENGTH = 60

@@ -15,7 +15,6 @@ from mmd.extraction.default.subject import Subject
 from mmd.extraction.default.text import main_text
 from mmd.extraction.html import Element
 
-_FRONT_PAGE = re.compile(r"https?://[^/]+/?(?:index\.\w+)?(?:#.*)?")
 _HEADLINE_LINKS = ":is(h1, h2, h3, h4) a[href]:not([href*='#']), a[href] :is(h2, h3, h4)"
 _PARAGRAPH = 80
 _HEADLINE = 20
@@ -76,7 +75,7 @@ def _may_be_index(page: Evidence, subject: Subject, blocks: list[Block]) -> bool
     if subject.type == "article":
         return _is_mostly_headlines(root, length, each=_PARAGRAPH)
     is_beside_the_point = page.surroundings.weight(page.region.core) < 1
-    if length < _ENOUGH_TEXT or is_beside_the_point or _FRONT_PAGE.fullmatch(page.resource.url):
+    if length < _ENOUGH_TEXT or is_beside_the_point or page.is_front_page:
         return True
     # A blog's list of posts has much prose, but in short pieces under linked headlines.
     if root.tag == "article" and isinstance(root.parent, Element):

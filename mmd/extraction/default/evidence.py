@@ -18,6 +18,7 @@ from mmd.extraction.resource import Resource
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z\d]{2,8})*)(?:[,;\s].*)?", re.IGNORECASE)
 IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
 _HOST = re.compile(r"//(?:www\.)?([^/:?#]+)")
+_FRONT_PAGE = re.compile(r"https?://[^/]+/?(?:index\.\w+)?(?:#.*)?")
 _MAX_HEADINGS = 10
 
 
@@ -42,6 +43,10 @@ class Evidence:
     @cached_property
     def host(self) -> str:
         return match[1] if (match := _HOST.search(self.resource.url)) else ""
+
+    @property
+    def is_front_page(self) -> bool:
+        return bool(_FRONT_PAGE.fullmatch(self.resource.url))
 
     @cached_property
     def window_title(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mmd.extraction.default import values
 from mmd.extraction.default.evidence import Evidence
-from mmd.extraction.default.recipe_text import STEP_LABEL
+from mmd.extraction.default.recipe_text import is_step_label
 from mmd.extraction.embedded import Item
 
 _GROUP_HEADING = re.compile(r"\D*:")
@@ -44,7 +44,9 @@ def _ingredients(item: Item, page: Evidence) -> list[str]:
         or item.get("ingredients")
         or page.shown_recipe.get("recipeIngredient")
     )
-    lines = values.lines(value) if isinstance(value, str) else values.texts(value)
+    listed = values.each(value)
+    is_one_text = len(listed) == 1 and isinstance(listed[0], str)
+    lines = values.lines(listed[0]) if is_one_text else values.texts(listed)
     return [line for line in lines if not _GROUP_HEADING.fullmatch(line)]
 
 
@@ -56,7 +58,10 @@ def _unnumbered(steps: list[str]) -> list[str]:
 
 def _steps(value: Any) -> list[str]:
     if isinstance(value, str):
-        return values.lines(value)
+        lines = values.lines(value)
+        kept = [line for line in lines if not is_step_label(line)]
+        # Labels are at most every other line. If there are more, they are short steps.
+        return kept if 2 * len(kept) >= len(lines) else lines
     steps = []
     for step in values.each(value):
         if not isinstance(step, dict):
@@ -73,4 +78,4 @@ def _steps(value: Any) -> list[str]:
 def _is_heading(name: str, text: str) -> bool:
     """Most sites fill a step's name with its number or with the start of its text."""
     start = values.comparable(name.removesuffix("...").removesuffix("…"))
-    return not values.comparable(text).startswith(start) and not STEP_LABEL.fullmatch(name)
+    return not values.comparable(text).startswith(start) and not is_step_label(name)

@@ -26,10 +26,14 @@ _KITCHEN_MEASURE = re.compile(
     r"|pounds?|el|tl|cuch\w+|cuill\w+|colher\w*)\b",
     re.IGNORECASE,
 )
-STEP_LABEL = re.compile(r"(?:\w+ )?\d+\W?")
-_LABELS = "h2, h3, h4, h5, p > :is(b, strong):only-child"
+_STEP_LABEL = re.compile(r"(?:\w+ )?\d+\W?|step \d+:[^.]{1,60}", re.IGNORECASE)
+_GROUP = re.compile(r"(?:for|für|voor|pour|para|per) ", re.IGNORECASE)  # "For the sauce"
+_LABEL_RANK = 7
+_BULLETS = "•·▢-–* "
+_LABELS = "h2, h3, h4, h5, p, p > :is(b, strong):first-child"
 _MAX_LABEL_LENGTH = 80
-_MAX_LABELS = 4
+_MAX_PLAIN_LABEL_LENGTH = 30
+_MAX_LABELS = 6
 
 
 def shown_recipe(document: html.Document) -> Item:
@@ -42,7 +46,7 @@ def shown_recipe(document: html.Document) -> Item:
     starts = [at for at, one in enumerate(blocks) if _is_ingredients(one.text) and _rank(one)]
     for at in starts[:_MAX_LABELS]:
         listed, rest = _section(blocks[at:])
-        ingredients = _entries([block for block in listed if block.element.closest("li, tr")])
+        ingredients = _entries(listed)
         # Flat-pack furniture has "What you need" and steps too, and shampoo has ingredients.
         measured = sum(bool(_AMOUNT.search(line)) for line in ingredients)
         is_food = any(_KITCHEN_MEASURE.search(line) for line in ingredients)
@@ -57,11 +61,13 @@ def _is_ingredients(text: str) -> bool:
 
 
 def _rank(block: Block) -> int:
-    """Return 1 to 6 for a heading, 7 for a paragraph that is all bold, and else 0."""
+    """Return 1 to 6 for a heading, 7 for a line that is all bold or a bare `Label:`, and else 0."""
     if block.element.tag in HEADINGS:
         return int(block.element.tag[1])
+    if len(block.text) <= _MAX_PLAIN_LABEL_LENGTH and block.text.endswith(":"):
+        return _LABEL_RANK
     bold = block.element.tag == "p" and block.element.select_one("b, strong")
-    return 7 if bold and html.text_of(bold) == block.text else 0
+    return _LABEL_RANK if bold and html.text_of(bold) == block.text else 0
 
 
 def _section(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
@@ -71,7 +77,8 @@ def _section(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
     for at, block in enumerate(blocks[1:], 1):
         if not (rank := _rank(block)) or block.element.closest("li"):
             continue
-        if rank <= own_rank or (not is_method and _METHOD.search(block.text)):
+        is_group = rank == _LABEL_RANK and _GROUP.match(block.text)
+        if (rank <= own_rank and not is_group) or (not is_method and _METHOD.search(block.text)):
             return blocks[1:at], blocks[at:]
     return blocks[1:], []
 
@@ -80,8 +87,8 @@ def _steps(blocks: list[Block]) -> list[str]:
     """Return the section on the method, or else a numbered list that comes next."""
     for at, block in enumerate(blocks):
         if _rank(block) and _METHOD.search(block.text):
-            section = [one for one in _section(blocks[at:])[0] if not _is_step_label(one)]
-            return _entries([one for one in section if one.element.closest("li")] or section)
+            section = _section(blocks[at:])[0]
+            return _entries([one for one in section if not is_step_label(one.text)])
     lists = (
         [(block.element.closest("ol"), block) for block in _section(blocks)[0]] if blocks else []
     )
@@ -89,12 +96,13 @@ def _steps(blocks: list[Block]) -> list[str]:
     return _entries([block for numbered, block in lists if first and numbered == first])
 
 
-def _is_step_label(block: Block) -> bool:
-    is_heading = block.element.tag in HEADINGS
-    return bool(STEP_LABEL.fullmatch(block.text.partition(":")[0] if is_heading else block.text))
+def is_step_label(text: str) -> bool:
+    """Whether this is `Step 2`, perhaps with a title, and not the step itself."""
+    return bool(_STEP_LABEL.fullmatch(text))
 
 
 def _entries(blocks: list[Block]) -> list[str]:
-    """Return one text for each list item, and for each block that is in none."""
+    """Return one text for each list item, or if there are none, for each block."""
+    blocks = [block for block in blocks if block.element.closest("li")] or blocks
     groups = groupby(blocks, key=lambda block: block.element.closest("li") or id(block))
-    return [" ".join(block.text for block in group) for _, group in groups]
+    return [" ".join(block.text for block in group).lstrip(_BULLETS) for _, group in groups]

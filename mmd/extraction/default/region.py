@@ -168,9 +168,15 @@ def _widened(core: Element, held: dict[Element, float], surroundings: Surroundin
     for level in range(1, len(path)):
         if path[level - 1].tag == "article" or level > max(reach, _FURTHEST):
             break
-        if found[level] > total * _WORTH_WIDENING:
+        is_next_chapter = root.tag == "section" and root.parent == path[level] and _has_twin(root)
+        if is_next_chapter or found[level] > total * _WORTH_WIDENING:
             root, total = path[level], total + found[level]
     return root
+
+
+def _has_twin(element: Element) -> bool:
+    siblings = element.parent.children if element.parent else ()
+    return sum(isinstance(one, Element) and _kind(one) == _kind(element) for one in siblings) > 1
 
 
 def _is_story(element: Element) -> bool:

@@ -112,7 +112,11 @@ def words_in(names: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _named_role(names: str) -> Role:
-    if not _HIDING_CLASSES.isdisjoint(names.split()):
+    classes = names.split()
+    if not _HIDING_CLASSES.isdisjoint(classes):
         return Role.HIDDEN
+    if "hentry" in classes:
+        # A blog post, to which every plug-in and category adds a class.
+        return Role.PLAIN
     words = words_in(_DESCRIPTIVE.sub("", names))
     return next((role for pattern, role in _BY_WORDS if pattern.search(words)), Role.PLAIN)

@@ -43,7 +43,9 @@ def title(page: Evidence, subject: Subject, site: str) -> str:
         own,
     )
     given = [candidate for candidate in candidates if candidate]
-    best = next((one for one in given if comparable(one) not in names), given[0] if given else "")
+    # Elsewhere, the site's bare name is a default that nobody replaced.
+    fitting = [one for one in given if page.is_front_page or comparable(one) not in names]
+    best = next(iter(fitting or given), "")
     return _without_site(best, names, page)
 
 

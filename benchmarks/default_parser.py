@@ -1,0 +1,195 @@
+"""Score the default parser on real pages, and time it against trafilatura in the same run.
+
+    python benchmarks/default_parser.py [--differences] [articles|previews|recipes|speed|growth ...]
+
+A third of the sites in each set, chosen by a hash of the host, was held out while the rules were
+written, and is scored apart. Needs trafilatura, and the pages in MMD_CORPUS or ../shared/corpus.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import re
+import time
+import zlib
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import mean
+from urllib.parse import urlsplit
+
+import mmd
+from mmd.extraction.default import roles
+
+CORPUS = Path(
+    os.environ.get("MMD_CORPUS", Path(__file__).resolve().parents[2] / "shared" / "corpus")
+)
+PARTS = ("tuning", "held out", "all")
+
+
+def pages(name):
+    """Yield the body, the URL and the expected values of each page of a set."""
+    expected = json.loads((CORPUS / name / "expected.json").read_text(encoding="utf-8"))
+    for key, entry in expected.items():
+        for page in entry if isinstance(entry, list) else [{"file": key, **entry}]:
+            body = gzip.decompress((CORPUS / name / page["file"]).read_bytes())
+            yield body, page["url"], page.get("values", page)
+
+
+def part_of(url):
+    host = urlsplit(url).hostname.removeprefix("www.")
+    return "held out" if zlib.crc32(host.encode()) % 3 == 0 else "tuning"
+
+
+def read(repository, body, url):
+    return repository.extract(body, url=url, wrapper="web_page").to_dict()
+
+
+def shingles(text):
+    tokens = re.findall(r"\w+", text)
+    return Counter(tuple(tokens[at : at + 4]) for at in range(max(len(tokens) - 3, bool(tokens))))
+
+
+def precision_and_recall(found, expected):
+    found, expected = shingles(found), shingles(expected)
+    shared = (found & expected).total()
+    return shared / max(found.total(), 1), shared / max(expected.total(), 1)
+
+
+def articles(repository, show):
+    import trafilatura
+
+    extractors = {
+        "mmd": lambda body, url: read(repository, body, url).get("text", ""),
+        "trafilatura": lambda body, url: trafilatura.extract(body, include_comments=False) or "",
+    }
+    for name, extract in extractors.items():
+        scores = defaultdict(list)
+        for body, url, expected in pages("articles"):
+            score = precision_and_recall(extract(body, url), expected["text"])
+            scores[part_of(url)].append(score)
+            scores["all"].append(score)
+            if name == "mmd" and min(score) < 0.9:
+                show(f"  {url}: precision {score[0]:.2f}, recall {score[1]:.2f}")
+        for part in PARTS:
+            precision, recall = map(mean, zip(*scores[part], strict=True))
+            f1 = 2 * precision * recall / (precision + recall)
+            print(
+                f"articles, {name}, {part} ({len(scores[part])} pages): F1 {f1:.3f}, "
+                f"precision {precision:.3f}, recall {recall:.3f}"
+            )
+
+
+def plain(value):
+    if isinstance(value, list):
+        return [plain(each) for each in value]
+    return re.sub(r"[\W_]", "", value.lower())
+
+
+def days(text):
+    """The day as written and the day in UTC, which is how the expected dates are given."""
+    if len(text) > 10 and (moment := datetime.fromisoformat(text)).tzinfo:
+        return {text[:10], moment.astimezone(UTC).date().isoformat()}
+    return {text[:10]}
+
+
+def without_site_name(title):
+    parts = re.split(r"\s+[-|–—·•:]+\s+", title)
+    return {plain(title), plain("".join(parts[1:])), plain("".join(parts[:-1]))} - {""}
+
+
+def agrees(name, field, record, expected):
+    """Return whether the record has the expected value, and what it has."""
+    if field == "author":
+        names = [author["name"] for author in record.get("authors", [])]
+        # One string is expected: the first author, or all of them.
+        return plain(expected) in plain([*names[:1], "".join(names), "and".join(names)]), names
+    found = record.get(field, "")
+    if field == "published":
+        return expected[:10] in days(found), found
+    if field == "title" and name == "previews":
+        same = plain(found) in without_site_name(expected)
+        return same or plain(expected) in without_site_name(found), found
+    return plain(found) == plain(expected), found
+
+
+def score_values(name, fields, repository, show):
+    results = defaultdict(list)
+    for body, url, expected in pages(name):
+        record = read(repository, body, url)
+        for field in filter(expected.get, fields):
+            right, found = agrees(name, field, record, expected[field])
+            for group in (part_of(url), "all", field):
+                results[group].append(right)
+            if not right:
+                show(f"  {url} {field}: {found!r:.200}, expected {expected[field]!r:.200}")
+    for group in (*PARTS, *fields):
+        marks = results[group]
+        print(f"{name}, {group}: {mean(marks):.1%} ({sum(marks)} of {len(marks)} values)")
+
+
+def previews(repository, show):
+    score_values("previews", ("title", "author", "published"), repository, show)
+
+
+def recipes(repository, show):
+    score_values("recipes", ("title", "author", "ingredients", "instructions"), repository, show)
+
+
+def seconds(function, inputs):
+    start = time.process_time()
+    for arguments in inputs:
+        function(*arguments)
+    return time.process_time() - start
+
+
+def speed(repository, show):
+    """Bytes to a whole record, against trafilatura's bytes to text alone. Best of three."""
+    import trafilatura
+
+    inputs = [(body, url) for body, url, _ in pages("articles")]
+    rounds = []
+    for _ in range(3):
+        roles._named_role.cache_clear()  # Each round must meet the sites as strangers.
+        ours = seconds(lambda body, url: read(repository, body, url), inputs)
+        theirs = seconds(lambda body, _: trafilatura.extract(body, include_comments=False), inputs)
+        rounds.append((ours, theirs))
+    ours, theirs = (1000 * min(times) / len(inputs) for times in zip(*rounds, strict=True))
+    print(f"speed: mmd {ours:.2f} ms a page, trafilatura {theirs:.2f} ms: {theirs / ours:.1f}x")
+
+
+def growth(repository, show):
+    """Time pages made of one piece repeated. Linear growth gives a ratio of 4."""
+    prose = "A sentence that is long enough to count as a paragraph of prose, with a comma. "
+    pieces = {
+        "paragraphs": f"<p>{prose}</p>",
+        "nesting": f"<div><p>{prose}</p>",
+        "lines": f"{prose}<br>",
+        "pictures": f"<p>{prose}</p><img src='/NUMBER.jpg' width=600 height=400>",
+        "links": "<li><a href='/NUMBER'><img src='/NUMBER.jpg'>A headline about number NUMBER</a>",
+        "microdata": f"<div itemscope itemprop=about><span itemprop=name>{prose}</span>",
+        "nested properties": f"<div itemprop=text class=author>{prose}",
+    }
+    for name, piece in pieces.items():
+        times = []
+        for count in (4_000, 16_000):
+            body = "".join(piece.replace("NUMBER", str(number)) for number in range(count))
+            page = (repository, f"<body itemscope>{body}", "https://a.test/")
+            times.append(min(seconds(read, [page]) for _ in range(2)))
+        print(f"growth, {name}: {times[1]:.2f} s, {times[1] / times[0]:.1f}x for 4x the page")
+
+
+def main():
+    measures = {each.__name__: each for each in (articles, previews, recipes, speed, growth)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("measures", nargs="*", help=f"any of: {', '.join(measures)}")
+    parser.add_argument("--differences", action="store_true", help="list the values that differ")
+    options = parser.parse_args()
+    repository = mmd.Repository.load()
+    for name in options.measures or measures:
+        measures[name](repository, print if options.differences else lambda line: None)
+
+
+if __name__ == "__main__":
+    main()

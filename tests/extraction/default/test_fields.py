@@ -1,0 +1,72 @@
+import pytest
+
+
+def meta(**tags):
+    return "".join(f'<meta name="{n.replace("__", ":")}" content="{c}">' for n, c in tags.items())
+
+
+@pytest.mark.parametrize(
+    ("markup", "title"),
+    [
+        ("<title>Flood - day two | Gazette</title>", "Flood - day two"),
+        ("<title>The Gazette: news – Flood</title>", "The Gazette: news – Flood"),
+        ("<title>Flood — Local news</title><h1>Flood</h1>", "Flood"),
+        (meta(og__title="Daily", og__site_name="Daily") + "<title>Daily | Flood</title>", "Flood"),
+        (meta(og__title="Fish &amp;amp; chips"), "Fish & chips"),
+        (meta(og__title="Using Vec<T>"), "Using Vec<T>"),
+        ("<svg><title>Icon</title></svg><h1>Flood</h1>", "Flood"),
+    ],
+)
+def test_title(read, markup, title):
+    assert read(markup)["title"] == title
+
+
+@pytest.mark.parametrize(
+    ("markup", "names"),
+    [
+        (meta(author="By Ann Example and Bo Sample"), ["Ann Example", "Bo Sample"]),
+        (meta(author="Example, Ann"), ["Example, Ann"]),
+        (meta(author="Von Example"), ["Von Example"]),
+        (meta(author="Ann Example, Staff Writer"), ["Ann Example"]),
+        (meta(article__author="https://social.test/ann"), []),
+        (meta(author="Daily", og__site_name="Daily") + "<p class=byline>By A. Ex", ["A. Ex"]),
+        ("<p class=byline>By Ann Example on 3 May 2024</p>", ["Ann Example"]),
+        ("<div id=comments><b class=author>Bo Sample</b></div>", []),
+    ],
+)
+def test_authors(read, story, markup, names):
+    assert [author["name"] for author in read(markup + story).get("authors", [])] == names
+
+
+@pytest.mark.parametrize(
+    ("markup", "published"),
+    [
+        (meta(article__published_time="2021-03-04T23:30:00-05:00"), "2021-03-04T23:30:00-05:00"),
+        (meta(citation_date="March 2021"), "2021-03"),
+        (meta(citation_date="2021/08", citation_online_date="2021/07/15"), "2021-07-15"),
+        (meta(date="0001-01-01T00:00:00Z") + "<time datetime=2021-03-04></time>", "2021-03-04"),
+        ("<p class=post-date>Posted on March 4th, 2021 in News</p>", "2021-03-04"),
+        ("<html lang=fr><p class=date>03/04/2021</p>", "2021-04-03"),
+        ("<html lang=en-US><p class=date>03/04/2021</p>", None),
+        ("<p class=date>Updated March 4, 2021</p>", None),
+        ("<div class=related><time datetime=2021-03-04></time></div>", None),
+    ],
+)
+def test_published(read, story, markup, published):
+    assert read(markup + story).get("published") == published
+
+
+def test_a_declared_date_that_cannot_be_read_is_a_warning(read, story):
+    record = read(meta(date="soon") + story)
+    assert "published" not in record
+    assert "soon" in record["_warnings"][0]
+
+
+def test_dublin_core(read):
+    record = read("""<meta name=DC.Title content=Tides><meta name=dcterms.creator content="A. Ex">
+        <meta name=DCTERMS.issued content=2020-02><meta name=dc.language content=pt_br>
+        <meta name=DC.subject content="sea; moon, full">""")
+    assert record["title"] == "Tides"
+    assert record["authors"] == [{"name": "A. Ex"}]
+    assert (record["published"], record["language"]) == ("2020-02", "pt-BR")
+    assert record["keywords"] == ["sea", "moon, full"]

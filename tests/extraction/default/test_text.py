@@ -1,0 +1,91 @@
+import pytest
+
+from mmd.extraction.default import parse
+from mmd.extraction.resource import Resource
+
+ASIDE = "A long sentence about something else entirely, which is no part of the story at all."
+
+
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        f"<aside><p>{ASIDE}</p></aside>",
+        f"<div class='relatedStories'><p>{ASIDE}</p></div>",
+        f"<div id='comments'>{f'<p>{ASIDE}</p>' * 3}</div>",
+        f"<p style='display: none'>{ASIDE}</p>",
+        f"<figure><img src=a.jpg><figcaption>{ASIDE}</figcaption></figure>",
+        f"<form><p>{ASIDE}</p></form>",
+        f"<ul><li><a href=/1>{ASIDE}</a><li><a href=/2>{ASIDE}</a></ul>",
+        "<p>Read more: <a href=/1>The mayor resigns.</a></p>",
+        "<p>Advertisement</p><script>track()</script>",
+        "<p>Follow us on <a href=/x>our other channel</a> for the news as it happens.</p>",
+    ],
+)
+def test_clutter_inside_the_story_is_left_out(read, story, prose, clutter):
+    record = read(f"<article><h1>Flood</h1>{story}{clutter}</article>")
+    assert record["text"] == "\n\n".join(prose)
+
+
+def test_comments_longer_than_the_story_do_not_win(read, story, prose):
+    comments = f"<p>{ASIDE}</p>" * 60
+    record = read(f"<div><h1>Flood</h1>{story}</div><div class=comment-list>{comments}</div>")
+    assert record["text"] == "\n\n".join(prose)
+
+
+@pytest.mark.parametrize(
+    "each",
+    ["<p>{}</p>", "<div>{}</div>", "{}<br><br>", "<div class=row><div class=c><p>{}</div></div>"],
+)
+def test_paragraphs_in_any_markup(read, prose, each):
+    body = "".join(map(each.format, prose))
+    record = read(f"<div class=sidebar-layout><h1>Flood</h1><div>{body}</div></div><footer>{ASIDE}")
+    assert record["text"] == "\n\n".join(prose)
+
+
+def test_a_manual_keeps_its_chapters_code_and_tables(read, story):
+    text = read(f"""<main><h1>Manual</h1><section>{story}</section>
+        <section id="cookie-jars"><h2>Cookie jars<a class=headerlink href=#c>¶</a></h2>
+        <p>Added on <span class=date>1 May</span> by <a class=author href=/t>the team</a> itself.
+        <pre>if x:\n    go()  <span class=comment># now</span></pre>
+        <table><tr><td>size<td>4</table></section></main>""")["text"]
+    assert text.endswith(
+        "Cookie jars\n\nAdded on 1 May by the team itself.\n\nif x:\n    go()  # now\n\nsize 4"
+    )
+
+
+def test_a_page_with_no_prose_gives_what_it_has(read):
+    record = read("<title>Closed</title><nav>Home</nav><p>Back soon.</p>")
+    assert (record["page_kind"], record["text"]) == ("content", "Back soon.")
+
+
+def test_a_page_drawn_by_a_script_gives_its_embedded_text(read, prose):
+    article = {"@type": "NewsArticle", "articleBody": "\n".join(prose)}
+    assert read("<div id=app></div>", article)["text"] == "\n\n".join(prose)
+
+
+def test_an_index_is_told_from_an_article_whatever_it_calls_itself(read):
+    teasers = "".join(
+        f"<div class=teaser><h2><a href=/{n}>Story {n}</a></h2><p>{ASIDE[:60]}</p></div>"
+        for n in range(6)
+    )
+    record = read(f"<meta property=og:type content=article><main>{teasers}</main>")
+    assert (record["_type"], record["page_kind"]) == ("web_page", "index")
+    assert record["passages"][5] == {"text": "Story 5", "link": "https://gazette.test/5"}
+
+
+def test_passages_are_the_lead_and_those_closest_to_the_title(read, story, prose):
+    record = read(f"<h1>Something else entirely</h1><div>{story}<p>{ASIDE}</p></div>")
+    assert [passage["text"] for passage in record["passages"]] == [*prose[:2], ASIDE]
+
+
+@pytest.mark.parametrize("tag", ["div", "span", "div itemprop=text class=author", "table><td"])
+def test_deep_nesting_loses_no_text(read, prose, tag):
+    record = read("<body itemscope>" + f"<{tag}>" * 3000 + prose[0])
+    assert record["text"] == prose[0]
+
+
+def test_the_tree_is_not_changed(story):
+    resource = Resource(f"<nav>Home</nav><article>{story}<aside>Ad</aside><img data-src=a.jpg>")
+    before = resource.html.html
+    assert parse(resource)["images"]
+    assert resource.html.html == before
