@@ -2,8 +2,10 @@
 
     python benchmarks/default_parser.py [--differences] [articles|previews|recipes|speed|growth ...]
 
-A third of the sites in each set, chosen by a hash of the host, was held out while the rules were
-written, and is scored apart. Needs trafilatura, and the pages in MMD_CORPUS or ../shared/corpus.
+A third of the sites in each set, chosen by a hash of the host, is scored apart. No rule was tuned
+on that third of the articles; those of the previews and recipes have since shown faults that were
+fixed, so their scores are no longer blind. Needs trafilatura, and the pages in MMD_CORPUS or
+../shared/corpus.
 """
 
 import argparse

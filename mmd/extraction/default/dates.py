@@ -40,7 +40,8 @@ _MAX_DATELINES = 30
 
 
 def published(page: Evidence, subject: Subject, look_at_text: bool) -> str:
-    item = subject.item
+    # A person is not published: such a date has strayed in from a news item on the page.
+    item = subject.item if subject.type != "person" else {}
     declared = [
         *(page.tags.text(name) for name in _CITED),
         values.text(item.get("datePublished") or item.get("uploadDate")),

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-
 ONE = {"name": "A. Example"}
 CASES = [
     (
@@ -35,7 +34,7 @@ CASES = [
         {"_type": "video", "views": 7},
     ),
     (
-        {"@type": "Person", "jobTitle": "Pilot", "birthDate": "1950"},
+        {"@type": "Person", "jobTitle": "Pilot", "birthDate": "1950", "datePublished": "today"},
         {"_type": "person", "name": "Tides", "job_titles": ["Pilot"], "birth_date": "1950"},
     ),
     (
@@ -131,3 +130,21 @@ def test_properties_of_any_shape_give_a_record(builtins, properties):
         block = json.dumps(item | properties | {"name": "Tides"})
         page = f'<title>Tides</title><script type="application/ld+json">{block}</script>'
         assert builtins.extract(page, url="https://gazette.test/t").title == "Tides"
+
+
+def test_lists_written_as_one_text(read):
+    recipe = {
+        "@type": "Recipe",
+        "recipeIngredient": ["For the pot:\n2 cups water\n1 tsp tea"],
+        "recipeInstructions": "Step 1: Heat\nBoil.\nStep 2\nPour.",
+    }
+    record = read("<h1>Tea</h1>", recipe)
+    assert record["ingredients"] == ["2 cups water", "1 tsp tea"]
+    assert record["instructions"] == ["Boil.", "Pour."]
+
+
+def test_a_recipe_in_a_blog_post_with_no_lists(read):
+    record = read("""<article class="hentry auto-share"><p>Ingredients:<p>• 2 cups water<br>
+        • 1 tsp tea<p><b>Method</b><br>1. Boil.<br>2. Pour.</article>""")
+    assert record["ingredients"] == ["2 cups water", "1 tsp tea"]
+    assert record["instructions"] == ["Boil.", "Pour."]
