@@ -119,7 +119,7 @@ def _ruled(kind: str, readers: Mapping[str, Reader]) -> Reader:
         if not isinstance(node.value, dict):
             return node.tag(kind, _rules(node), name=name)
         tag = _tag(kind, node, readers, name=name)
-        if "each" in node.value:
+        if "each" in node.value or "split" in node.value:
             tag.attributes["many"] = "true"
         return tag
 
