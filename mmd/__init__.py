@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mmd import docset as docset
     from mmd.errors import BridgeError as BridgeError
     from mmd.errors import InvalidURL as InvalidURL
     from mmd.errors import MmdError as MmdError
@@ -27,6 +28,7 @@ _HOMES = {
     "InvalidURL": "mmd.errors",
     "Metadata": "mmd.metadata",
     "MmdError": "mmd.errors",
+    "docset": "mmd.docset",
     "Page": "mmd.semantics",
     "PageError": "mmd.errors",
     "PartialDate": "mmd.metadata",

@@ -76,6 +76,45 @@ class BridgeError(PageError):
         self.args = (message,)
 
 
+class DocSetError(MmdError):
+    """A DocSet cannot be read or written."""
+
+    def __init__(self, message: str, position: Position | None = None) -> None:
+        super().__init__(message, position)
+        self.message = message
+        self.file = position.file if position else None
+        self.line = position.line if position else None
+
+    def __str__(self) -> str:
+        where = f"{Position(self.file, self.line or 0)}: " if self.file else ""
+        return where + self.message
+
+
+class SkeletonError(DocSetError):
+    """A skeleton is not valid, or conflicts with another."""
+
+
+class DamagedDocSet(DocSetError):
+    """A line of a DocSet is not a whole document."""
+
+    exit_status = 1
+
+
+class Violation(DocSetError, ValueError):
+    """A document breaks a rule of its skeleton, such as `min` or `format`, at `path`."""
+
+    def __init__(self, path: str, rule: str, reason: str, position: Position | None = None) -> None:
+        super().__init__(f"{path or 'the document'} breaks the rule '{rule}': {reason}", position)
+        self.args = (path, rule, reason, position)
+        self.path = path
+        self.rule = rule
+        self.reason = reason
+
+
+class UnknownItem(Violation, KeyError):
+    """A path names no item of the skeleton."""
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Return the known name that `name` is most likely a misspelling of."""
     from difflib import get_close_matches

@@ -1,0 +1,145 @@
+"""Values to CTF.
+
+Documents repeat the same few sets of keys, so each set is checked and put in order once, and gives
+a plan. A plan gathers a document's texts and a `%s` template for them; checking for text, escaping
+and joining then happen once a document, in C. Whatever a plan does not expect goes to `conform`,
+which tidies the values or names the rule that they break.
+"""
+
+from __future__ import annotations
+
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from mmd.docset.rules import conform
+from mmd.docset.skeleton import MAX_DEPTH, Group, Item, Skeleton
+
+_RUN, _SIMPLE, _SIMPLE_LIST, _COMPLEX, _COMPLEX_LIST = range(5)
+_MAX_PLANS = 2000
+_ESCAPES = (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("\n", "\\n"), ("\r", "\\r"))
+
+# Kind, template, the getter of the step's values, and what that kind needs besides.
+_Step = tuple[int, str, Any, Any]
+
+
+class Encoder:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._root = skeleton.root
+        self._plans = _Plans(skeleton.root, {})
+
+    def encode(self, values: Any, conformed: bool = False) -> bytes:
+        """Return a document's line, less its sequence number and delimiter. Raises `Violation`."""
+        markup: list[str] = []
+        texts: list[Any] = []
+        try:
+            _gather(self._plans, values, markup, texts, 0)
+            texts.append("")
+            joined = "\0".join(texts)
+            if (
+                "\n" in joined
+                or "[" in joined
+                or "]" in joined
+                or "\\" in joined
+                or "\r" in joined
+                or " \0" in joined
+            ):
+                texts = _escape_all(texts, joined)
+            texts.pop()
+            return ("".join(markup) % tuple(texts)).encode()
+        except (TypeError, ValueError, KeyError, RecursionError, OverflowError):
+            if conformed:
+                raise
+        return self.encode(conform(self._root, values), conformed=True)
+
+
+def _gather(plans: _Plans, values: Any, markup: list[str], texts: list[Any], depth: int) -> None:
+    if type(values) is not dict or depth > MAX_DEPTH:
+        raise TypeError
+    for kind, template, pick, extra in plans[tuple(values)]:
+        value = pick(values)
+        if kind == _RUN:
+            markup.append(template)
+            texts += value
+            for offset, writers in extra:
+                value = texts[offset]
+                texts[offset] = writers[type(value)](value)
+        elif kind == _SIMPLE:
+            markup.append(template)
+            texts.append(extra[type(value)](value) if extra else value)
+        elif kind == _COMPLEX:
+            markup.append(template)
+            _gather(extra, value, markup, texts, depth + 1)
+            markup.append("]")
+        else:
+            how, least, most = extra
+            if type(value) is not list or not least <= len(value) <= most:
+                raise TypeError
+            if kind == _SIMPLE_LIST:
+                markup.append(template * len(value))
+                texts += [how[type(each)](each) for each in value] if how else value
+                continue
+            for each in value:
+                markup.append(template)
+                _gather(how, each, markup, texts, depth + 1)
+                markup.append("]")
+
+
+class _Plans(dict[tuple[str, ...], list[_Step]]):
+    """The steps that write a group's values, by the keys of those values."""
+
+    def __init__(self, group: Group, known: dict[Group, _Plans]) -> None:
+        self._group = group
+        self._known = known
+
+    def __missing__(self, keys: tuple[str, ...]) -> list[_Step]:
+        present = set(keys)
+        items = [item for item in self._group if item.identifier in present or item.required]
+        if present != {item.identifier for item in items}:
+            raise KeyError
+        steps: list[_Step] = []
+        for is_run, alike in groupby(items, lambda item: item.children is None and not item.many):
+            neighbours = list(alike)
+            steps += [_run(neighbours)] if is_run else map(self._step, neighbours)
+        if len(self) == _MAX_PLANS:
+            self.clear()
+        self[keys] = steps
+        return steps
+
+    def _step(self, item: Item) -> _Step:
+        pick, bounds = itemgetter(item.identifier), (item.min, item.max or float("inf"))
+        if item.children is None:
+            return _SIMPLE_LIST, f"{_opening(item)}%s]", pick, (item.scalar.writers, *bounds)
+        plans = self._known.setdefault(item.children, _Plans(item.children, self._known))
+        if item.many:
+            return _COMPLEX_LIST, _opening(item), pick, (plans, *bounds)
+        return _COMPLEX, _opening(item), pick, plans
+
+
+def _run(items: list[Item]) -> _Step:
+    """One step for neighbours that each hold one simple value."""
+    template = "".join(f"{_opening(item)}%s]" for item in items)
+    pick = itemgetter(*(item.identifier for item in items))
+    if len(items) == 1:
+        return _SIMPLE, template, pick, items[0].scalar.writers
+    writers = enumerate((item.scalar.writers for item in items), -len(items))
+    return _RUN, template, pick, [(offset, each) for offset, each in writers if each]
+
+
+def _opening(item: Item) -> str:
+    return "[" + item.tag.replace("%", "%%")
+
+
+def _escape_all(texts: list[str], joined: str) -> list[str]:
+    escaped = _escape(joined).replace(" \0", "\\s\0").split("\0")
+    if len(escaped) == len(texts):
+        return escaped
+    # A text holds the separator itself.
+    return [f"{text[:-1]}\\s" if text.endswith(" ") else text for text in map(_escape, texts)]
+
+
+def _escape(text: str) -> str:
+    for character, escape in _ESCAPES:
+        if character in text:
+            text = text.replace(character, escape)
+    return text

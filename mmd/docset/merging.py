@@ -1,0 +1,64 @@
+"""Several DocSets as one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from mmd.docset.files import StrPath, replacing
+from mmd.docset.reader import Damage, OnDamage, Reader
+from mmd.docset.skeleton import Skeleton
+from mmd.docset.widening import widen
+from mmd.docset.writer import create
+from mmd.errors import DocSetError, Position, UsageError, Violation
+
+
+def common_skeleton(readers: Sequence[Reader]) -> Skeleton:
+    skeleton = readers[0].skeleton
+    for reader in readers[1:]:
+        skeleton = widen(skeleton, reader.skeleton, f"{readers[0].path} and {reader.path}")
+    return skeleton
+
+
+def merge(
+    sources: Iterable[StrPath],
+    target: StrPath,
+    *,
+    overwrite: bool = False,
+    on_damage: OnDamage | None = None,
+) -> int:
+    """Write the documents of `sources`, numbered anew, to `target`, and return their count.
+
+    Damaged lines are left out. Without `on_damage`, they raise once `target` is written.
+    """
+    damage = Damage()
+    readers = [Reader(source, on_damage or damage) for source in sources]
+    if not readers:
+        raise UsageError("there is no DocSet to merge")
+    target = Path(target)
+    refuse_to_harm(target, [reader.path for reader in readers], overwrite)
+    skeleton = common_skeleton(readers)
+    count = 0
+    header = {"dataset_Identifier": target.name}
+    with replacing(target) as draft, create(draft, skeleton, header=header) as writer:
+        for reader in readers:
+            for document in reader:
+                try:
+                    count = writer.write(document)
+                except Violation as violation:
+                    message = f"in document {document.sequence}, {violation}"
+                    raise DocSetError(message, Position(str(reader.path), 0)) from violation
+    damage.raise_if_any()
+    return count
+
+
+def refuse_to_harm(target: Path, inputs: Iterable[StrPath], overwrite: bool) -> None:
+    """Raise `UsageError` if writing `target` would destroy an input, or a file without leave."""
+    if not target.exists():
+        return
+    if any(Path(each).exists() and target.samefile(each) for each in inputs):
+        raise UsageError(f"{target} is also an input; choose another output")
+    if not target.is_file():
+        raise UsageError(f"{target} is not a regular file; choose another output")
+    if not overwrite and target.stat().st_size:
+        raise UsageError(f"{target} exists; choose another output, or pass --overwrite")

@@ -1,0 +1,19 @@
+"""A DocSet as the target of an export."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from mmd.docset import create
+from mmd.docset.files import final_name
+from mmd.errors import UsageError
+from mmd.output.tables import Table
+
+
+def write_docset(tables: list[Table], path: Path) -> None:
+    (table,) = tables
+    for item in table.skeleton.root:
+        if set(item.identifier) & set(".["):
+            raise UsageError(f"a DocSet takes only top-level fields, not '{item.identifier}'")
+    with create(path, table.skeleton, header={"dataset_Identifier": final_name(path)}) as writer:
+        writer.write_all(table.rows())

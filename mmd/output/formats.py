@@ -1,0 +1,58 @@
+"""The formats that records are written in, by file suffix."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mmd.errors import import_extra
+
+
+class Format(NamedTuple):
+    module: str
+    function: str  # Takes the tables and the path to write.
+    file_for_each_type: bool = False
+    extra: tuple[str, str] | None = None  # The module that it needs, and the extra that has it.
+
+    def load(self) -> Any:
+        """Return the function that writes this format. Raises `MissingExtra`."""
+        if self.extra:
+            import_extra(*self.extra)
+        return getattr(import_module(f"mmd.output.{self.module}"), self.function)
+
+
+JSON_LINES = Format("json_files", "write_json_lines")
+DOCSET = Format("docset_file", "write_docset", True)
+FORMATS = {
+    ".jsonl": JSON_LINES,
+    ".ndjson": JSON_LINES,
+    ".json": Format("json_files", "write_json"),
+    ".csv": Format("csv_file", "write_csv", True),
+    ".tsv": Format("csv_file", "write_tsv", True),
+    ".xml": Format("xml_file", "write_xml"),
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db"), Format("sqlite_file", "write_sqlite")),
+    ".parquet": Format("arrow", "write_parquet", True, ("pyarrow", "parquet")),
+    ".xlsx": Format("excel_file", "write_excel", False, ("xlsxwriter", "excel")),
+    ".docset": DOCSET,
+    ".docset.gz": DOCSET,
+}
+
+
+def split_suffix(path: Path) -> tuple[str, str]:
+    """Return a file's name in two parts. The second is empty unless it is a format's suffix."""
+    for suffix in FORMATS:
+        if path.name.lower().endswith(suffix):
+            return path.name[: -len(suffix)], path.name[-len(suffix) :]
+    return path.name, ""
+
+
+def format_of(path: Path) -> Format | None:
+    return FORMATS.get(split_suffix(path)[1].lower())
+
+
+def file_stem(type_name: str) -> str:
+    """Return a type's name as a part of a file's name, which cannot lead out of its folder."""
+    safe = (c if c.isalnum() or c in "_-." else f"%{ord(c):02X}" for c in type_name)
+    stem = "".join(safe)
+    return f"%2E{stem[1:]}" if stem.startswith(".") else stem

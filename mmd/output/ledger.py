@@ -1,0 +1,58 @@
+"""Which files belong to a crawl."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from mmd.docset.files import replacing
+from mmd.errors import UsageError
+
+
+class _Entries(msgspec.Struct):
+    files: list[str] = []
+    # By stream. A file that has grown since it was closed holds someone else's lines.
+    closed_sizes: dict[str, int] = {}
+
+
+class Ledger:
+    def __init__(self, state_dir: Path) -> None:
+        self._file = state_dir / "output.json"
+        self._base = state_dir.parent
+        try:
+            text = self._file.read_bytes() if self._file.exists() else b"{}"
+            entries = msgspec.json.decode(text, type=_Entries)
+        except msgspec.DecodeError as error:
+            raise UsageError(f"{self._file} is damaged; remove it, and pass --overwrite") from error
+        paths = (self._base / name for name in entries.files)
+        self._paths = [path for path in paths if path.parent in (self._base, state_dir)]
+        self.closed_sizes = entries.closed_sizes
+
+    def paths(self) -> list[Path]:
+        return list(self._paths)
+
+    def add(self, path: Path) -> None:
+        self._paths.append(path)
+        self._save()
+
+    def remove(self, paths: Iterable[Path]) -> None:
+        """Delete the files."""
+        doomed = set(paths)
+        for path in doomed:
+            path.unlink(missing_ok=True)
+        self._paths = [path for path in self._paths if path not in doomed]
+        self._save()
+
+    def note_open(self) -> None:
+        self.note_closed({})
+
+    def note_closed(self, sizes: dict[str, int]) -> None:
+        self.closed_sizes = sizes
+        self._save()
+
+    def _save(self) -> None:
+        names = [str(path.relative_to(self._base)) for path in self._paths]
+        with replacing(self._file) as draft:
+            draft.write_bytes(msgspec.json.encode(_Entries(names, self.closed_sizes)))

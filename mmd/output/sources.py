@@ -1,0 +1,89 @@
+"""Reading records back: from DocSets, output folders and JSON Lines."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from mmd.docset import Group, Reader, Skeleton
+from mmd.docset.files import StrPath
+from mmd.docset.merging import common_skeleton
+from mmd.docset.reader import Damage, OnDamage
+from mmd.docset.rules import conform
+from mmd.docset.shapes import reserved_items
+from mmd.errors import UsageError
+from mmd.metadata import Metadata, Values
+from mmd.output.formats import DOCSET, JSON_LINES, format_of
+from mmd.output.json_source import JsonLines
+from mmd.output.tables import Table
+
+if TYPE_CHECKING:
+    from mmd.repository import Repository
+
+Sources: TypeAlias = StrPath | Iterable[StrPath]
+
+
+def read_records(
+    sources: Sources, *, repository: Repository | None = None, on_damage: OnDamage | None = None
+) -> Iterator[Metadata]:
+    """Yield the records of DocSets, output folders and JSON Lines files, in their files' order.
+
+    No wrappers are needed. JSON has no dates, so JSON Lines gives them as text, unless
+    `repository` has the records' wrappers. Damaged lines are handled as by `mmd.docset.Reader`.
+    """
+    damage = Damage()
+    for path in source_files(sources):
+        if format_of(path) is JSON_LINES:
+            yield from JsonLines([path], on_damage or damage).records(repository)
+        else:
+            yield from Reader(path, on_damage or damage).records()
+    damage.raise_if_any()
+
+
+def source_files(sources: Sources) -> list[Path]:
+    """Return the files, each once. A folder stands for the DocSets in it."""
+    files: dict[Path, Path] = {}
+    for source in map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources):
+        found = [source]
+        if source.is_dir():
+            visible = (path for path in source.iterdir() if not path.name.startswith("."))
+            found = sorted(path for path in visible if format_of(path) is DOCSET and path.is_file())
+            if not found and not (source / ".mmd").is_dir():
+                raise UsageError(f"{source} holds no DocSet")
+        for path in found:
+            files.setdefault(path.resolve(), path)
+    return list(files.values())
+
+
+def tables_of(files: list[Path], on_damage: OnDamage | None = None) -> list[Table]:
+    """Return one table for each type, and at least one."""
+    lines = [path for path in files if format_of(path) is JSON_LINES]
+    if lines and len(lines) < len(files):
+        raise UsageError("give either DocSets or JSON Lines files, not both")
+    if lines:
+        tables = JsonLines(lines, on_damage).tables()
+    else:
+        by_type: dict[str, list[Reader]] = {}
+        for reader in (Reader(path, on_damage) for path in files):
+            by_type.setdefault(reader.skeleton.name.casefold(), []).append(reader)
+        tables = [_table(readers) for readers in by_type.values()]
+    return tables or [Table.of(Skeleton("records", Group(reserved_items())), lambda: iter(()))]
+
+
+def _table(readers: list[Reader]) -> Table:
+    skeleton = common_skeleton(readers)
+    return Table.of(skeleton, partial(_rows, readers, skeleton))
+
+
+def _rows(readers: list[Reader], skeleton: Skeleton) -> Iterator[Values]:
+    spellings = {item.identifier for _, item in skeleton}
+    lower = {name.casefold(): name for name in spellings}
+    for reader in readers:
+        names = [item.identifier for _, item in reader.skeleton]
+        rows = (document._values for document in reader)
+        if reader is not readers[0] and any(lower[name.casefold()] != name for name in names):
+            rows = (conform(skeleton.root, values, lambda _: None) for values in rows)
+        yield from rows

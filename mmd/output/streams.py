@@ -1,0 +1,100 @@
+"""One growing output file, which can be cut back to any committed point."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from io import FileIO
+from pathlib import Path
+from typing import NamedTuple
+
+from mmd.errors import UsageError
+
+_BUFFER_BYTES = 1 << 18
+_CHECKED_BYTES = 256
+
+
+class Mark(NamedTuple):
+    """A committed point. Its size leaves out the header, which a resumed crawl may widen."""
+
+    size: int = 0
+    records: int = 0
+    checksum: int = 0  # Of the last bytes, to tell this file from another of its name.
+
+
+class Stream:
+    def __init__(self, file: FileIO, header_size: int, numbered: bool) -> None:
+        self._file = file
+        self._header_size = header_size
+        self._numbered = numbered
+        self._buffer = bytearray()
+        self.records = 0
+        self.mark = Mark()
+        self._synced = False
+
+    @classmethod
+    def create(cls, path: Path, header: bytes) -> Stream:
+        stream = cls(FileIO(path, "w+"), len(header), numbered=bool(header))
+        stream._buffer += header
+        stream._flush()
+        return stream
+
+    @classmethod
+    def resume(cls, path: Path, header_size: int, mark: Mark, closed_size: int | None) -> Stream:
+        stream = cls(FileIO(path, "r+"), header_size, numbered=header_size > 0)
+        size = stream._size()
+        has_grown = closed_size is not None and size > closed_size
+        if has_grown or size < mark.size or stream._sum(mark.size) != mark.checksum:
+            stream._file.close()
+            raise UsageError(
+                f"{path} was changed after the crawl wrote it, so the crawl cannot resume; "
+                "choose another output, or pass --overwrite to start again"
+            )
+        stream.mark = mark
+        stream.roll_back()
+        return stream
+
+    def write(self, data: bytes) -> None:
+        self.records += 1
+        if self._numbered:
+            self._buffer += b"[A%d]" % self.records
+        self._buffer += data
+        if len(self._buffer) > _BUFFER_BYTES:
+            self._flush()
+
+    def commit(self) -> Mark:
+        if self.records != self.mark.records or not self._synced:
+            self._flush()
+            os.fsync(self._file.fileno())
+            self._synced = True
+            size = self._size()
+            self.mark = Mark(size, self.records, self._sum(size))
+        return self.mark
+
+    def roll_back(self) -> None:
+        self._buffer.clear()
+        self.records = self.mark.records
+        if self._size() != self.mark.size:
+            self._file.truncate(self._header_size + self.mark.size)
+
+    def close(self) -> None:
+        """Close the file with only what was committed."""
+        if not self._file.closed:
+            with self._file:
+                self.roll_back()
+
+    def _flush(self) -> None:
+        self._file.seek(0, os.SEEK_END)
+        try:
+            while self._buffer:
+                del self._buffer[: self._file.write(self._buffer)]
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(self._file.name)) from error
+
+    def _size(self) -> int:
+        return self._file.seek(0, os.SEEK_END) - self._header_size
+
+    def _sum(self, size: int) -> int:
+        length = min(size, _CHECKED_BYTES)
+        self._file.seek(self._header_size + size - length)
+        return zlib.crc32(self._file.read(length))
