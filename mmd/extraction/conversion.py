@@ -19,6 +19,7 @@ from mmd.metadata import (
     Shape,
     Values,
     parse_date,
+    parse_duration,
     parse_float,
     parse_integer,
     to_json,
@@ -42,6 +43,9 @@ def converter(name: str, scalar_type: str, locale: str = "", format: str = "") -
                 return resource.resolve(text) or _refuse("it is not a URL")
             if scalar_type == "Date":
                 return parse_date(text, locale, format, resource.fetched_at)
+            if scalar_type in _NUMBERS and format == "duration":
+                seconds = parse_duration(text)
+                return round(seconds) if scalar_type == "Integer" else seconds
             if scalar_type in _NUMBERS:
                 is_decimal = for_programs and _DECIMAL.fullmatch(text)
                 return _NUMBERS[scalar_type](text, "en" if is_decimal else locale)

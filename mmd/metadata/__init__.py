@@ -1,6 +1,7 @@
 """Records, their shapes and their scalar types."""
 
 from mmd.metadata.dates import DateValue, PartialDate, from_iso, parse_date
+from mmd.metadata.durations import parse_duration
 from mmd.metadata.numbers import parse_float, parse_integer
 from mmd.metadata.record import RESERVED, Metadata, Values, to_json
 from mmd.metadata.scalars import SCALAR_TYPES, canonical_type
@@ -18,6 +19,7 @@ __all__ = [
     "canonical_type",
     "from_iso",
     "parse_date",
+    "parse_duration",
     "parse_float",
     "parse_integer",
     "to_json",
