@@ -5,7 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from mmd import docset as docset
+    from mmd.crawl.api import acrawl as acrawl
+    from mmd.crawl.api import crawl as crawl
+    from mmd.crawl.summary import Failure as Failure
+    from mmd.crawl.visit import extract as extract
     from mmd.errors import BridgeError as BridgeError
+    from mmd.errors import CrawlStopped as CrawlStopped
     from mmd.errors import InvalidURL as InvalidURL
     from mmd.errors import MmdError as MmdError
     from mmd.errors import PageError as PageError
@@ -25,6 +30,8 @@ __version__ = "0.1.0"
 _HOMES = {
     "Actions": "mmd.semantics",
     "BridgeError": "mmd.errors",
+    "CrawlStopped": "mmd.errors",
+    "Failure": "mmd.crawl.summary",
     "InvalidURL": "mmd.errors",
     "Metadata": "mmd.metadata",
     "MmdError": "mmd.errors",
@@ -37,6 +44,9 @@ _HOMES = {
     "UsageError": "mmd.errors",
     "Wrapper": "mmd.language",
     "WrapperError": "mmd.errors",
+    "acrawl": "mmd.crawl.api",
+    "crawl": "mmd.crawl",
+    "extract": "mmd.crawl.visit",
 }
 __all__ = sorted(_HOMES)
 

@@ -100,6 +100,12 @@ class DamagedDocSet(DocSetError):
     exit_status = 1
 
 
+class CrawlStopped(MmdError):
+    """A crawl cannot go on, as when the disk is full. It can be resumed."""
+
+    exit_status = 1
+
+
 class Violation(DocSetError, ValueError):
     """A document breaks a rule of its skeleton, such as `min` or `format`, at `path`."""
 

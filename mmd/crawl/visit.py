@@ -17,9 +17,48 @@ from mmd.extraction.resource import Resource
 if TYPE_CHECKING:
     import httpx
 
+    from mmd.metadata import Metadata
     from mmd.repository import Repository
+    from mmd.semantics import Actions
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+
+
+def extract(
+    source: StrPath,
+    *,
+    url: str | None = None,
+    content_type: str | None = None,
+    wrapper: str | None = None,
+    repository: Repository | None = None,
+    actions: Actions | None = None,
+    transport: httpx.AsyncBaseTransport | None = None,
+    **options: Unpack[RequestKeywords],
+) -> Metadata:
+    """Return the record of one page: a URL, or a saved file whose address is `url`.
+
+    Follows no links. Raises `PageError` if the page gives no record.
+    """
+    from mmd.repository import Repository
+
+    repository = Repository.load() if repository is None else repository
+    page = load(
+        source,
+        url=url,
+        content_type=content_type,
+        repository=repository,
+        transport=transport,
+        wrapper=wrapper,
+        **options,
+    )
+    return repository.extract(
+        page.body,
+        page.url,
+        content_type=page.content_type,
+        wrapper=wrapper,
+        actions=actions,
+        fetched_at=page.fetched_at,
+    )
 
 
 def source_url(source: StrPath) -> str | None:

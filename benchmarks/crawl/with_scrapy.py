@@ -1,0 +1,38 @@
+"""usage: with_scrapy.py URL_LIST OUTPUT.jsonl
+
+Set up for speed: uvloop, no log, no cookies, and its queue in memory, so it cannot resume.
+"""
+
+import sys
+from pathlib import Path
+
+import scrapy
+from peer_fields import extract
+from scrapy.crawler import AsyncCrawlerProcess
+
+
+class Articles(scrapy.Spider):
+    name = "articles"
+    start_urls = Path(sys.argv[1]).read_text().split()
+
+    def parse(self, response):
+        yield extract(response.selector, response.url)
+
+
+process = AsyncCrawlerProcess(
+    {
+        "ASYNCIO_EVENT_LOOP": "uvloop.Loop",
+        "CONCURRENT_REQUESTS": 32,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": 32,
+        "COOKIES_ENABLED": False,
+        "DOWNLOAD_DELAY": 0,
+        "FEEDS": {sys.argv[2]: {"format": "jsonlines"}},
+        "LOG_LEVEL": "ERROR",
+        "METAREFRESH_ENABLED": False,
+        "REFERER_ENABLED": False,
+        "ROBOTSTXT_OBEY": True,
+        "TELNETCONSOLE_ENABLED": False,
+    }
+)
+process.crawl(Articles)
+process.start()

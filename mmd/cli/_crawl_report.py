@@ -1,0 +1,155 @@
+"""A crawl's progress and its closing summary, on stderr."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from mmd.cli._terminal import say
+from mmd.crawl.summary import Failure, Listener, Summary, Yield
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_SHOWN_OF_A_CAUSE = 3
+_SHOWN_BAD_LINES = 10
+
+
+class Reporter(Listener):
+    def __init__(self, max_pages: int | None) -> None:
+        self._max_pages = max_pages
+        self._shown: Counter[str] = Counter()
+        self._bar: Progress | None = None
+        self._next_count = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")
+        self._total = 0
+
+    def notice(self, message: str) -> None:
+        say(f"warning: {message}")
+
+    def failure(self, failure: Failure) -> None:
+        """Show the first few of each kind at once. The failures file has them all."""
+        self._shown[failure.cause] += 1
+        if failure.cause == "bad line":
+            if self._shown[failure.cause] <= _SHOWN_BAD_LINES:
+                say(f"warning: {failure.message}")
+        elif self._shown[failure.cause] <= _SHOWN_OF_A_CAUSE:
+            say(f"failed: {failure.url}: {failure.message}")
+
+    def progress(self, summary: Summary, pending: Callable[[], int]) -> None:
+        done = summary.records.total() + summary.failures.total()
+        if (now := time.monotonic()) >= self._next_count:
+            self._total = min(done + pending(), self._max_pages or sys.maxsize)
+            self._next_count = now + 100 * (time.monotonic() - now)  # 1% of the time at most.
+            self._bar = self._bar or _start_bar()
+        if self._bar:
+            failed = f"{summary.failures.total():,} failed" if summary.failures else ""
+            (task,) = self._bar.task_ids
+            self._bar.update(task, completed=done, total=max(done, self._total), description=failed)
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+
+
+def _start_bar() -> Progress:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.BarColumn(),
+        "{task.completed:,} of {task.total:,} pages",
+        progress.TimeRemainingColumn(),
+        "[red]{task.description}",
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+    )
+    bar.add_task("", total=0)
+    bar.start()
+    return bar
+
+
+def report(summary: Summary) -> None:
+    for line in _lines(summary):
+        say(line)
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    if summary.interrupted:
+        yield f"Stopped after {_many(summary.pages, 'page')}. The same command goes on from here."
+    elif summary.pages:
+        rate = summary.pages / summary.seconds
+        resumed = "Resumed, and crawled" if summary.resumed else "Crawled"
+        speed = f" ({rate:,.0f} a second)" if summary.pages >= 100 and rate >= 1 else ""
+        yield f"{resumed} {_many(summary.pages, 'page')} in {_duration(summary.seconds)}{speed}."
+    elif summary.resumed:
+        yield "Nothing left to do. To crawl it all again, add --overwrite."
+    elif not summary.inputs:
+        yield "error: the input has no URL to crawl."
+    if summary.records:
+        yield _row("Records", _counts(summary.records))
+    for name, tally in sorted(summary.wrappers.items()):
+        if tally.fields:
+            yield _row("Filled", f"{name} ({_many(tally.pages, 'page')}): {_filled(tally)}")
+    if summary.failures:
+        yield _row("Failed", _counts(summary.failures))
+        yield _row("", f"listed in {summary.failures_path}{_retry_hint(summary)}")
+    for text in _left(summary):
+        yield _row("Left", text)
+    if summary.paths:
+        yield _row("Output", ", ".join(map(str, summary.paths)))
+    for message in summary.broken.values():
+        yield f"error: {message}."
+    if summary.bridge_errors:
+        yield f"error: a bridge function raised on {_many(summary.bridge_errors, 'page')}."
+
+
+def _left(summary: Summary) -> Iterator[str]:
+    if summary.pending:
+        why = "" if summary.interrupted else " past --max-pages"
+        yield f"{_many(summary.pending, 'page')}{why}"
+    if summary.too_deep:
+        yield f"{_many(summary.too_deep, 'link')} not followed; a greater --depth follows them"
+    if summary.excluded:
+        yield f"{_many(summary.excluded, 'URL')} ruled out by --exclude or --same-site"
+    if summary.duplicates:
+        yield f"{_many(summary.duplicates, 'redirect')} to a page that has its own record"
+
+
+def _retry_hint(summary: Summary) -> str:
+    lasting = summary.failures.total() - summary.deferred - summary.failures["bad line"]
+    if not summary.deferred:
+        return "; --retry-failed tries them again" if lasting else ""
+    rest = ", and --retry-failed the rest" if lasting else ""
+    return f"; the same command tries {summary.deferred:,} of them again{rest}"
+
+
+def _filled(tally: Yield) -> str:
+    def share(count: int) -> int:
+        """Only all is 100%, and only none is 0%."""
+        return count and max(1, 100 * count // tally.pages)
+
+    return ", ".join(f"{name} {share(tally.filled[name])}%" for name in tally.fields)
+
+
+def _counts(counts: Counter[str]) -> str:
+    return ", ".join(f"{name}: {count:,}" for name, count in counts.most_common())
+
+
+def _row(label: str, text: str) -> str:
+    return f"  {label:<8} {text}"
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"

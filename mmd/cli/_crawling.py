@@ -1,0 +1,172 @@
+"""What `crawl`, `search` and `demo` share: the options of a crawl, and running one."""
+
+from __future__ import annotations
+
+import re
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mmd.cli._options import actions_option, repository_options
+from mmd.errors import UsageError
+
+if TYPE_CHECKING:
+    from mmd.crawl.options import StrPath
+    from mmd.crawl.summary import Summary
+    from mmd.repository import Repository
+    from mmd.semantics import Actions
+
+
+def _depth(context: click.Context, option: click.Parameter, text: str | None) -> int | str | None:
+    if text is None or text == "all":
+        return text
+    if not text.isdecimal():
+        raise click.BadParameter("give a whole number, or 'all'")
+    return int(text)
+
+
+def _size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d+) ?([kmg]?)(i?b)?", text.lower())
+    if not match:
+        raise click.BadParameter("give a number of bytes, such as 500000, 800k or 20M")
+    return int(match[1]) << {"": 0, "k": 10, "m": 20, "g": 30}[match[2]]
+
+
+def _pairs(texts: Sequence[str], separator: str, problem: str) -> dict[str, str]:
+    pairs = [text.partition(separator) for text in texts]
+    if not all(found for _, found, _ in pairs):
+        raise UsageError(problem)  # It does not quote the text, which may be a secret.
+    return {name.strip(): value.strip() for name, _, value in pairs}
+
+
+def _option(*names: str, help: str, **settings: Any) -> Any:
+    if "metavar" not in settings:
+        settings["is_flag"] = True
+    return click.option(*names, help=help, **settings)
+
+
+_OPTIONS = [
+    _option(
+        "-o",
+        "--output",
+        metavar="OUT",
+        default="mmd-out",
+        help="A folder of DocSets (default: mmd-out), or a file such as NAME.jsonl or NAME.csv.",
+    ),
+    _option("--overwrite", help="Start afresh, replacing the output."),
+    _option("--retry-failed", help="When resuming, try the failed pages again."),
+    _option("--skeleton", metavar="FILE", help="Write DocSets with this skeleton."),
+    _option("--wrapper", metavar="NAME", help="Use this wrapper for every page."),
+    repository_options,
+    actions_option,
+    _option("--depth", metavar="N|all", callback=_depth, help="Follow links this far. Default: 0."),
+    _option(
+        "--follow",
+        metavar="PATTERN",
+        multiple=True,
+        help="Also follow every link that this regular expression is found in, to any depth "
+        "unless --depth is given. Repeatable.",
+    ),
+    _option("--exclude", metavar="PATTERN", multiple=True, help="Fetch no such URL. Repeatable."),
+    _option("--same-site", help="Follow links only to the inputs' hosts and their subdomains."),
+    _option("--paginate", help="Follow next-page links, even at depth 0."),
+    _option("--max-pages", metavar="N", type=int, help="Stop when the crawl has this many pages."),
+    _option("--workers", metavar="N", type=int, help="Processes; 1 is this one. Default: by need."),
+    _option("--concurrency", metavar="N", type=int, help="Requests in flight. Default: 64."),
+    _option("--per-host", metavar="N", type=int, help="Requests in flight to a host. Default: 4."),
+    _option(
+        "--delay",
+        metavar="SECONDS",
+        type=float,
+        help="Wait between requests to a host; 0 for no wait. Default: adapts to the host.",
+    ),
+    _option("--ignore-robots", help="Do not read robots.txt."),
+    _option("--retries", metavar="N", type=int, help="For failures that may pass. Default: 2."),
+    _option("--timeout", metavar="SECONDS", type=float, help="For a whole request. Default: 60."),
+    _option("--page-timeout", metavar="SECONDS", type=float, help="For extraction. Default: 60."),
+    _option("--max-bytes", metavar="SIZE", callback=_size, help="Of a body. Default: 64M."),
+    _option("--user-agent", metavar="TEXT", help="Default: mmd and its version."),
+    _option(
+        "-H",
+        "--header",
+        metavar="'NAME: VALUE'",
+        multiple=True,
+        help="Send this to the inputs' origins, and no others. Repeatable.",
+    ),
+    _option("--cookie", metavar="NAME=VALUE", multiple=True, help="Likewise. Repeatable."),
+    _option("--cookies", metavar="FILE", help="Start with the cookies of a cookies.txt file."),
+    _option("--proxy", metavar="URL", help="Default: from http_proxy and https_proxy."),
+    _option("--ca-cert", metavar="FILE", help="Trust these certificate authorities instead."),
+    _option("--cert", metavar="FILE", help="A client certificate with its key, in PEM."),
+    _option("--insecure", help="Do not check servers' certificates."),
+    _option("--allow-private", help="Let links and redirects reach any private address."),
+]
+
+
+def crawl_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that `run_crawl` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def run_crawl(
+    inputs: Sequence[StrPath],
+    *,
+    repository: Repository,
+    actions: Actions | None = None,
+    header: Sequence[str] = (),
+    cookie: Sequence[str] = (),
+    ca_cert: str | None = None,
+    insecure: bool = False,
+    **given: Any,
+) -> Summary:
+    """Crawl, with progress on a terminal."""
+    from mmd.cli._crawl_report import Reporter
+    from mmd.crawl.coordinator import Setup
+    from mmd.crawl.drivers import drive
+    from mmd.crawl.inputs import InputReader
+    from mmd.crawl.options import Options
+    from mmd.crawl.summary import Summary
+    from mmd.semantics import Actions
+
+    headers = _pairs(header, ":", "write each --header as 'Name: value'")
+    if cookie:
+        pairs = _pairs(cookie, "=", "write each --cookie as name=value")
+        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in pairs.items())
+    given = {name: value for name, value in given.items() if value is not None}
+    options = Options(headers=headers, verify=not insecure and (ca_cert or True), **given)
+    summary, reader = Summary(), InputReader(inputs)
+    with closing(Reporter(options.max_pages)) as reporter, _stop_on_signal(summary) as stop:
+        setup = Setup(reader, repository, actions or Actions(), options, reporter, summary, False)
+        for _ in drive(setup, None, stop):
+            pass
+    return summary
+
+
+@contextmanager
+def _stop_on_signal(summary: Summary) -> Iterator[threading.Event]:
+    """The first signal ends the crawl in good order; a second does not wait for even that."""
+    stop = threading.Event()
+
+    def handle(number: int, frame: object) -> None:
+        # Until pages are being fetched, there is nothing to save, and input may be awaited.
+        if summary.interrupted or not summary.inputs:
+            raise KeyboardInterrupt
+        summary.interrupted = True
+        stop.set()
+
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = [signal.SIGINT, signal.SIGTERM] if in_main else []
+    before = {number: signal.signal(number, handle) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

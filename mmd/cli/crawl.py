@@ -1,0 +1,28 @@
+from typing import Any
+
+import click
+
+from mmd.cli._crawling import crawl_options, run_crawl
+
+
+@click.command()
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@crawl_options
+@click.pass_context
+def command(context: click.Context, /, inputs: tuple[str, ...], **options: Any) -> None:
+    """Fetch many pages and write their records.
+
+    INPUT is a URL, a list of URLs (text or CSV; - reads stdin), a sitemap or a saved page.
+    The same command run again resumes.
+
+    \b
+    Examples:
+      mmd crawl urls.txt -w wrappers/
+      mmd crawl https://example.org/ --follow /blog/ --same-site -o posts.jsonl
+    """
+    from mmd.cli._crawl_report import report
+    from mmd.crawl.inputs import typed_input
+
+    summary = run_crawl([typed_input(text) for text in inputs], **options)
+    report(summary)
+    context.exit(summary.exit_status)

@@ -1,0 +1,161 @@
+"""`mmd.crawl` and `mmd.acrawl`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import AsyncGenerator, Callable
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING, Self, Unpack
+
+from mmd.crawl.coordinator import Coordinator, Setup
+from mmd.crawl.drivers import drive
+from mmd.crawl.inputs import InputReader, Inputs
+from mmd.crawl.launch import in_task, in_thread
+from mmd.crawl.options import Keywords, Options
+from mmd.crawl.summary import Failure, Listener, Summary
+from mmd.errors import UsageError, did_you_mean
+from mmd.metadata import Metadata, Values
+from mmd.repository import Repository
+from mmd.semantics import Actions
+
+if TYPE_CHECKING:
+    import httpx
+
+_log = logging.getLogger("mmd")
+
+
+def crawl(
+    inputs: Inputs,
+    *,
+    repository: Repository | None = None,
+    actions: Actions | None = None,
+    on_failure: Callable[[Failure], object] | None = None,
+    transport: httpx.AsyncBaseTransport | None = None,
+    **options: Unpack[Keywords],
+) -> Crawl:
+    """Crawl URLs, URL lists, sitemaps or saved pages, and yield a record for each page.
+
+    The crawl runs as it is iterated. The options are those of `mmd crawl`; with `output`, records
+    are written too, and the same call resumes. A failed page goes to `on_failure`.
+    """
+    return Crawl(_setup(inputs, repository, actions, on_failure, options), transport)
+
+
+def acrawl(
+    inputs: Inputs,
+    *,
+    repository: Repository | None = None,
+    actions: Actions | None = None,
+    on_failure: Callable[[Failure], object] | None = None,
+    transport: httpx.AsyncBaseTransport | None = None,
+    **options: Unpack[Keywords],
+) -> AsyncCrawl:
+    """Like `crawl`, for `async for`. Bridge functions run on the caller's event loop."""
+    return AsyncCrawl(_setup(inputs, repository, actions, on_failure, options), transport)
+
+
+class Crawl:
+    """An iterator of records. It stops when it is closed, or when nothing refers to it."""
+
+    def __init__(self, setup: Setup, transport: httpx.AsyncBaseTransport | None) -> None:
+        self.summary = setup.summary
+        self._setup = setup
+        self._values = drive(setup, transport, Event())
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> Metadata:
+        return self._setup.repository.record(next(self._values))
+
+    def close(self) -> None:
+        self._values.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class AsyncCrawl:
+    """An async iterator of records. It stops when it is closed, or when nothing refers to it."""
+
+    def __init__(self, setup: Setup, transport: httpx.AsyncBaseTransport | None) -> None:
+        self.summary = setup.summary
+        self._setup = setup
+        self._transport = transport
+        self._crawl: Coordinator | None = None
+        self._values: AsyncGenerator[Values, None] | None = None
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Metadata:
+        if self._values is None:
+            from mmd.crawl.async_driver import AsyncDriver
+
+            local = partial(in_task, transport=self._transport) if self._transport else in_thread
+            self._crawl = Coordinator(self._setup, local, portable=self._transport is None)
+            self._values = AsyncDriver(self._crawl, self._setup.actions, Event()).records()
+        return self._setup.repository.record(await anext(self._values))
+
+    async def aclose(self) -> None:
+        if self._values is not None:
+            await self._values.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    def __del__(self) -> None:
+        # The loop closes a dropped generator only later, and the next crawl may need the output.
+        if self._crawl is not None:
+            self._crawl.close()
+
+
+class _Logger(Listener):
+    """Nothing that went wrong stays unsaid, though the caller asked for no failures."""
+
+    def __init__(self, on_failure: Callable[[Failure], object] | None) -> None:
+        self._on_failure = on_failure
+
+    def notice(self, message: str) -> None:
+        _log.warning("%s", message)
+
+    def failure(self, failure: Failure) -> None:
+        if self._on_failure:
+            self._on_failure(failure)
+        elif failure.cause == "bridge function":
+            _log.error("%s: %s", failure.url, failure.message)
+
+    def finished(self, summary: Summary) -> None:
+        if summary.failures and not self._on_failure:
+            causes = ", ".join(f"{cause}: {count}" for cause, count in summary.failures.items())
+            _log.warning("some pages failed (%s); on_failure= is told of each", causes)
+        for message in summary.broken.values():
+            self.notice(message)
+
+
+def _setup(
+    inputs: Inputs,
+    repository: Repository | None,
+    actions: Actions | None,
+    on_failure: Callable[[Failure], object] | None,
+    options: Keywords,
+) -> Setup:
+    for name in options.keys() - Keywords.__optional_keys__:
+        hint = did_you_mean(name, Keywords.__optional_keys__)
+        raise UsageError(f"a crawl has no option '{name}'.{hint}")
+    return Setup(
+        InputReader(inputs),
+        Repository.load() if repository is None else repository,
+        actions or Actions(),
+        Options(**options),
+        _Logger(on_failure),
+        Summary(),
+        wants_values=True,
+    )

@@ -1,0 +1,217 @@
+"""Runs a crawl a step at a time, in the caller's thread. `drivers` holds the loops around it."""
+
+import time
+from typing import NamedTuple
+
+from mmd.crawl.credentials import Credentials
+from mmd.crawl.frontier import Frontier, Status
+from mmd.crawl.harvest import Harvester
+from mmd.crawl.hosts import Hosts
+from mmd.crawl.inputs import InputReader
+from mmd.crawl.intake import take_in
+from mmd.crawl.jobs import HarvestSpec, Task, Unscripted, WorkerSpec
+from mmd.crawl.journal import Journal
+from mmd.crawl.launch import Launcher
+from mmd.crawl.options import Options
+from mmd.crawl.pool import Lost
+from mmd.crawl.scheduler import Ending, Scheduler
+from mmd.crawl.scope import Scope
+from mmd.crawl.settlement import Settlement
+from mmd.crawl.staffing import Staffing
+from mmd.crawl.summary import Listener, Summary
+from mmd.errors import PageError
+from mmd.extraction.resource import Resource
+from mmd.metadata import Values
+from mmd.repository import Repository
+from mmd.semantics import Actions, Page
+
+_COMMIT_EVERY = 0.25
+
+
+class Setup(NamedTuple):
+    inputs: InputReader
+    repository: Repository
+    actions: Actions
+    options: Options
+    listener: Listener
+    summary: Summary  # Filled in as the crawl goes.
+    wants_values: bool
+
+
+class Coordinator:
+    """`local` starts a worker inside this process. `portable`: the work may leave it."""
+
+    def __init__(self, setup: Setup, local: Launcher, *, portable: bool) -> None:
+        inputs, repository, actions, options, listener, summary, wants_values = setup
+        self._repository, self._options = repository, options
+        self._listener, self._summary = listener, summary
+        self._started = self._committed = time.monotonic()
+        scope, credentials = Scope(options), Credentials(options)
+        if options.wrapper:
+            repository[options.wrapper]  # Raises if there is none.
+        self._journal = journal = Journal(options, repository, inputs.files, summary)
+        try:
+            with journal.changing:
+                self._frontier = Frontier(journal.state, scope, retry_failed=options.retry_failed)
+                journal.commit()
+                journal.relist_failures()
+            harvest = HarvestSpec(
+                scope, journal.output.spec if journal.output else None, wants_values
+            )
+            self._harvester = Harvester(harvest, repository)
+        except BaseException:
+            journal.close()
+            raise
+        self._hosts = Hosts(self._frontier, options, repository)
+        self.scheduler = Scheduler(self._hosts, self._frontier, credentials, options)
+        self._books = Settlement(
+            journal, self._frontier, self._hosts, repository, listener, summary
+        )
+        self.settle = self._books.settle
+        spec = WorkerSpec(
+            repository,
+            options.connection,
+            harvest,
+            options.wrapper,
+            tuple(actions.bridges),
+            bool(actions.hooks["before"] or actions.hooks["after"]),
+            options.page_timeout,
+        )
+        self._staffing = Staffing(spec, options, local, portable and repository.portable)
+        self.pool = self._staffing.pool
+        self._intake = take_in(inputs, self._frontier, credentials, repository, self._books.reject)
+        self._taking_in = True
+        self._staffed = self._closed = False
+        self._scripting = 0  # Pages that are with the application.
+
+    @property
+    def patience(self) -> float:
+        """How long the caller may wait for `pool.sockets` before the next `step`."""
+        if self._taking_in or self.scheduler.endings or not self._staffed:
+            return 0.0
+        if self.pool.ready and self._hosts.anyone_in_line and self.scheduler.has_room:
+            return 0.0
+        alarm = self._hosts.next_alarm if self.pool.ready else float("inf")
+        return max(0.0, min(self.pool.patience, alarm - time.monotonic()))
+
+    def step(self, *, wait: bool) -> bool:
+        """Start the requests that are due, and collect outcomes. Return False when all is done.
+
+        The caller settles each of `scheduler.endings` between steps.
+        """
+        with self._journal.changing:
+            if self._taking_in:
+                self._take_in()
+                return True
+            if not self._staffed:
+                self._staff()
+            self._dispatch()
+            if self._is_done():
+                return False
+        outcomes = list(self.pool.receive(self.patience if wait else 0.0))
+        with self._journal.changing:
+            now = time.monotonic()
+            for outcome in outcomes:
+                if isinstance(outcome, Lost):
+                    self.scheduler.report_lost(*outcome, now)
+                else:
+                    self.scheduler.report(outcome, now)
+            self._dispatch()
+            if now - self._committed > _COMMIT_EVERY:
+                self._commit()
+                self._staff()
+        return True
+
+    def open_page(self, ending: Ending) -> Page | None:
+        """Return the page, if its script is still to run. Then `close_page` settles it."""
+        task, result, _ = ending
+        if not isinstance(result, Unscripted):
+            return None
+        with self._journal.changing:
+            if self._books.is_duplicate(task):
+                return None
+        resource = Resource(result.body, result.url, result.content_type, result.fetched_at)
+        self._scripting += 1
+        return self._repository.page(resource, result.values, result.variables)
+
+    def close_page(self, task: Task, page: Page, error: PageError | None) -> Values | None:
+        self._scripting -= 1
+        try:
+            if error:
+                self._summary.bridge_errors += 1
+                raise PageError(error.cause, error.message, error.record or page.record.to_dict())
+            ending = Ending(task, self._harvester.harvest(page), Status.DONE)
+        except PageError as failure:
+            ending = Ending(task, failure, Status.FAILED)
+        return self.settle(ending)
+
+    def close(self, *, complete: bool = False) -> None:
+        """Stop the workers, and save what is whole. Pages in flight stay pending."""
+        if self._closed:
+            return
+        self._closed = True
+        try:
+            self.pool.close()
+            if not self._journal.changing.was_cut_short:
+                with self._journal.changing:
+                    self._books.count_the_rest()
+                    self._journal.finish(complete=complete)
+        finally:
+            self._journal.close()
+            self._summary.seconds = time.monotonic() - self._started
+        if complete:
+            self._listener.finished(self._summary)
+
+    def _take_in(self) -> None:
+        summary = self._summary
+        if batch := next(self._intake, None):
+            summary.inputs += batch[0]
+            if not summary.resumed:  # Workers take a while to start, so let them begin.
+                self._staffing.review(self._within_budget(summary.inputs), batch[1], final=False)
+            self._listener.progress(summary, lambda: summary.inputs)
+            return
+        self._taking_in = False
+        if self._journal.wrappers_changed:
+            self._listener.notice(
+                "the wrappers have changed since the last run of this crawl. The records that it "
+                "has stay as they are; --overwrite extracts them all again."
+            )
+        self._journal.begin()
+        self._commit()
+
+    def _staff(self) -> None:
+        self._hosts.scan()
+        if pending := self._within_budget(self._frontier.pending(self._staffing.enough_pages)):
+            # If a page brought the last run down, this one must survive it.
+            at_least = int(self._journal.crashed_last_time)
+            self._staffing.review(pending, len(self._hosts.busy), at_least=at_least)
+            self._staffed = True
+
+    def _within_budget(self, pages: int) -> int:
+        limit = self._options.max_pages
+        return pages if limit is None else max(0, min(pages, limit - self._books.spent))
+
+    def _dispatch(self) -> None:
+        scheduler = self.scheduler
+        if self.pool.ready:
+            unsettled = len(scheduler.endings) + self._scripting
+            budget = self._within_budget(2**62) - scheduler.open_pages
+            scheduler.allowance = min(budget, 2 * self._options.concurrency) - unsettled
+            for job, task, host in scheduler.due(time.monotonic()):
+                host.lane = self.pool.submit(job, host.lane, suspect=task.strikes > 0)
+        self.pool.send()
+
+    def _is_done(self) -> bool:
+        if self.scheduler.open_pages or self.scheduler.endings or self._scripting:
+            return False
+        if not self._within_budget(1):
+            return True
+        if not self._hosts.busy:
+            self._hosts.rescan()
+        return not self._hosts.busy
+
+    def _commit(self) -> None:
+        self._frontier.flush()
+        self._journal.commit()
+        self._committed = time.monotonic()
+        self._listener.progress(self._summary, self._frontier.pending)

@@ -1,0 +1,218 @@
+"""Every page that the crawl knows of, on disk: each once, with what became of it."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from mmd.crawl.addresses import host_of, page_key
+from mmd.crawl.jobs import Task
+from mmd.crawl.scope import UNLIMITED, Scope, enclosing_sites, site_of
+from mmd.crawl.state import State
+
+URGENT, ORDINARY = 0, 1
+
+
+class Status(IntEnum):
+    PENDING = 0  # Pages in flight too, so a crash has nothing to undo.
+    DONE = 1
+    FAILED = 2
+    DEFERRED = 3  # Failed for now; the next run tries it again unasked.
+    TOO_DEEP = 4
+    EXCLUDED = 5
+
+
+class Candidate(NamedTuple):
+    url: str
+    depth: int = 0
+    turns: int = 0
+    rank: int = ORDINARY
+    context: dict[str, Any] | None = None
+
+
+_ADD = f"""
+INSERT INTO pages (key, url, host, rank, depth, turns, status, context)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+ON CONFLICT (key) DO UPDATE SET
+    rank = min(rank, excluded.rank), depth = min(depth, excluded.depth),
+    turns = iif((excluded.depth, excluded.turns) < (depth, turns), excluded.turns, turns),
+    context = iif(status = {Status.TOO_DEEP}, excluded.context, context),
+    status = iif(status = {Status.TOO_DEEP}, excluded.status, status)
+WHERE (excluded.depth, excluded.turns) < (depth, turns) OR (excluded.rank < rank AND status = 0)
+"""
+# A page may be reached the long way round first. When the short way turns up, what lies
+# beyond it comes nearer too, so the pages crawled do not depend on which server was quicker.
+_SHORTEN_PATHS = f"""
+CREATE TEMP TRIGGER shorten AFTER UPDATE OF depth ON pages
+WHEN new.links IS NOT NULL AND new.depth < old.depth BEGIN
+    UPDATE pages
+    SET depth = new.depth + link.value, status = iif(status = {Status.TOO_DEEP}, 0, status)
+    FROM json_each(new.links) AS link
+    WHERE pages.key = link.key AND depth > new.depth + link.value;
+END
+"""
+_PENDING = """
+SELECT id, coalesce(url, key), rank, depth, turns, context FROM pages INDEXED BY pending
+WHERE status = 0 AND host = ? ORDER BY rank, id
+"""
+
+
+class Frontier:
+    def __init__(self, state: State, scope: Scope, *, retry_failed: bool = False) -> None:
+        self._db = state.db
+        self._scope = scope
+        self._taken: set[int] = set()
+        self._marks: list[tuple[int, int]] = []
+        self.is_named: Callable[[str], bool] = lru_cache(maxsize=4096)(self._is_named)
+        self._db.execute("PRAGMA recursive_triggers = ON")
+        self._db.execute(_SHORTEN_PATHS)
+        due = [Status.DEFERRED, Status.FAILED] if retry_failed else [Status.DEFERRED]
+        failed = f"SELECT id FROM failures JOIN pages ON id = page WHERE status IN ({_listed(due)})"
+        self._db.execute(f"UPDATE pages SET status = 0 WHERE id IN ({failed})")
+        # Bad lines have no page; they are found again if they are still in the lists.
+        self._db.execute(
+            "DELETE FROM failures WHERE coalesce((SELECT status FROM pages WHERE id = page), 0) = 0"
+        )
+        if state.get("scope") != scope.signature:
+            held = _listed([Status.TOO_DEEP, Status.EXCLUDED])
+            self._db.execute(f"UPDATE pages SET status = 0 WHERE status IN ({held})")
+            state.set("scope", scope.signature)
+
+    def add(self, candidates: Iterable[Candidate]) -> dict[str, int]:
+        """Add those that are new. Return each host that may have work now, with its best rank."""
+        rows = []
+        hosts: dict[str, int] = {}
+        encoded, last_context = None, None
+        for url, depth, turns, rank, context in candidates:
+            if context is not last_context:
+                encoded, last_context = json.dumps(context) if context else None, context
+            key = page_key(url)
+            host = "" if context and "source" in context else host_of(url)
+            status = self._status(url, depth, turns)
+            rows.append(
+                (key, None if url == key else url, host, rank, depth, turns, status, encoded)
+            )
+            if status == 0:
+                hosts[host] = min(rank, hosts.get(host, rank))
+        self.flush()
+        self._db.executemany(_ADD, rows)
+        return hosts
+
+    def add_links(self, task: Task, links: list[Candidate]) -> dict[str, int]:
+        """Add the links of a page. Their depths and turns count from that page's."""
+        depth, turns = task.depth, task.turns
+        if depth or turns:
+            query = "SELECT depth, turns FROM pages WHERE id = ?"
+            depth, turns = self._db.execute(query, (task.id,)).fetchone()
+        if depth and self._scope.depth != UNLIMITED:
+            nearest_last = sorted(links, key=lambda link: -link.depth)
+            costs = json.dumps({page_key(link.url): link.depth for link in nearest_last})
+            self._db.execute("UPDATE pages SET links = ? WHERE id = ?", (costs, task.id))
+        return self.add(
+            Candidate(url, depth + cost, turn and turns + 1, rank, context)
+            for url, cost, turn, rank, context in links
+        )
+
+    def take(self, host: str, count: int) -> list[Task]:
+        """Return up to `count` of a host's pending pages that are not out already, best first."""
+        self.flush()
+        tasks: list[Task] = []
+        rows = self._db.execute(_PENDING, (host,))
+        for number, url, rank, depth, turns, context in rows:
+            if number in self._taken:
+                continue
+            self._taken.add(number)
+            if status := self._status(url, depth, turns):
+                self._marks.append((status, number))  # The scope has changed since it was added.
+                continue
+            tasks.append(Task(number, url, rank, depth, turns, context and json.loads(context)))
+            if len(tasks) == count:
+                break
+        rows.close()
+        return tasks
+
+    def give_back(self, tasks: Iterable[Task]) -> None:
+        self._taken.difference_update(task.id for task in tasks)
+
+    def mark(self, task: Task, status: Status) -> None:
+        self._marks.append((status.value, task.id))
+
+    def flush(self) -> None:
+        if self._marks:
+            self._db.executemany("UPDATE pages SET status = ? WHERE id = ?", self._marks)
+            self._taken.difference_update(number for _, number in self._marks)
+            self._marks.clear()
+
+    def is_anothers(self, task: Task) -> bool:
+        """Whether the page that `task` ended on is, or will be, crawled in its own name."""
+        self.flush()
+        query = "SELECT id, status FROM pages WHERE key = ?"
+        row = self._db.execute(query, (page_key(task.url),)).fetchone()
+        return row is not None and row[0] != task.id and row[1] in (Status.PENDING, Status.DONE)
+
+    def claim_target(self, task: Task) -> dict[str, int]:
+        """Make the page that `task` was redirected to its own, unless it is another's."""
+        is_anothers = self.is_anothers(task)
+        hosts = self.add([Candidate(task.url, task.depth, task.turns, context=task.context)])
+        if not is_anothers:
+            query = "UPDATE pages SET status = 1 WHERE key = ? RETURNING id"
+            (number,) = self._db.execute(query, (page_key(task.url),)).fetchall()[0]
+            self._db.execute("DELETE FROM failures WHERE page = ?", (number,))
+            # Its links hang from the page that it ended on, however that is reached.
+            self._db.execute(
+                "UPDATE pages SET links = ? WHERE id = ?",
+                (json.dumps({page_key(task.url): 0}), task.id),
+            )
+        return hosts
+
+    def hosts_after(self, host: str | None) -> Iterator[str]:
+        """Yield, in order, the hosts that have pending pages."""
+        self.flush()
+        query = "SELECT min(host) FROM pages INDEXED BY pending WHERE status = 0"
+        while True:
+            where, values = ("", ()) if host is None else (" AND host > ?", (host,))
+            host = self._db.execute(query + where, values).fetchone()[0]
+            if host is None:
+                return
+            yield host
+
+    def pending(self, at_most: int = -1) -> int:
+        self.flush()
+        query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE status = 0 LIMIT ?)"
+        return int(self._db.execute(query, (at_most,)).fetchone()[0])
+
+    def counts(self) -> dict[int, int]:
+        self.flush()
+        return dict(self._db.execute("SELECT status, count(*) FROM pages GROUP BY status"))
+
+    def name(self, names: Iterable[str]) -> None:
+        """Note origins and sites that the user's own input named."""
+        self._db.executemany("INSERT OR IGNORE INTO named VALUES (?)", ((n,) for n in names))
+        self.is_named.cache_clear()  # type: ignore[attr-defined]
+
+    def is_excluded(self, url: str, *, linked: bool) -> bool:
+        if self._scope.excludes(url):
+            return True
+        if not (linked and self._scope.same_site):
+            return False
+        return not any(map(self.is_named, enclosing_sites(site_of(host_of(url)))))
+
+    def paused_until(self, host: str) -> float:
+        row = self._db.execute("SELECT until FROM pauses WHERE host = ?", (host,)).fetchone()
+        return float(row[0]) if row else 0.0
+
+    def pause(self, host: str, until: float) -> None:
+        self._db.execute("REPLACE INTO pauses VALUES (?, ?)", (host, until))
+
+    def _is_named(self, name: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM named WHERE name = ?", (name,)).fetchone())
+
+    def _status(self, url: str, depth: int, turns: int) -> int:
+        if self.is_excluded(url, linked=bool(depth or turns)):
+            return Status.EXCLUDED.value
+        return 0 if self._scope.reaches(depth, turns) else Status.TOO_DEEP.value
+
+
+def _listed(statuses: list[Status]) -> str:
+    return ", ".join(str(status.value) for status in statuses)

@@ -1,0 +1,122 @@
+"""Turns what the user names (URLs, lists, sitemaps, saved pages) into pages to start from."""
+
+import codecs
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeAlias, cast
+
+from mmd.crawl import lists, sitemaps
+from mmd.crawl.addresses import typed_url, without_userinfo
+from mmd.crawl.options import StrPath
+from mmd.crawl.replies import GZIP_MAGIC
+from mmd.crawl.saved import PAGE_TYPES, suffix_of
+from mmd.crawl.visit import source_url
+from mmd.errors import PageError, UsageError
+
+Inputs: TypeAlias = StrPath | Iterable[StrPath]
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Seed(NamedTuple):
+    url: str
+    columns: dict[str, str] | None = None  # The rest of its row in a table.
+    source: str | None = None  # Where a worker finds the page, if not on the network.
+
+
+class BadLine(NamedTuple):
+    text: str
+    message: str
+
+
+class InputReader:
+    """A `Path`, or a lone string, must be a file or a URL. Among many, a bad one is a bad line."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        if isinstance(inputs, str | os.PathLike):
+            inputs = [typed_input(inputs)]
+        self._inputs = inputs
+        # Known beforehand so that no output replaces one.
+        known = inputs if isinstance(inputs, list | tuple) else ()
+        self.files = [Path(item) for item in known if _is_file(item)]
+
+    def __iter__(self) -> Iterator[Seed | BadLine]:
+        for number, item in enumerate(self._inputs, 1):
+            if item == "-":
+                yield from _read(sys.stdin.buffer, None)
+            elif _is_file(item):
+                with Path(item).open("rb") as file:
+                    yield from _read(file, Path(item))
+            elif "://" in str(item):
+                yield _seed(lists.Entry(number, str(item)), "inputs")
+            else:
+                yield BadLine(str(item), f"inputs:{number}: {item!r} is neither a URL nor a file")
+
+
+def typed_input(source: StrPath) -> StrPath:
+    """Return a URL or "-" as it is, and a file as a `Path`. Raises if it is none of them."""
+    return source if source == "-" or source_url(source) else Path(source)
+
+
+def _is_file(item: StrPath) -> bool:
+    if isinstance(item, os.PathLike):
+        return source_url(item) is None
+    if not isinstance(item, str):
+        raise UsageError(f"an input must be a URL or a path, not {item!r}")
+    return "://" not in item and item != "-" and os.path.isfile(item)  # noqa: PTH113
+
+
+def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
+    name = str(path or "stdin")
+    suffix = suffix_of(path) if path else ""
+    with ExitStack() as stack:
+        try:
+            file = _peekable(stream, stack)
+            if file.peek().startswith(GZIP_MAGIC):
+                file = _peekable(cast(IO[bytes], gzip.GzipFile(fileobj=file)), stack)
+            head = file.peek()[: sitemaps.HEAD_BYTES]
+            encoding = "utf-16" if head[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig"
+            start = head.decode(encoding, "replace").lstrip()
+            if sitemaps.is_sitemap(start):
+                found = (lists.Entry(*entry) for entry in sitemaps.locations(file.read()))
+            elif path and (suffix in PAGE_TYPES or start[:9].lower() in ("<!doctype", "<html>")):
+                yield Seed(path.absolute().as_uri(), source=str(path.absolute()))
+                return
+            elif head.startswith(_WORKBOOKS) or "\0" in start:
+                raise UsageError(f"{name} is not a text file. Save the list as CSV (UTF-8).")
+            else:
+                text = io.TextIOWrapper(file, encoding, newline="")
+                stack.callback(text.detach)
+                found = (e for e in lists.entries(text, name, is_table=suffix in (".csv", ".tsv")))
+            for entry in found:
+                yield _seed(entry, name)
+        except UnicodeError as error:
+            near = getattr(error, "object", b"")[max(0, getattr(error, "start", 0) - 20) :][:30]
+            raise UsageError(
+                f"{name} is not UTF-8 text (near {near!r}). Save the list as UTF-8."
+            ) from None
+        except (PageError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise UsageError(f"{name}: {error}") from None
+
+
+def _peekable(stream: IO[bytes], stack: ExitStack) -> "io.BufferedReader[Any]":
+    if isinstance(stream, io.BufferedReader):
+        return stream
+    reader = io.BufferedReader(cast(io.RawIOBase, stream))
+    stack.callback(reader.detach)  # Standard input is not ours to close.
+    return reader
+
+
+def _seed(entry: lists.Entry, name: str) -> Seed | BadLine:
+    url = typed_url(entry.text)
+    if url is not None:
+        return Seed(url, entry.columns)
+    text = without_userinfo(entry.text)[:200]
+    problem = f"{text!r} is not a web URL" if text else "the row has no URL"
+    return BadLine(text, f"{name}:{entry.line}: {problem}")

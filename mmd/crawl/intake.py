@@ -1,0 +1,51 @@
+"""Puts the user's inputs into the frontier, and notes the hosts that they name."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+from mmd.crawl.addresses import host_of, origin_of, without_userinfo
+from mmd.crawl.credentials import Credentials, origins_vouched_for
+from mmd.crawl.frontier import Candidate, Frontier
+from mmd.crawl.harvest import canonical
+from mmd.crawl.inputs import BadLine, InputReader
+from mmd.crawl.scope import site_of
+from mmd.repository import Repository
+
+_BATCH = 2000
+
+
+def take_in(
+    reader: InputReader,
+    frontier: Frontier,
+    credentials: Credentials,
+    repository: Repository,
+    reject: Callable[[BadLine], None],
+) -> Iterator[tuple[int, int]]:
+    """Work a batch at a time, and yield how many pages and origins each had."""
+    entries = iter(reader)
+    while batch := list(islice(entries, _BATCH)):
+        candidates = []
+        origins = set()
+        for seed in batch:
+            if isinstance(seed, BadLine):
+                reject(seed)
+                continue
+            url = seed.url
+            context: dict[str, Any] = {"_input": seed.columns} if seed.columns else {}
+            if seed.source:
+                context["source"] = seed.source
+            else:
+                if "@" in url:
+                    credentials.note_password(url)
+                    url = without_userinfo(url)
+                origins.add(origin_of(url))
+                url = canonical(url.partition("#")[0], repository)
+            candidates.append(Candidate(url, context=context or None))
+        frontier.name(name for origin in origins for name in _names(f"{origin}/"))
+        frontier.add(candidates)
+        yield len(candidates), len(origins)
+
+
+def _names(url: str) -> list[str]:
+    return [*origins_vouched_for(url), site_of(host_of(url))]

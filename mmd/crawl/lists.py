@@ -1,0 +1,152 @@
+"""URL lists as people save them: a URL a line, or a table with a column of URLs."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from mmd.crawl.addresses import typed_url
+from mmd.errors import UsageError
+
+_SAMPLE_LINES = 200
+_DELIMITERS = "\t;,|"
+_URL_HEADING = re.compile(r"\W*(urls?|uri|links?|href|address|website|location|loc)\W*", re.I)
+_WRITTEN_URL = re.compile(r"\W*https?://", re.IGNORECASE)
+_HYPERLINK = re.compile(r'=HYPERLINK\("([^"]*)"', re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    line: int
+    text: str  # Where a URL should be.
+    columns: dict[str, str] | None = None
+
+
+class _Layout(NamedTuple):
+    delimiter: str
+    column: int
+    headings: list[str]
+    first_line: int  # Lines before this one are titles and headings.
+
+
+def entries(lines: Iterable[str], name: str, *, is_table: bool = False) -> Iterator[Entry]:
+    """Read a list in constant memory. `is_table`: its name says CSV, so it may lack headings."""
+    lines = iter(lines)
+    sample = list(islice(lines, _SAMPLE_LINES))
+    layout = _layout(sample, name, is_table)
+    if layout is not None:
+        yield from _rows(chain(sample, lines), layout, name)
+        return
+    for number, line in enumerate(chain(sample, lines), 1):
+        text = line.strip().lstrip("\ufeff\u200b")
+        if text and text[0] != "#":
+            yield Entry(number, text)
+
+
+def _layout(sample: list[str], name: str, is_table: bool) -> _Layout | None:
+    """Find the delimiter that shows the most of a table, if any does."""
+    best, best_score = None, (0, 0, 0)
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(sample, delimiter=delimiter, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, row) for row in reader if _has_data(row)]
+        except csv.Error:
+            continue
+        layout = _layout_of(rows, delimiter, name)
+        if layout is None:
+            continue
+        body = [row for line, row in rows if line >= layout.first_line]
+        widths = Counter(len(row) for row in body)
+        width, count = widths.most_common(1)[0] if body else (0, 0)
+        if layout.headings:
+            score = (2, len(layout.headings) > 1 and width > 1, len(layout.headings))
+        elif width > 1 and (layout.column > 0 or is_table or delimiter == "\t"):
+            # A plain list is never split: its URLs may hold commas and semicolons.
+            if layout.column == 0 and delimiter != "\t" and not _splits_cleanly(body, count):
+                continue
+            score = (1, count > 0, count)
+        else:
+            continue
+        if score > best_score:
+            best, best_score = layout, score
+    return best
+
+
+def _splits_cleanly(body: list[list[str]], alike: int) -> bool:
+    return alike == len(body) and not any("?" in row[0] and " " not in row[1] for row in body)
+
+
+def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> _Layout | None:
+    written = Counter(
+        index
+        for _, row in rows
+        for index, cell in enumerate(row)
+        if _WRITTEN_URL.match(_bare(cell))
+    )
+    above: list[tuple[int, list[str]]] = []
+    for line, row in rows:
+        if any(_WRITTEN_URL.match(_bare(cell)) for cell in row):
+            break
+        named = [index for index, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]
+        if named:
+            # "url" outranks its synonyms, and "address" may be a street's.
+            column = max(named, key=lambda index: (written[index] > 0, "url" in row[index].lower()))
+            if written[column] or not written:
+                return _Layout(delimiter, column, row, line + 1)
+        above.append((line, row))
+    if not written:
+        return None
+    column, count = written.most_common(1)[0]
+    width = Counter(len(row) for _, row in rows[len(above) :]).most_common(1)[0][0]
+    for line, row in above:
+        filled = sum(bool(cell.strip()) for cell in row)
+        if len(row) >= width > column and filled > 1 and not typed_url(row[column]):
+            rivals = [row[index] for index in sorted(written) if written[index] * 2 > count]
+            if len(rivals) > 1:
+                raise UsageError(
+                    f"{name}:{line}: the columns {', '.join(map(repr, rivals))} all hold URLs. "
+                    "Name the one to crawl 'url'."
+                )
+            return _Layout(delimiter, column, row, line + 1)
+    return _Layout(delimiter, column, [], 0)
+
+
+def _rows(lines: Iterable[str], layout: _Layout, name: str) -> Iterator[Entry]:
+    headings = _distinct(layout.headings)
+    reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            if reader.line_num < layout.first_line or not _has_data(row) or row == layout.headings:
+                continue
+            if len(headings) == 1:
+                row = [layout.delimiter.join(row)]
+            columns = {
+                headings[index] if index < len(headings) else f"column{index + 1}": cell.strip()
+                for index, cell in enumerate(row)
+                if index != layout.column and cell.strip()
+            }
+            text = _bare(row[layout.column]) if layout.column < len(row) else ""
+            yield Entry(reader.line_num, text, columns or None)
+    except csv.Error as error:
+        raise UsageError(f"{name}:{reader.line_num}: {error}. Is a quote left open?") from None
+
+
+def _distinct(headings: list[str]) -> list[str]:
+    names: list[str] = []
+    for index, heading in enumerate(headings, 1):
+        name = heading.strip() or f"column{index}"
+        names.append(f"{name}{index}" if name in names else name)
+    return names
+
+
+def _has_data(row: list[str]) -> bool:
+    """A `#` opens a comment, unless the row is plainly a table's: `#1,https://…` or `#,url`."""
+    if row and row[0].startswith("#"):
+        return any(_WRITTEN_URL.match(cell) or _URL_HEADING.fullmatch(cell) for cell in row[1:])
+    return any(cell.strip() for cell in row)
+
+
+def _bare(cell: str) -> str:
+    formula = _HYPERLINK.match(cell)
+    return formula[1] if formula else cell.strip()

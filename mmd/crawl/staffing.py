@@ -1,0 +1,50 @@
+"""How many workers a crawl has, and where they run."""
+
+import os
+import sys
+
+from mmd.crawl.jobs import WorkerSpec
+from mmd.crawl.launch import Launcher, in_process
+from mmd.crawl.options import Options
+from mmd.crawl.pace import DEFAULT_PER_HOST
+from mmd.crawl.pool import Pool
+
+_PAGES_A_PROCESS = 100
+
+
+class Staffing:
+    def __init__(self, spec: WorkerSpec, options: Options, local: Launcher, portable: bool) -> None:
+        self._options = options
+        self._local = local
+        self._portable = portable and bool(sys.executable) and not hasattr(sys, "frozen")
+        self._processes = 0
+        self._cores = _cores()
+        self.enough_pages = max(2, self._cores) * _PAGES_A_PROCESS  # To keep every core busy.
+        self.pool = Pool(spec, isolate=in_process if self._portable else local)
+
+    def review(self, pending: int, hosts: int, *, at_least: int = 0, final: bool = True) -> None:
+        """Start the workers that `pending` pages call for. Not `final`: more are being read."""
+        self._processes = max(self._processes, self._wanted(pending, hosts, at_least))
+        if self._processes:
+            self.pool.staff(in_process, self._processes)
+        elif final:
+            self.pool.staff(self._local, 1)
+
+    def _wanted(self, pending: int, hosts: int, at_least: int) -> int:
+        options = self._options
+        if not self._portable or options.workers == 1:
+            return 0
+        if options.workers:
+            return options.workers
+        if pending < 2 * _PAGES_A_PROCESS:
+            return at_least
+        # A paced host gives 20 pages a second at most, so one worker keeps up with several.
+        unpaced = options.delay == 0
+        useful = hosts * (options.per_host or DEFAULT_PER_HOST) if unpaced else max(2, hosts // 4)
+        return max(1, min(self._cores, options.concurrency, useful, pending // _PAGES_A_PROCESS))
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
