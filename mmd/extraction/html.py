@@ -1,5 +1,6 @@
 """The HTML tree. This is the only module that imports turbohtml."""
 
+import copy
 import re
 
 import turbohtml
@@ -34,6 +35,11 @@ def decode(body: bytes, encoding: str) -> str:
     import turbohtml.detect  # noqa: F401  (registers the codecs)
 
     return body.decode(f"whatwg-{encoding.lower()}", errors="replace").removeprefix("\ufeff")
+
+
+def without(element: Element, css: str) -> Element:
+    """Return `element`, or a copy of it that lacks what `css` selects. Raises `ValueError`."""
+    return element if element.select_one(css) is None else copy.deepcopy(element).remove(css)
 
 
 def text_of(node: Node) -> str:

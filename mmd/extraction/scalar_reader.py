@@ -24,7 +24,7 @@ def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
     wants_all = many or separator is not None
     alternatives = []
     for rule in rules:
-        to_text = _to_text(field, rule)
+        to_text = _omitting(field, _to_text(field, rule))
         find = compile_rule(rule, to_text, wants_all)
         # What a regex captured is text already.
         is_cut = rule.regex and (rule.xpath or rule.css or rule.json_path or rule.schema)
@@ -74,6 +74,16 @@ def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
         return None
 
     return read
+
+
+def _omitting(field: Field, to_text: ToText) -> ToText:
+    if not (css := field.attributes.get("omit")):
+        return to_text
+    try:
+        html.without(html.Element("p"), css)
+    except ValueError as error:
+        raise field.layers[0].declaration.tag.error(f"omit has an {error}", css) from None
+    return lambda item: to_text(html.without(item, css) if type(item) is html.Element else item)
 
 
 def _to_text(field: Field, rule: Rule) -> ToText:

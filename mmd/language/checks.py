@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from mmd.errors import did_you_mean
 from mmd.language.model import FieldDeclaration
+from mmd.language.paths import css_problem
 from mmd.language.wrapper import Field, Layer, Wrapper
 
 
@@ -36,6 +37,8 @@ def _check_fields(
         if field.type:
             field.type.lineage  # noqa: B018
             _check_fields(declaration.fields, field, field.type)
+        if (css := tag.get("omit")) and (problem := css_problem(css)):
+            raise tag.error(f'invalid omit "{css}": {problem}', css)
         if declaration.ops and field.type and declaration.fields:
             tag.warn(f"'{name}' holds records, so its ops do nothing")
 

@@ -58,7 +58,7 @@ _FIELD = (
     f"name comment semantic required context_node field_parser_key schema_org_itemprop {_STEPS} "
     f"tag other_tags hint as_natural_id {PRESENTATION}"
 )
-_VALUE = "extract_as_html strip_html whitespace locale format join"
+_VALUE = "extract_as_html strip_html whitespace locale format join omit"
 _RECORD = "polymorphic_scope covariant wrap no_wrap schema_org_itemtype"
 _VALUE_CHILDREN = f"{_RULES} concatenate_values style {_OPS}"
 _RECORD_CHILDREN = f"{_VALUE_CHILDREN} {_MEMBERS} field_parser"
