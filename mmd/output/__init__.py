@@ -4,6 +4,7 @@ from mmd.output.crawl_output import Output, open_output
 from mmd.output.destination import Destination
 from mmd.output.encoding import OutputSpec, RecordEncoder
 from mmd.output.exporting import export
+from mmd.output.frames import to_pandas, to_polars
 from mmd.output.json_files import json_line
 from mmd.output.sources import read_records
 
@@ -16,4 +17,6 @@ __all__ = [
     "json_line",
     "open_output",
     "read_records",
+    "to_pandas",
+    "to_polars",
 ]

@@ -1,0 +1,68 @@
+"""mmd export"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from mmd.cli._damage import reporting_damage
+from mmd.cli._terminal import emit, say
+
+
+@click.command()
+@click.argument("sources", metavar="DOCSET|DIR...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE|-",
+    default="-",
+    help="The suffix is the format: .jsonl .json .csv .tsv .xml .sqlite .parquet .xlsx .docset "
+    ".docset.gz. The default, -, is JSON Lines on stdout.",
+)
+@click.option(
+    "--fields", metavar="PATH,...", multiple=True, help="Only these fields, in this order."
+)
+@click.option("--explode", metavar="PATH", help="One row for each item of this list.")
+@click.option("--raw-text", is_flag=True, help="In CSV, put no ' before text like =1+1.")
+@click.option("--overwrite", is_flag=True, help="Replace files that exist.")
+def command(
+    sources: tuple[str, ...],
+    output: str,
+    fields: tuple[str, ...],
+    explode: str | None,
+    raw_text: bool,
+    overwrite: bool,
+) -> None:
+    """Convert DocSets or JSON Lines to the format that you load.
+
+    \b
+    mmd export mmd-out -o results.xlsx
+    mmd export mmd-out --explode search_results --fields query,search_results.link -o links.csv
+    """
+    from mmd.output import export
+    from mmd.output.exporting import select_tables
+    from mmd.output.json_files import json_lines
+    from mmd.output.sources import source_files
+
+    paths = [path.strip() for listed in fields for path in listed.split(",") if path.strip()]
+    with reporting_damage() as on_damage:
+        if output == "-":
+            lines = json_lines(select_tables(source_files(sources), paths, explode, on_damage))
+            if sys.stdout.isatty():
+                for line in lines:
+                    emit(line.decode().removesuffix("\n"))
+            else:
+                sys.stdout.buffer.writelines(lines)
+            sys.stdout.flush()
+            return
+        written = export(
+            sources,
+            Path(output),
+            fields=paths,
+            explode=explode,
+            overwrite=overwrite,
+            raw_text=raw_text,
+            on_damage=on_damage,
+        )
+        for path in written:
+            say(f"wrote {path}")

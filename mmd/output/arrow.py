@@ -1,0 +1,89 @@
+"""Arrow tables with nested types, for Parquet and for data frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from mmd.docset.scalars import as_text, json_text
+from mmd.docset.unfolding import Node
+from mmd.errors import import_extra
+from mmd.metadata import Values
+from mmd.output.columns import Convert, kind_of
+from mmd.output.survey import DAY, LOCAL_TIME, TEXT, ZONED_TIME, survey
+from mmd.output.tables import Table
+
+pyarrow = import_extra("pyarrow", "parquet")
+
+_TYPES = {
+    "Integer": pyarrow.int64(),
+    "Float": pyarrow.float64(),
+    "Boolean": pyarrow.bool_(),
+    "Date": pyarrow.date32(),
+    DAY: pyarrow.date32(),
+    LOCAL_TIME: pyarrow.timestamp("us"),
+    ZONED_TIME: pyarrow.timestamp("us", "UTC"),
+}
+_BATCH_BYTES = 1 << 20
+_ROW_GROUP_BYTES = 32 << 20
+
+
+def write_parquet(tables: list[Table], path: Path) -> None:
+    (table,) = tables
+    schema, batches = arrow_batches(table)
+    parquet = import_extra("pyarrow.parquet", "parquet")
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+        group, size = [], 0
+        for batch in batches:
+            group.append(batch)
+            size += batch.nbytes
+            if size > _ROW_GROUP_BYTES:
+                writer.write_table(pyarrow.Table.from_batches(group))
+                group, size = [], 0
+        if group:
+            writer.write_table(pyarrow.Table.from_batches(group))
+
+
+def arrow_table(table: Table) -> Any:
+    schema, batches = arrow_batches(table)
+    return pyarrow.Table.from_batches(batches, schema)
+
+
+def arrow_batches(table: Table) -> tuple[Any, Iterator[Any]]:
+    struct, convert = _struct(table.nodes, survey(table, ("Integer", "Float", "Date")))
+
+    def batches() -> Iterator[Any]:
+        rows = map(convert, table.rows()) if convert else table.rows()
+        count = 16
+        while some := list(islice(rows, count)):
+            batch = pyarrow.RecordBatch.from_struct_array(pyarrow.array(some, struct))
+            count = max(1, min(2 * count, 4096, count * _BATCH_BYTES // max(batch.nbytes, 1)))
+            yield batch
+
+    return pyarrow.schema(struct), batches()
+
+
+def _struct(nodes: list[Node], found: dict[Node, str]) -> tuple[Any, Convert]:
+    """Return the Arrow type of these fields, and what makes their values fit it."""
+    columns = {node.item.identifier: _column(node, found) for node in nodes}
+    converters = [(name, convert) for name, (_, convert) in columns.items() if convert]
+
+    def convert_fields(values: Values) -> Values:
+        return values | {name: how(values[name]) for name, how in converters if name in values}
+
+    struct = pyarrow.struct([(name, kind) for name, (kind, _) in columns.items()])
+    return struct, convert_fields if converters else None
+
+
+def _column(node: Node, found: dict[Node, str]) -> tuple[Any, Convert]:
+    if node.children:
+        kind, convert = _struct(node.children, found)
+    else:
+        name = found.get(node) or kind_of(node)
+        kind = _TYPES.get(name, pyarrow.string())
+        convert = json_text if name == "JSON" else as_text if name == TEXT else None
+    if not node.item.many:
+        return kind, convert
+    return pyarrow.list_(kind), (lambda values: list(map(convert, values))) if convert else None

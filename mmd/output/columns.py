@@ -1,0 +1,73 @@
+"""Nested values as flat rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from mmd.docset.scalars import json_text
+from mmd.docset.unfolding import Node
+from mmd.metadata import Values
+
+Convert = Callable[[Any], Any] | None
+
+# Field name to its column and converter, or to no column and the plan of its own fields.
+_Plan = dict[str, tuple[int | None, Any]]
+
+
+class Columns:
+    """One column for each simple item, list and folded item that no list contains."""
+
+    def __init__(self, nodes: list[Node], converter: Callable[[Node], Convert]) -> None:
+        self.nodes: list[Node] = []
+        self._converter = converter
+        self._plan = self._plan_for(nodes)
+
+    def _plan_for(self, nodes: list[Node]) -> _Plan:
+        plan: _Plan = {}
+        for node in nodes:
+            if node.children and not node.item.many:
+                plan[node.item.identifier] = (None, self._plan_for(node.children))
+            else:
+                plan[node.item.identifier] = (len(self.nodes), self._converter(node))
+                self.nodes.append(node)
+        return plan
+
+    def row(self, values: Values) -> list[Any]:
+        row = [None] * len(self.nodes)
+        _fill(row, self._plan, values)
+        return row
+
+
+def _fill(row: list[Any], plan: _Plan, values: Values) -> None:
+    for name, value in values.items():
+        column, how = plan[name]
+        if column is None:
+            _fill(row, how, value)
+        else:
+            row[column] = how(value) if how else value
+
+
+def kind_of(node: Node) -> str:
+    """Return the scalar type of one of the node's values. A complex value counts as JSON."""
+    return node.item.scalar.name if node.item.children is None else "JSON"
+
+
+def json_if_nested(node: Node) -> Convert:
+    return json_text if node.item.many or kind_of(node) == "JSON" else None
+
+
+class Names:
+    """Gives out names that differ in more than letter case."""
+
+    def __init__(self, taken: Iterable[str] = (), longest: int = 1000) -> None:
+        self._taken = {name.casefold() for name in taken}
+        self._longest = longest
+
+    def take(self, wanted: str) -> str:
+        name, number = wanted[: self._longest], 1
+        while name.casefold() in self._taken:
+            number += 1
+            name = f"{wanted[: self._longest - len(str(number)) - 1]}_{number}"
+        self._taken.add(name.casefold())
+        return name

@@ -1,0 +1,44 @@
+"""CSV and TSV."""
+
+from __future__ import annotations
+
+import csv
+import re
+from functools import partial
+from pathlib import Path
+
+from mmd.docset.scalars import as_text
+from mmd.docset.unfolding import Node
+from mmd.output.columns import Columns, Convert, json_if_nested, kind_of
+from mmd.output.tables import Table
+
+# Text that already has marks gets one more, so that removing one always gives the text back.
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@＝＋－＠])").match
+_NUMBER = re.compile(r"[-+](?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?").fullmatch
+
+
+def defuse(text: str) -> str:
+    """Put `'` before text that a spreadsheet would run as a formula."""
+    return f"'{text}" if _FORMULA(text) and not _NUMBER(text) else text
+
+
+def write_csv(
+    tables: list[Table], path: Path, raw_text: bool = False, dialect: str = "excel"
+) -> None:
+    (table,) = tables
+
+    def converter(node: Node) -> Convert:
+        if as_json := json_if_nested(node):
+            return as_json
+        if kind_of(node) in ("Boolean", "Date"):
+            return as_text
+        return None if raw_text or kind_of(node) in ("Integer", "Float") else defuse
+
+    columns = Columns(table.nodes, converter)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, dialect)
+        writer.writerow(node.path if raw_text else defuse(node.path) for node in columns.nodes)
+        writer.writerows(map(columns.row, table.rows()))
+
+
+write_tsv = partial(write_csv, dialect="excel-tab")

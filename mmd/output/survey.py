@@ -1,0 +1,63 @@
+"""Finds the columns whose values a typed format cannot hold as the skeleton declares them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import date, datetime
+from typing import Any
+
+from mmd.docset.unfolding import Node
+from mmd.metadata import Values
+from mmd.output.columns import kind_of
+from mmd.output.tables import Table
+
+TEXT, DAY, LOCAL_TIME, ZONED_TIME = "text", "day", "local time", "zoned time"
+_INTEGER_LIMITS = {"Integer": 2**63, "Float": 2**53}
+
+_Watched = list[tuple[Node, Any]]
+
+
+def survey(table: Table, kinds: Collection[str]) -> dict[Node, str]:
+    """Read the table once. A number too large for its column makes that column `TEXT`.
+
+    A date column is `DAY`, `LOCAL_TIME` or `ZONED_TIME` if all its values are, and else `TEXT`.
+    """
+    found: dict[Node, str] = {}
+    if watched := _watched(table.nodes, kinds):
+        for values in table.rows():
+            _note(watched, values, found)
+    return found
+
+
+def _watched(nodes: list[Node], kinds: Collection[str]) -> _Watched:
+    watched: _Watched = []
+    for node in nodes:
+        if kind_of(node) in kinds:
+            watched.append((node, _INTEGER_LIMITS.get(kind_of(node))))
+        elif below := _watched(node.children or [], kinds):
+            watched.append((node, below))
+    return watched
+
+
+def _note(watched: _Watched, values: Values, found: dict[Node, str]) -> None:
+    for node, how in watched:
+        value = values.get(node.item.identifier)
+        if value is None:
+            continue
+        for each in value if type(value) is list else (value,):
+            if node.children:
+                _note(how, each, found)
+            elif how is None:
+                precision = _precision(each)
+                if found.setdefault(node, precision) != precision:
+                    found[node] = TEXT
+            elif type(each) is int and not -how <= each < how:
+                found[node] = TEXT
+
+
+def _precision(value: object) -> str:
+    if isinstance(value, datetime):
+        if value.tzinfo is None:
+            return LOCAL_TIME
+        return ZONED_TIME if date.min.year < value.year < date.max.year else TEXT
+    return DAY if isinstance(value, date) else TEXT
