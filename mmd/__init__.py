@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from mmd.language import Wrapper as Wrapper
     from mmd.metadata import Metadata as Metadata
     from mmd.metadata import PartialDate as PartialDate
+    from mmd.output import export as export
+    from mmd.output import read_records as read_records
+    from mmd.output import to_pandas as to_pandas
+    from mmd.output import to_polars as to_polars
     from mmd.repository import Repository as Repository
     from mmd.semantics import Actions as Actions
     from mmd.semantics import Page as Page
@@ -35,7 +39,6 @@ _HOMES = {
     "InvalidURL": "mmd.errors",
     "Metadata": "mmd.metadata",
     "MmdError": "mmd.errors",
-    "docset": "mmd.docset",
     "Page": "mmd.semantics",
     "PageError": "mmd.errors",
     "PartialDate": "mmd.metadata",
@@ -47,6 +50,11 @@ _HOMES = {
     "acrawl": "mmd.crawl.api",
     "crawl": "mmd.crawl",
     "extract": "mmd.crawl.visit",
+    "docset": "mmd.docset",
+    "export": "mmd.output",
+    "read_records": "mmd.output",
+    "to_pandas": "mmd.output",
+    "to_polars": "mmd.output",
 }
 __all__ = sorted(_HOMES)
 

@@ -110,7 +110,9 @@ def merge(sources: tuple[str, ...], output: str, overwrite: bool) -> None:
     from mmd.output.sources import source_files
 
     with reporting_damage() as on_damage:
-        count = docset.merge(source_files(sources), output, overwrite=overwrite, on_damage=on_damage)
+        count = docset.merge(
+            source_files(sources), output, overwrite=overwrite, on_damage=on_damage
+        )
         say(f"wrote {count} document{'s' * (count != 1)} to {output}")
 
 
