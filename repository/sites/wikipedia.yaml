@@ -67,7 +67,7 @@ fields:
     comment: The articles that the text links to, in its order. `title` names the target.
     extends: link
     context_node: body
-    each: .//a[@title][starts-with(@href, "/wiki/") or @rel="mw:WikiLink"][not(contains(@title, ":")) or contains(@title, ": ")][not(contains(@class, "new") or img)][not(ancestor::*[self::sup or self::cite or @role="navigation" or @role="note" or @id="coordinates" or contains(@class, "navbox") or contains(@class, "references") or contains(@class, "metadata") or contains(@class, "sidebar")])]
+    each: .//a[@title][starts-with(@href, "/wiki/") or @rel="mw:WikiLink"][not(contains(@title, ":")) or contains(@href, ":_")][not(contains(@class, "new") or img)][not(ancestor::*[self::sup or self::cite or @role="navigation" or @role="note" or @id="coordinates" or contains(@class, "navbox") or contains(@class, "references") or contains(@class, "metadata") or contains(@class, "sidebar")])]
     layer: -2
     fields:
       title: '@title'
