@@ -18,7 +18,7 @@ fields:
     context_node: body
     xpath: (./p | ./section/p | ./div[not(@class)]/p)[text()[normalize-space()] or b or i][not(.//*[@id="coordinates"])][normalize-space()][1]
     # Footnote marks, "citation needed", and what only a program is meant to read.
-    omit: &marks 'sup.reference, .mw-ref, .noprint, .mw-editsection, .mw-cite-backlink, .sortkey, annotation, [style*="display:none"]:not(.mwe-math-mathml-inline, .mwe-math-mathml-display), [style*="display: none"]:not(.mwe-math-mathml-inline, .mwe-math-mathml-display)'
+    omit: &marks 'sup.reference, .mw-ref, .noprint, .mw-editsection, .mw-cite-backlink, .sortkey, annotation, [style*="display:none"]:not(.mwe-math-mathml-a11y), [style*="display: none"]:not(.mwe-math-mathml-a11y)'
     layer: 9
   paragraphs:
     context_node: body
