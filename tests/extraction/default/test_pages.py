@@ -1,5 +1,4 @@
 import gzip
-import json
 import re
 from pathlib import Path
 
@@ -8,13 +7,6 @@ import pytest
 import mmd
 
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.mark.parametrize("name", ["web_page", "recipe", "product", "scholarly_article"])
-def test_whole_records(builtins, name):
-    expected = json.loads((ROOT / f"fixtures/{name}.json").read_bytes())
-    page = (ROOT / f"fixtures/{name}.html").read_bytes()
-    assert builtins.extract(page, url=expected["location"]).to_dict() == expected
 
 
 def test_the_manuals_wrapper_lays_its_rule_over_the_parser(tmp_path):

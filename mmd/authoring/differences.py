@@ -1,0 +1,60 @@
+"""Compares two records in JSON form, field by field."""
+
+import json
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from os.path import commonprefix
+from typing import Any, NamedTuple
+
+_WIDTH = 100
+
+
+class Difference(NamedTuple):
+    """A value that differs. None stands for an absent one."""
+
+    path: tuple[str | int, ...]
+    expected: Any
+    actual: Any
+
+    @property
+    def field(self) -> str:
+        """The top-level field that it is in."""
+        return str(self.path[0])
+
+    def __str__(self) -> str:
+        where = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in self.path)[1:]
+        expected, actual = _as_json(self.expected), _as_json(self.actual)
+        if self.expected is None:
+            return f"{where}: not expected, got {_excerpt(actual)}"
+        if self.actual is None:
+            return f"{where}: expected {_excerpt(expected)}, got nothing"
+        same = len(commonprefix([expected, actual]))  # noqa: RUF071
+        start = same - 20 if same > _WIDTH - 20 else 0
+        return f"{where}: expected {_excerpt(expected, start)}, got {_excerpt(actual, start)}"
+
+
+def compare(expected: Any, actual: Any, path: tuple[str | int, ...] = ()) -> Iterator[Difference]:
+    """Yield the innermost values that differ."""
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        for name in {**expected, **actual}:
+            yield from compare(expected.get(name), actual.get(name), (*path, name))
+    elif isinstance(expected, list) and isinstance(actual, list):
+        # Aligned, so that one lost item is one difference, not one for each item after it.
+        matcher = SequenceMatcher(None, list(map(_as_json, expected)), list(map(_as_json, actual)))
+        for change, start, end, actual_start, actual_end in matcher.get_opcodes():
+            if change != "equal":
+                pairs = zip_longest(expected[start:end], actual[actual_start:actual_end])
+                for index, (old, new) in enumerate(pairs, start):
+                    yield from compare(old, new, (*path, index))
+    elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
+        yield Difference(path, expected, actual)
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _excerpt(text: str, start: int = 0) -> str:
+    before, after = "…" * (start > 0), "…" * (len(text) > start + _WIDTH)
+    return before + text[start : start + _WIDTH] + after

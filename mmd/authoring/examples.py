@@ -1,0 +1,188 @@
+"""Saved examples: a page and, beside it, NAME.expected.json with the record that it should give."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from mmd.authoring.differences import Difference, compare
+from mmd.crawl.saved import read_saved
+from mmd.errors import MmdError, PageError, UsageError
+from mmd.extraction.resource import Resource
+from mmd.language import Selector
+from mmd.repository import Repository
+
+FORMAT = 1
+SUFFIX = ".expected.json"
+FOLDER = "examples"
+# "2 days ago" must give the same date on every run, even if the example names no time.
+_DEFAULT_TIME = datetime(2020, 1, 1, tzinfo=UTC)
+_TEXT_KEYS = ("page", "url", "content_type", "fetched_at", "wrapper")
+
+
+class Outcome(NamedTuple):
+    """What an example gave. `problem` is a failure of the page as a whole, not of one field."""
+
+    record: dict[str, Any]
+    differences: list[Difference]
+    problem: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return not (self.differences or self.problem)
+
+
+@dataclass(frozen=True)
+class Example:
+    path: Path  # Of NAME.expected.json.
+    page: str  # A file beside it.
+    wrapper: str
+    url: str | None = None
+    content_type: str | None = None
+    fetched_at: datetime | None = None
+    record: dict[str, Any] | None = None  # None until it is recorded.
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read NAME.expected.json. Raises `UsageError` if it is not an example."""
+        path = Path(path)
+        try:
+            stored = json.loads(path.read_bytes())
+            _check_keys(stored)
+            when = stored.get("fetched_at")
+            fetched_at = datetime.fromisoformat(when) if when else None
+        except json.JSONDecodeError as error:
+            raise UsageError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
+        except UnicodeError:
+            raise UsageError(f"{path}: not valid JSON: save the file as UTF-8") from None
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{path}: not a saved example: {error}") from None
+        url, content_type, record = map(stored.get, ("url", "content_type", "record"))
+        return cls(path, stored["page"], stored["wrapper"], url, content_type, fetched_at, record)
+
+    @classmethod
+    def create(
+        cls,
+        page_path: Path,
+        repository: Repository,
+        wrapper: str,
+        url: str | None = None,
+        content_type: str | None = None,
+        fetched_at: datetime | None = None,
+    ) -> Self:
+        """Record and save the example of a page that is already on disk. Raises `PageError`."""
+        name = Path(page_path.name.removesuffix(".gz")).stem
+        path = page_path.with_name(name + SUFFIX)
+        blank = cls(path, page_path.name, wrapper, url or None, content_type or None, fetched_at)
+        example = replace(blank, record=blank.extract(repository))
+        example.save()
+        return example
+
+    @property
+    def name(self) -> str:
+        return self.path.name.removesuffix(SUFFIX)
+
+    @property
+    def page_path(self) -> Path:
+        return self.path.parent / self.page
+
+    def save(self) -> None:
+        """Write NAME.expected.json, whole or not at all."""
+        when = {"fetched_at": self.fetched_at.isoformat()} if self.fetched_at else {}
+        stored = {
+            "format": FORMAT,
+            "page": self.page,
+            "url": self.url,
+            "content_type": self.content_type,
+            **when,
+            "wrapper": self.wrapper,
+            "record": self.record,
+        }
+        text = json.dumps(stored, ensure_ascii=False, indent=2) + "\n"
+        draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+        # In JSON, the escape that this gives a lone surrogate reads back as that surrogate.
+        draft.write_bytes(text.encode(errors="backslashreplace"))
+        draft.replace(self.path)
+
+    def resource(self) -> Resource:
+        if not self.page_path.is_file():
+            raise UsageError(f"its page, {self.page_path}, is missing")
+        resource = read_saved(self.page_path, self.url or "", self.content_type)
+        resource.fetched_at = self.fetched_at or _DEFAULT_TIME
+        return resource
+
+    def extract(self, repository: Repository) -> dict[str, Any]:
+        """Return what the wrapper makes of the page today. Raises `PageError`."""
+        page = self.resource()
+        return repository.extract(
+            page.body,
+            page.url,
+            content_type=page.content_type,
+            wrapper=self.wrapper,
+            fetched_at=page.fetched_at,
+        ).to_dict()
+
+    def run(self, repository: Repository) -> Outcome:
+        """Extract, and compare with the expected record."""
+        try:
+            record = self.extract(repository)
+            problem = self._selection_problem(repository)
+        except MmdError as error:
+            partial = error.record if isinstance(error, PageError) else None
+            if not partial:
+                return Outcome({}, [], str(error))
+            record, problem = partial, str(error)
+        if self.record is None:
+            return Outcome(record, [], problem or "no record yet: run `mmd check --update`")
+        return Outcome(record, list(compare(self.record, record)), problem)
+
+    def _selection_problem(self, repository: Repository) -> str | None:
+        """A wrapper that is selected by URL must be the one that the example's URL selects."""
+        selectors = repository[self.wrapper].selectors
+        if not self.url or not any(map(selects_by_url, selectors)):
+            return None
+        winner = repository.select(self.url, self.resource().mime_type)
+        if winner is repository[self.wrapper]:
+            return None
+        return f"its URL selects '{winner.name}', not '{self.wrapper}'"
+
+
+def selects_by_url(selector: Selector) -> bool:
+    return any((selector.url_stripped, selector.url_path_tree, selector.url_regex, selector.domain))
+
+
+def _check_keys(stored: Any) -> None:
+    if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
+        raise ValueError(f'it must be an object with "format": {FORMAT}')
+    if stored["format"] > FORMAT:
+        raise ValueError(f"its format, {stored['format']}, needs a later version of mmd")
+    for key in stored.keys() - {"format", "record", *_TEXT_KEYS}:
+        raise ValueError(f"'{key}' is none of format, {', '.join(_TEXT_KEYS)} and record")
+    for key in _TEXT_KEYS:
+        is_optional = key not in ("page", "wrapper") and stored.get(key) is None
+        if not is_optional and not (isinstance(stored.get(key), str) and stored[key]):
+            raise ValueError(f"'{key}' must be a text")
+    if not isinstance(stored.get("record"), dict | None):
+        raise ValueError("'record' must be an object")
+    # Examples come with strangers' wrappers, and must not read the user's other files.
+    if Path(stored["page"]).name != stored["page"]:
+        raise ValueError("'page' must be the name of a file in the same folder")
+
+
+def find(path: str | os.PathLike[str]) -> list[Path]:
+    """Return the examples' files under a folder, or in `examples/` beside a wrapper file."""
+    path = Path(path)
+    if path.name.endswith(SUFFIX):
+        return [path]
+    return sorted(_under(path if path.is_dir() else path.parent / FOLDER))
+
+
+def _under(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "."]
+        yield from (Path(parent, n) for n in names if n.endswith(SUFFIX) and n[0] != ".")
