@@ -10,6 +10,7 @@ from turbohtml import Node as Node
 from turbohtml import Text as Text
 from turbohtml import XPath as XPath
 
+MAX_DEPTH = 512  # The parser's, and Chromium's.
 UNSEEN = frozenset({"script", "style", "template", "noscript"})
 BLOCKS = frozenset(
     "address article aside blockquote body br button caption center dd details dialog div dl dt "
@@ -40,6 +41,19 @@ def decode(body: bytes, encoding: str) -> str:
 def without(element: Element, css: str) -> Element:
     """Return `element`, or a copy of it that lacks what `css` selects. Raises `ValueError`."""
     return element if element.select_one(css) is None else copy.deepcopy(element).remove(css)
+
+
+def is_flattened(node: Node) -> bool:
+    """Tell whether `node` lies so deep that the parser gave its content to its parent."""
+    return len(list(node.ancestors)) >= MAX_DEPTH
+
+
+def last_node(document: Document) -> Node:
+    """Return the node where the page ends, which tags left open make the deepest."""
+    node: Node = document
+    while len(node):
+        node = node[len(node) - 1]
+    return node
 
 
 def text_of(node: Node) -> str:

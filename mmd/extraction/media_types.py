@@ -5,7 +5,7 @@ import re
 _UNINFORMATIVE = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "text/html")
 _START = r"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff|\ufeff)?\s*"
 _PROLOG = r"(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
-_HTML_START = r"<(?i:!doctype html|html|head|body|meta|title|div|p|h1|a|table|script)[\s>]"
+_HTML_START = r"<(?i:head|body|meta|title|div|p|h1|a|table|script)[\s>]"
 _SIGNATURES = {
     "application/pdf": r"%PDF-",
     "image/jpeg": r"\xff\xd8\xff",
@@ -14,7 +14,7 @@ _SIGNATURES = {
     "image/webp": r"RIFF.{1,4}WEBP",
     "application/zip": r"PK\x03\x04",
     "application/gzip": r"\x1f\x8b",
-    "text/html": f"{_START}{_PROLOG}{_HTML_START}",
+    "text/html": f"{_START}(?:{_PROLOG}<(?i:!doctype html|html)|{_HTML_START})",
     "application/xml": rf"{_START}(?:<\?xml\s|<(?:rss|feed|urlset|sitemapindex|rdf:RDF|opml)[\s>])",
     "application/json": rf'{_START}(?:\{{\s*["}}]|\[\s*(?:[{{\["\]]|-?[\d.]+\s*(?:,|\]\s*$)))',
 }

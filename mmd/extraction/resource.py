@@ -73,7 +73,13 @@ class Resource:
 
     @cached_property
     def html(self) -> html.Document:
-        return html.parse(self.body, self.charset)
+        document = html.parse(self.body, self.charset)
+        self.check_depth(html.last_node(document))
+        return document
+
+    def check_depth(self, node: object) -> None:
+        if isinstance(node, html.Node) and html.is_flattened(node):
+            self.warn(f"the page nests past {html.MAX_DEPTH} levels; deeper elements read as empty")
 
     @cached_property
     def xml(self) -> XmlDocument:

@@ -40,6 +40,8 @@ def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
                 texts = [text for item in items if (text := to_text(item))]
             else:
                 texts = [text] if found and (text := to_text(found[0])) else []
+            if found and not texts:
+                run.resource.check_depth(found[0])
             if parser:
                 texts = [
                     part["$0"].strip()
