@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from mmd.language import Wrapper as Wrapper
     from mmd.metadata import Metadata as Metadata
     from mmd.metadata import PartialDate as PartialDate
+    from mmd.metadata.presentation import Node as Node
+    from mmd.metadata.presentation import present as present
     from mmd.output import export as export
     from mmd.output import read_records as read_records
     from mmd.output import to_pandas as to_pandas
@@ -42,6 +44,8 @@ _HOMES = {
     "Page": "mmd.semantics",
     "PageError": "mmd.errors",
     "PartialDate": "mmd.metadata",
+    "Node": "mmd.metadata.presentation",
+    "present": "mmd.metadata.presentation",
     "Repository": "mmd.repository",
     "Resource": "mmd.extraction.resource",
     "UsageError": "mmd.errors",

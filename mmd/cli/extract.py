@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from mmd.cli._options import actions_option, repository_options
@@ -14,6 +16,7 @@ from mmd.semantics import Actions
 )
 @click.option("--wrapper", metavar="NAME", help="Use this wrapper, whatever the URL.")
 @click.option("--content-type", metavar="TYPE", help="The page's Content-Type, with its charset.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON on a terminal too.")
 @actions_option
 @repository_options
 def command(
@@ -21,10 +24,11 @@ def command(
     url: str | None,
     wrapper: str | None,
     content_type: str | None,
+    as_json: bool,
     actions: Actions | None,
     repository: Repository,
 ) -> None:
-    """Print the record of one URL or saved file (.gz too) as JSON.
+    """Print the record of one URL or saved file (.gz too): as JSON, or drawn on a terminal.
 
     \b
     mmd extract page.html --url https://en.wikipedia.org/wiki/Velcro
@@ -40,4 +44,9 @@ def command(
         actions=actions,
         fetched_at=resource.fetched_at,
     )
-    emit_json(record.to_dict())
+    if as_json or not sys.stdout.isatty():
+        emit_json(record.to_dict())
+    else:
+        from mmd.cli._record import draw
+
+        draw(record)

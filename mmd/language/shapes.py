@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mmd.language.grammar import PRESENTATION
 from mmd.language.scripts import walk
 from mmd.language.wrapper import Field, Wrapper
 from mmd.metadata import FieldShape, Shape
 
 # Mixins are records of any type, so no one shape describes them: they are kept in JSON form.
 MIXINS = FieldShape("mixins", "JSON", many=True, description="Records attached to this one.")
+_PRESENTATION = frozenset([*PRESENTATION.split(), "style.is_child_metadata", "style.hide"])
+_STYLE_NAMES = frozenset({"style", "style_name", "child_style_name", "collapsed_style_name"})
 
 
 class Shapes:
@@ -76,7 +79,18 @@ def _same(one: Wrapper | Field, other: Wrapper | Field, assumed: set[object]) ->
 
 def _outline(field: Field) -> tuple[object, ...]:
     record_type = field.type and field.type.type
-    return field.many, field.scalar_type, record_type, field.attributes.get("semantic")
+    semantic = field.attributes.get("semantic")
+    return field.many, field.scalar_type, record_type, semantic, _presentation(field)
+
+
+def _presentation(field: Field) -> tuple[tuple[str, str], ...]:
+    """A named style's settings are copied in, so that a shape needs no repository."""
+    rules = {name: text for name, text in field.attributes.items() if name in _PRESENTATION}
+    styles = field.layers[0].binder.scope.settings.styles
+    for attribute in rules.keys() & _STYLE_NAMES:
+        settings = styles.get(rules[attribute], {})
+        rules |= {f"{attribute}.{name}": text for name, text in settings.items()}
+    return tuple(sorted(rules.items()))
 
 
 def _has_mixins(owner: Wrapper | Field) -> bool:
@@ -94,6 +108,9 @@ def _field_shapes(owner: Wrapper | Field) -> Iterator[FieldShape]:
             yield MIXINS
         else:
             comment, semantic = (field.attributes.get(key, "") for key in ("comment", "semantic"))
-            yield FieldShape(name, field.scalar_type, field.shape, field.many, comment, semantic)
+            rules = _presentation(field)
+            yield FieldShape(
+                name, field.scalar_type, field.shape, field.many, comment, semantic, rules
+            )
     if "mixins" not in owner.fields and _has_mixins(owner):
         yield MIXINS

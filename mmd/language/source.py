@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mmd.errors import Position, WrapperError, did_you_mean
 from mmd.language.patterns import Pattern
+from mmd.metadata.scalars import is_true as is_true
 
 MAX_DEPTH = 64
 _NAME = re.compile(r"[^\W\d_][\w-]*")
@@ -144,7 +145,3 @@ class Tag:
         if self.file.is_yaml:
             raise self.error(message, culprit, hint)
         self.warn(f"{message}; it is ignored.{hint}")
-
-
-def is_true(text: str) -> bool:
-    return text.strip().lower() in ("true", "t", "yes", "1")

@@ -110,6 +110,12 @@ class Metadata:
         fields = ", ".join(f"{name}={short.repr(self._values[name])}" for name in self)
         return f"{type(self).__name__}({fields})"
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows."""
+        from mmd.metadata.presentation import notebook_html
+
+        return notebook_html(self)
+
     def _no_such_field(self, name: str) -> str:
         hint = did_you_mean(str(name), self._shape.fields)
         return f"'{self._shape.type_name}' has no field '{name}'.{hint}"

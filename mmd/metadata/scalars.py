@@ -32,3 +32,8 @@ _SPELLINGS = {name.lower(): name for name in SCALAR_TYPES} | {
 def canonical_type(name: str) -> str | None:
     """Return `Integer` for `int`, and None for a name that is no scalar type."""
     return _SPELLINGS.get(name.lower())
+
+
+def is_true(text: str) -> bool:
+    """Read a wrapper's yes-or-no attribute."""
+    return text.strip().lower() in ("true", "t", "yes", "1")

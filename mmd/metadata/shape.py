@@ -18,6 +18,7 @@ class FieldShape(NamedTuple):
     many: bool = False
     description: str = ""
     semantic: str = ""
+    presentation: tuple[tuple[str, str], ...] = ()  # Attributes as written, after inheritance.
 
 
 class Shape:

@@ -20,8 +20,8 @@ name: image_surrogate
 extends: metadata
 comment: A picture on a page, with the words that explain it.
 fields:
-  location: {type: URL, comment: The image file., layer: 10, navigates_to: link}
-  caption: {type: String, layer: 9}
+  location: {type: URL, comment: The image file., layer: 10, navigates_to: link, hide_label: true}
+  caption: {type: String, layer: 9, hide_label: true}
   context: {type: String, comment: The text around it.}
   link: {type: URL, comment: Where a click on it leads., hide: true}
   width: {type: Integer, comment: In pixels., hide: true}
