@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 from mmd.extraction import embedded, html
 from mmd.extraction.nodes import Item, Json, lines_of
@@ -21,6 +22,12 @@ def compile_query(path: str) -> Query:
     if paths.SIMPLE_JSON_PATH.fullmatch(path):
         keys = [key or int(index) for key, index in re.findall(r"([\w@:-]+)|\[(\d+)\]", path)]
         return lambda value: _walk([value], keys)
+    # The library is slow to import, and a rule that is only a fallback may never run.
+    compiled = cache(lambda: _compile_full_query(path))
+    return lambda value: compiled()(value)
+
+
+def _compile_full_query(path: str) -> Query:
     import jsonpath_rfc9535
 
     query = jsonpath_rfc9535.compile(paths.full_json_path(path))
@@ -61,7 +68,7 @@ def finder(path: str) -> Callable[[Item, Resource], list[Item]]:
                 value for block in _blocks(context, resource) for value in _in_block(query, block)
             ]
             if not found and variable and isinstance(context, html.Node):
-                found = next(filter(None, map(query, _assigned(variable, context))), [])
+                found = next(filter(None, map(query, _assigned(variable, context, resource))), [])
         return _items(found)
 
     return find
@@ -105,16 +112,38 @@ def _parse(text: str, start: int | None = None) -> list[Any]:
         return []
 
 
-def _assigned(variable: str, context: html.Node) -> Iterator[dict[str, Any]]:
-    """Yield `{variable: value}` for each `variable = {…}` in the page's scripts."""
+def _assigned(variable: str, context: html.Node, resource: Resource) -> Iterator[dict[str, Any]]:
+    """Yield `{variable: value}` for each `variable = {…}` in the scripts."""
     assignment = re.compile(
         rf"""{re.escape(variable)}(?<![\w$].{{{len(variable)}}})["'\]]*\s*[=:]\s*(?=[{{\[])"""
     )
-    is_script = isinstance(context, html.Element) and context.tag == "script"
-    for script in [context] if is_script else context.select("script"):
-        source = script.text
-        for match in assignment.finditer(source):
-            yield from ({variable: value} for value in _parse(source, match.end()))
+    is_page = isinstance(context, html.Document)
+    for script in resource.derived(_page_scripts) if is_page else _scripts(context):
+        if variable not in script.starts:
+            script.starts[variable] = [match.end() for match in assignment.finditer(script.source)]
+        for start in script.starts[variable]:
+            if start not in script.values:
+                script.values[start] = _parse(script.source, start)
+            yield from ({variable: value} for value in script.values[start])
+
+
+class _Script(NamedTuple):
+    """A script's source, and what has been read of it, since many rules ask for the same data."""
+
+    source: str
+    starts: dict[str, list[int]]
+    values: dict[int, list[Any]]
+
+
+def _scripts(node: html.Node) -> list[_Script]:
+    is_script = isinstance(node, html.Element) and node.tag == "script"
+    return [
+        _Script(script.text, {}, {}) for script in ([node] if is_script else node.select("script"))
+    ]
+
+
+def _page_scripts(resource: Resource) -> list[_Script]:
+    return _scripts(resource.html)
 
 
 def schema_finder(path: str) -> Callable[[Item, Resource], list[Item]]:

@@ -37,7 +37,7 @@ class Run:
         self.resource = resource
         self.trace = trace
         self.document = document_of(resource)
-        self.variables: dict[str, Any] = {}
+        self.variables: dict[str, Any] = {"page_url": resource.url or None}
         self.position = 1  # Of the current element of the innermost collection: `$i`.
         self.parsed: dict[str, str] = {}  # The enclosing field parser's result.
         self.path: list[str] = []

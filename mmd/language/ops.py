@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from html import unescape
 from typing import NamedTuple, TypeAlias
 from urllib.parse import quote_plus, unquote, unquote_plus
@@ -128,7 +129,18 @@ def _strip(tag: Tag) -> Apply:
 
 @_op("decode_url")
 def _decode_url(tag: Tag) -> Apply:
-    return unquote
+    return _unescape
+
+
+def _unescape(text: str) -> str:
+    """What is not UTF-8 is read as JavaScript's `escape()` writes it: `%F6` and `%u20AC`."""
+    if not re.search(r"%u[0-9A-Fa-f]{4}", text):
+        with suppress(UnicodeDecodeError):
+            return unquote(text, errors="strict")
+    units = re.sub(
+        r"(?i)%(?:u([\da-f]{4})|([\da-f]{2}))", lambda m: chr(int(m[1] or m[2], 16)), text
+    )
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 @_op("decode_html")

@@ -142,6 +142,20 @@ def _split(node: Node) -> list[Tag]:
     ]
 
 
+def _selectors(node: Node) -> list[Tag]:
+    """A list of domains stands for one selector on each."""
+    tags = []
+    for item in node.items():
+        if isinstance(item.value, dict) and "domain" in item.value:
+            tags += [
+                _selector(Node(item.file, item.line, item.value | {"domain": domain}))
+                for domain in item.value["domain"].items()
+            ]
+        else:
+            tags.append(_selector(item))
+    return tags
+
+
 def _selector(node: Node) -> Tag:
     if isinstance(node.value, dict):
         return _tag("selector", node, SELECTOR_KEYS)
@@ -175,7 +189,7 @@ SELECTOR_KEYS: dict[str, Reader] = {
     "fields": _named("field", "name", "value"),
 }
 WRAPPER_KEYS: dict[str, Reader] = {
-    "selector": _each(_selector),
+    "selector": _selectors,
     "example_url": _each(lambda node: node.tag("example_url", url=node.text())),
     "fields": _fields,
     "variables": FIELD_KEYS["variables"],
