@@ -7,6 +7,7 @@ fields:
   language: {type: String, is_facet: true}
   modified: {type: Date}
   image: {type: URL}
+  entry_count: {type: Integer, comment: On all pages together., label: entries in all}
   entries: {type: feed_entry, many: true, layer: 5}
   next_page: {type: URL, hide: true}
 ---
@@ -21,4 +22,7 @@ fields:
   keywords: {type: String, many: true, is_facet: true}
   image: {type: URL}
   text: {type: String, comment: The full content if the feed carries it., layer: -1}
+  score: {type: Integer, comment: Its votes or likes.}
+  comment_count: {type: Integer, label: comments, navigates_to: comments_page}
+  comments_page: {type: URL, hide: true}
   enclosure: {type: URL, comment: An attached file such as a podcast's audio.}

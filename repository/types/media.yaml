@@ -48,3 +48,5 @@ fields:
   place: {type: place}
   license: {type: String, is_facet: true}
   views: {type: Integer}
+  likes: {type: Integer}
+  comment_count: {type: Integer, label: comments}
