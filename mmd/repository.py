@@ -27,13 +27,13 @@ _BASE_TYPES = ("metadata", "document", "web_page")
 
 
 @cache
-def _builtin_files() -> list[SourceFile]:
-    return read_files([_builtin.folder("repository")], builtin=True)
+def _builtin_files(part: str) -> list[SourceFile]:
+    return read_files([_builtin.folder("repository") / part], builtin=True)
 
 
 @cache
-def _builtin_scope() -> Scope:
-    return Scope(_builtin_files())
+def _builtin_scope(part: str) -> Scope:
+    return Scope(_builtin_files(part))
 
 
 class Repository:
@@ -48,7 +48,7 @@ class Repository:
     ) -> None:
         """Build from wrapper files that are in memory, by file name."""
         self._arguments = (dict(files or {}), builtin, dict(parsers or {}), dict(preferences or {}))
-        base = _builtin_scope()
+        base = _builtin_scope("" if builtin else "types")
         own = Scope(
             [SourceFile(name, data) for name, data in self._arguments[0].items()],
             base,
@@ -98,7 +98,7 @@ class Repository:
     def fingerprint(self) -> str:
         """Changes when any wrapper file does."""
         own, builtin, *_ = self._arguments
-        contents = [*own.values(), *(file.data for file in _builtin_files() if builtin)]
+        contents = [*own.values(), *(file.data for file in _builtin_files("") if builtin)]
         return hashlib.sha256(b"\0".join(sorted(contents))).hexdigest()
 
     def __iter__(self) -> Iterator[Wrapper]:
@@ -125,12 +125,11 @@ class Repository:
 
         Raises `InvalidURL` unless `url` is absolute.
         """
-        matches = self._registry.matches(urls.normalize(url), mime_type)
-        return matches[0].wrapper if matches else self.fallback
+        return self._registry.best(urls.normalize(url), mime_type) or self.fallback
 
     def matches(self, url: str, mime_type: str | None = None) -> list[Match]:
         """Return every selector that matches `url`, best first."""
-        return self._registry.matches(urls.normalize(url), mime_type)
+        return list(self._registry.matches(urls.normalize(url), mime_type))
 
     def canonical(self, url: str) -> str:
         """Return `url` after the `filter_location` of the wrapper that it selects."""
@@ -177,8 +176,8 @@ class Repository:
         body = nodes.well_formed(body) if isinstance(body, str) else body
         resource = Resource(body, urls.normalize(url) if url else "", content_type, fetched_at)
         if wrapper is None:
-            matches = self._registry.matches(resource.url, resource.mime_type, resource.head)
-            wrapper = matches[0].wrapper if matches else self.fallback
+            selected = self._registry.best(resource.url, resource.mime_type, resource.head)
+            wrapper = selected or self.fallback
         chosen = self[wrapper] if isinstance(wrapper, str) else wrapper
         if chosen.parser in ("direct", "feed") and resource.kind == "xml":
             chosen = self._by_root_tag(chosen, resource)

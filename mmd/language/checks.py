@@ -13,9 +13,7 @@ def check_wrapper(wrapper: Wrapper) -> None:
     tag = wrapper.declaration.tag
     _check_fields(wrapper.declaration.fields, wrapper, wrapper.parent)
     for variable in tag.all("generic_type_var"):
-        for field in wrapper.fields.values():
-            if field.layers[-1].declaration.type_name == variable.get("name"):
-                field.type  # noqa: B018
+        wrapper.scope.types.bound_by(variable, wrapper)
     agent, agents = tag.get("user_agent_name"), wrapper.scope.settings.user_agents
     if agent and agent not in agents:
         tag.warn(f"no user agent is named '{agent}'.{did_you_mean(agent, agents)}")

@@ -22,12 +22,13 @@ def summary(wrapper: Wrapper) -> dict[str, Any]:
 
 def describe(wrapper: Wrapper) -> dict[str, Any]:
     calls = (statement.kind for statement in walk(wrapper.actions))
+    written = {field for level in wrapper.levels for field in level.declarations.values()}
     return summary(wrapper) | {
         "ancestors": [ancestor.name for ancestor in wrapper.lineage[1:]],
         "parser": wrapper.parser,
         "example_urls": wrapper.example_urls,
         "bridge_functions": sorted({*calls} - STATEMENTS.keys()),
-        "fields": _fields(wrapper.fields, {layer.declaration for layer in wrapper.layers}),
+        "fields": _fields(wrapper.fields, written),
     }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from mmd.errors import PageError, Position
 
@@ -42,23 +42,28 @@ class Pattern:
             return str(error)
         return None
 
+    # The time limit goes by position: as a keyword it doubles the cost of a short match.
     def search(self, text: str) -> regex.Match[str] | None:
-        match: regex.Match[str] | None = self._limited(self.compiled.search, text)
-        return match
+        try:
+            return self.compiled.search(text, None, None, False, False, _time_limit(text))
+        except (TimeoutError, MemoryError):
+            raise self._runaway() from None
 
     def fullmatch(self, text: str) -> regex.Match[str] | None:
-        match: regex.Match[str] | None = self._limited(self.compiled.fullmatch, text)
-        return match
+        try:
+            return self.compiled.fullmatch(text, None, None, False, False, _time_limit(text))
+        except (TimeoutError, MemoryError):
+            raise self._runaway() from None
 
     def matches(self, text: str) -> list[regex.Match[str]]:
         try:
-            return list(self.compiled.finditer(text, timeout=TIMEOUT + len(text) / 1e6))
+            return list(self.compiled.finditer(text, timeout=_time_limit(text)))
         except (TimeoutError, MemoryError):
             raise self._runaway() from None
 
     def sub(self, to: str | Callable[[regex.Match[str]], str], text: str, count: int = 0) -> str:
         try:
-            return self.compiled.sub(to, text, count, timeout=TIMEOUT + len(text) / 1e6)
+            return self.compiled.sub(to, text, count, timeout=_time_limit(text))
         except (TimeoutError, MemoryError):
             raise self._runaway() from None
 
@@ -66,12 +71,6 @@ class Pattern:
         """Return the pieces between matches; captured groups are not pieces."""
         edges = [0, *(edge for match in self.matches(text) for edge in match.span()), len(text)]
         return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
-
-    def _limited(self, method: Callable[..., Any], text: str) -> Any:
-        try:
-            return method(text, timeout=TIMEOUT + len(text) / 1e6)
-        except (TimeoutError, MemoryError):
-            raise self._runaway() from None
 
     def _runaway(self) -> PageError:
         return PageError(
@@ -81,6 +80,10 @@ class Pattern:
 
     def __repr__(self) -> str:
         return f"Pattern({self.source!r})"
+
+
+def _time_limit(text: str) -> float:
+    return TIMEOUT + len(text) / 1e6
 
 
 def _unrolled_size(source: str) -> int:

@@ -71,15 +71,19 @@ class TypeNames:
             self._inline[field] = Wrapper(declaration, self._scope, layer.home)
         return self._inline[field]
 
+    def bound_by(self, variable: Tag, wrapper: Wrapper) -> Wrapper:
+        """Return the type that one of a wrapper's `generic_type_var`s stands for."""
+        name = variable.get("arg") or variable.get("extends") or "metadata"
+        if found := self._visible(name, wrapper):
+            return found
+        raise self._unknown(variable, f"'{variable.get('name')}' stands for", name)
+
     def _look_up(self, layer: Layer) -> Wrapper | None:
         field, name = layer.declaration, layer.declaration.type_name
         for wrapper in layer.binder.lineage:
             for variable in wrapper.declaration.tag.all("generic_type_var"):
                 if variable.get("name") == name:
-                    bound = variable.get("arg") or variable.get("extends") or "metadata"
-                    if found := wrapper.scope.types._visible(bound, wrapper):
-                        return found
-                    raise self._unknown(variable, f"'{name}' stands for", bound)
+                    return wrapper.scope.types.bound_by(variable, wrapper)
         found = self._visible(name, layer.home)
         if found is None and (field.is_record or not canonical_type(name)):
             raise self._unknown(field.tag, f"field '{field.name}' has type", name)

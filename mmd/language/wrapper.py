@@ -6,9 +6,10 @@ recursive, so nested fields are resolved on first use, and equal stacks give the
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -49,8 +50,44 @@ class Layer(NamedTuple):
             return self.declaration.scalar_type or None
         return canonical_type(self.declaration.type_name)
 
-    def nested(self) -> list[Layer]:
-        return [self._replace(declaration=field) for field in self.declaration.fields.values()]
+
+class Level(NamedTuple):
+    """Sibling declarations, each of which would be a layer with these settings."""
+
+    declarations: Mapping[str, FieldDeclaration]
+    home: Wrapper
+    binder: Wrapper
+    ruled: bool = True
+
+
+class Fields(Mapping[str, "Field"]):
+    """Fields by name, each resolved when it is first asked for."""
+
+    def __init__(
+        self, levels: Sequence[Level], order: Iterable[Iterable[str]], scope: Scope
+    ) -> None:
+        self._levels = levels
+        self._scope = scope
+        names = chain(*order, *(level.declarations for level in levels))
+        self._fields: dict[str, Field | None] = dict.fromkeys(names)
+
+    def __getitem__(self, name: str) -> Field:
+        if (field := self._fields[name]) is None:
+            stack: dict[FieldDeclaration, Layer] = {}
+            for declarations, home, binder, ruled in self._levels:
+                if declaration := declarations.get(name):
+                    stack.setdefault(declaration, Layer(declaration, home, binder, ruled))
+            field = self._fields[name] = self._scope.field(_compatible([*stack.values()]))
+        return field
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._fields
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -148,17 +185,17 @@ class Wrapper:
         return _variables(wrapper.declaration for wrapper in self.lineage)
 
     @cached_property
-    def layers(self) -> tuple[Layer, ...]:
+    def levels(self) -> tuple[Level, ...]:
         return tuple(
-            Layer(field, wrapper.home or wrapper, self.home or self)
+            Level(wrapper.declaration.fields, wrapper.home or wrapper, self.home or self)
             for wrapper in self.lineage
-            for field in wrapper.declaration.fields.values()
         )
 
     @cached_property
     def fields(self) -> Mapping[str, Field]:
-        order = (name for wrapper in reversed(self.lineage) for name in wrapper.declaration.fields)
-        return _stack(self.layers, order, self.scope)
+        """The parent's fields in their order, then the new ones."""
+        order = [level.declarations for level in reversed(self.levels)]
+        return Fields(self.levels, order, self.scope)
 
     @property
     def shape(self) -> Shape:
@@ -264,16 +301,16 @@ class Field:
         # give it the parent's values.
         ruled = bool(self.rules)
         types = [layer.record_type() for layer in self.layers]
-        nested: list[Layer] = []
+        levels: list[Level] = []
         for index, layer in enumerate(self.layers):
-            nested += layer.nested()
+            levels.append(Level(layer.declaration.fields, *layer[1:]))
             own, refined = types[index], next(filter(None, types[index + 1 :]), None)
             if own and own is not refined:
-                nested += [lent._replace(ruled=ruled) for lent in own.layers]
+                levels += [lent._replace(ruled=ruled) for lent in own.levels]
         if not any(types):
-            nested += [lent._replace(ruled=ruled) for lent in self.type.layers]
-        written = (name for layer in reversed(self.layers) for name in layer.declaration.fields)
-        return _stack(nested, [*self.type.fields, *written], self.layers[0].binder.scope)
+            levels += [lent._replace(ruled=ruled) for lent in self.type.levels]
+        written = [layer.declaration.fields for layer in reversed(self.layers)]
+        return Fields(levels, [self.type.fields, *written], self.layers[0].binder.scope)
 
     @property
     def shape(self) -> Shape | None:
@@ -285,15 +322,6 @@ class Field:
 
     def __repr__(self) -> str:
         return f"<Field {self.name}: {self.kind} of {self.type_name}>"
-
-
-def _stack(layers: Iterable[Layer], order: Iterable[str], scope: Scope) -> Mapping[str, Field]:
-    stacks: dict[str, dict[FieldDeclaration, Layer]] = {name: {} for name in order}
-    for layer in layers:
-        stacks.setdefault(layer.declaration.name, {}).setdefault(layer.declaration, layer)
-    return MappingProxyType(
-        {name: scope.field(_compatible([*stack.values()])) for name, stack in stacks.items()}
-    )
 
 
 def _compatible(layers: list[Layer]) -> tuple[Layer, ...]:

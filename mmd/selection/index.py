@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from mmd import urls
 from mmd.language import Selector, Wrapper
 
 # The kinds of match, best first.
 STRIPPED, PATH_TREE, REGEX, SHORT_PATH, DOMAIN, MIME_TYPE, SUFFIX = range(7)
 
-_PARTS = re.compile(r"[^:]*:(?://(?:[^/@]*@)?(?:www\.)?(\[[^\]]*\]|[^/:?#]*):?(\d*))?([^?#]*)")
+_PARTS = re.compile(
+    r"[^:]*+:(?://(?:[^/@]*+@)?(?:www\.)?(\[[^\]]*+\]|[^/:?#]*+):?(\d*+))?([^?#]*+)"
+)
 _NOT_LITERAL = re.compile(r"^\^?https?\??://|\\.|\[(?:\\.|[^\]])*\]|[\W_]")
 
 
@@ -61,7 +62,6 @@ class Index:
         self._by_domain: dict[str, list[Match]] = defaultdict(list)
         self._by_suffix: dict[str, list[Match]] = defaultdict(list)
         self._by_mime_type: dict[str, list[Match]] = defaultdict(list)
-        self._under_domain = lru_cache(maxsize=4096)(self._list_under_domain)
         for wrapper in wrappers:
             for selector in wrapper.selectors:
                 self._add(wrapper, selector)
@@ -74,7 +74,8 @@ class Index:
         domain = selector.domain.removeprefix("www.").partition(":")[0]
         if selector.url_stripped:
             host, port, path = split(selector.url_stripped)
-            self._stripped[host].setdefault((port, path.rstrip("/")), []).append(match(STRIPPED))
+            rivals = self._stripped[host].setdefault((port, path.rstrip("/")), [])
+            insort(rivals, match(STRIPPED), key=best_first)
         elif selector.url_path_tree:
             host, port, path = split(selector.url_path_tree)
             segments = [re.sub(r"^\*+$", "*", segment) for segment in path.split("/") if segment]
@@ -86,17 +87,27 @@ class Index:
         elif selector.url_regex:
             literals = len(_NOT_LITERAL.sub("", selector.url_regex.source))
             # A regex for any host ranks after all of the host's own.
-            self._by_domain[domain].append(match(REGEX, literals - (0 if domain else 10**9)))
+            found = match(REGEX, literals - (0 if domain else 10**9))
+            insort(self._by_domain[domain], found, key=best_first)
         elif domain:
-            self._by_domain[domain].append(match(DOMAIN, len(domain)))
+            insort(self._by_domain[domain], match(DOMAIN, len(domain)), key=best_first)
         else:
             for suffix in selector.suffixes:
-                self._by_suffix[suffix].append(match(SUFFIX))
+                insort(self._by_suffix[suffix], match(SUFFIX), key=best_first)
             for mime_type in selector.mime_types:
                 self._by_mime_type[mime_type].append(match(MIME_TYPE, len(selector.contains)))
 
-    def _list_under_domain(self, host: str) -> list[Match]:
-        return [m for domain in [*urls.domains(host), ""] for m in self._by_domain.get(domain, ())]
+    def _under_domain(self, host: str) -> list[Match]:
+        """Return the regex and domain selectors for a host, in the order to try them."""
+        by_domain = self._by_domain
+        found = by_domain.get("", [])
+        while host:
+            if host in by_domain:
+                found = (
+                    sorted(found + by_domain[host], key=best_first) if found else by_domain[host]
+                )
+            host = host.partition(".")[2]
+        return found
 
     def wrappers_for_host(self, host: str) -> Iterator[Wrapper]:
         """Yield each wrapper that a site selector could choose for a URL on `host`."""
@@ -107,19 +118,22 @@ class Index:
             branches += branch.children.values()
             yield from (match.wrapper for match, _, _ in branch.matches)
 
-    def by_site(self, url: str, host: str, port: str, path: str) -> list[Match]:
-        found: list[Match] = []
+    def by_site(self, url: str, host: str, port: str, path: str) -> Iterator[Match]:
+        """Yield matches best first, so that no regex runs unless it could still win."""
         if host in self._stripped:
-            found += self._stripped[host].get((port, path.rstrip("/")), ())
-        if host in self._trees:
-            found += _in_tree(self._trees[host], port, path)
-        for match in self._under_domain(host):
-            if match.selector.url_regex is None:
-                found.append(match)
-            elif (length := _matched_length(match.selector, url)) is not None:
-                kind, literals, _, params = match.rank
-                found.append(Match((kind, literals, -length, params), *match[1:]))
-        return found
+            yield from self._stripped[host].get((port, path.rstrip("/")), ())
+        waiting = _in_tree(self._trees[host], port, path) if host in self._trees else []
+        for candidate in self._under_domain(host):
+            # A regex's rank is not known in full until it has matched.
+            while waiting and waiting[0].rank[:2] < candidate.rank[:2]:
+                yield waiting.pop(0)
+            if candidate.selector.url_regex is None:
+                insort(waiting, candidate, key=best_first)
+            elif length := _matched_length(candidate.selector, url):
+                (kind, literals, _, params), name, wrapper, selector = candidate
+                match = Match((kind, literals, -length, params), name, wrapper, selector)
+                insort(waiting, match, key=best_first)
+        yield from waiting
 
     def by_suffix(self, path: str) -> list[Match]:
         _, dot, suffix = path.rpartition(".")
@@ -133,18 +147,17 @@ class Index:
 
 
 def _in_tree(root: _Branch, port: str, path: str) -> list[Match]:
-    found = []
-    segments = [segment for segment in path.split("/") if segment]
+    found: list[Match] = []
+    segments = path.replace("/", " ").split()
+    last = len(segments)
     pending = [(root, 0)]
     for branch, depth in pending:
-        at_end = depth == len(segments)
         for match, wanted_port, wants_slash in branch.matches:
             if not wanted_port or wanted_port == port:
-                is_short = wants_slash and at_end and not path.endswith("/")
-                found.append(
-                    match._replace(rank=(SHORT_PATH, *match.rank[1:])) if is_short else match
-                )
-        if not at_end and (children := branch.children):
+                if wants_slash and depth == last and not path.endswith("/"):
+                    match = match._replace(rank=(SHORT_PATH, *match.rank[1:]))
+                insort(found, match, key=best_first)
+        if depth < last and (children := branch.children):
             if (segment := segments[depth]) in children:
                 pending.append((children[segment], depth + 1))
             if "*" in children and segment != "*":
@@ -152,9 +165,12 @@ def _in_tree(root: _Branch, port: str, path: str) -> list[Match]:
     return found
 
 
-def _matched_length(selector: Selector, url: str) -> int | None:
-    assert selector.url_regex
-    find = selector.url_regex.search if selector.anywhere else selector.url_regex.fullmatch
-    other_scheme = f"http{url[5:]}" if url.startswith("https:") else f"https{url[4:]}"
-    match = find(url) or find(other_scheme)
-    return len(match[0]) if match else None
+def _matched_length(selector: Selector, url: str) -> int:
+    """Return how much of the URL the regex matches, plus one; 0 if it does not match."""
+    pattern = selector.url_regex
+    assert pattern
+    find = pattern.search if selector.anywhere else pattern.fullmatch
+    match = find(url)
+    if match is None and "https?:" not in pattern.source:
+        match = find(f"http{url[5:]}" if url.startswith("https:") else f"https{url[4:]}")
+    return 1 + len(match[0]) if match else 0

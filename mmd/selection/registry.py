@@ -1,6 +1,6 @@
 """Ranks the selectors that match a URL, and makes URLs canonical."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from mmd import urls
@@ -16,29 +16,36 @@ class Registry:
         self._indexes = [Index(wrappers) for wrappers in map(list, layers) if wrappers]
         self._may_filter = lru_cache(maxsize=4096)(self._has_location_filter)
 
-    def matches(self, url: str, mime_type: str | None = None, head: str = "") -> list[Match]:
-        """Return every match for a normalized URL, best first.
+    def matches(self, url: str, mime_type: str | None = None, head: str = "") -> Iterator[Match]:
+        """Yield every match for a normalized URL, best first.
 
         `mime_type` and `head`, the start of the body, are known once the page is fetched. They
         overrule a suffix, but never a site's selector.
         """
         host, port, path = split(url)
-        found: list[Match] = []
         for index in self._indexes:
-            if by_site := index.by_site(url, host, port, path):
-                found += sorted(by_site, key=best_first) if by_site[1:] else by_site
-        if mime_type or "." in path:
-            for index in self._indexes:
-                by_mime_type = index.by_mime_type(mime_type) if mime_type else ()
-                found += sorted([*by_mime_type, *index.by_suffix(path)], key=best_first)
-        return [match for match in found if _holds(match.selector, url, mime_type, head)]
+            for match in index.by_site(url, host, port, path):
+                if _holds(match.selector, url, mime_type, head):
+                    yield match
+        for index in self._indexes:
+            found = index.by_suffix(path)
+            if mime_type:
+                found = sorted([*index.by_mime_type(mime_type), *found], key=best_first)
+            for match in found:
+                if _holds(match.selector, url, mime_type, head):
+                    yield match
+
+    def best(self, url: str, mime_type: str | None = None, head: str = "") -> Wrapper | None:
+        for match in self.matches(url, mime_type, head):
+            return match.wrapper
+        return None
 
     def canonical(self, url: str) -> str:
         """Apply the `filter_location` of the wrapper that a normalized URL selects."""
         if not self._may_filter(url[: url.find("/", 8) + 1]):
             return url
-        matches = self.matches(url)
-        if not (matches and (ops := matches[0].wrapper.declaration.location_filter)):
+        wrapper = self.best(url)
+        if not (wrapper and (ops := wrapper.declaration.location_filter)):
             return url
         return urls.resolve(url, apply_ops(ops, url) or url) or url
 
@@ -57,7 +64,9 @@ def _holds(selector: Selector, url: str, mime_type: str | None, head: str) -> bo
         and not {*selector.mime_types} & {*mime_type_names(mime_type)}
     ):
         return False
-    query = urls.params(url) if selector.params else {}
+    if not selector.params:
+        return True
+    query = urls.params(url)
     for name, value, value_is_not in selector.params:
         if value is None and value_is_not is None and name not in query:
             return False
