@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 # Keys and indexes joined by dots. These are walked directly, and step through lists.
 SIMPLE_JSON_PATH = re.compile(r"\$?(?:\.?[\w@:-]+|\.?\[\d+\])*|\.")
@@ -11,6 +12,7 @@ _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(
     rf"""'[^']*'|"[^"]*"|//?|::|\.\.|\d*\.?\d+|\$?{_NAME}(?::{_NAME})?(?:\s*\()?|\S"""
 )
+_LATER_PATH = re.compile(r"[(|,=<>+\s-]/")
 _NODE_TESTS = ("text", "node", "comment", "processing-instruction")
 _FUNCTIONS = frozenset(
     "last position count id local-name namespace-uri name string concat starts-with contains "
@@ -21,9 +23,10 @@ _FUNCTIONS = frozenset(
 
 def relative(xpath: str, keep_descendant: bool = False) -> str:
     """Make each `/` or `//` that starts a path relative, except inside predicates."""
+    operands = _operands(xpath)
     starts = [
         token.start()
-        for token in _operands(xpath)
+        for token in (operands if _LATER_PATH.search(xpath) else islice(operands, 1))
         if token[0] == "/" or (token[0] == "//" and not keep_descendant)
     ]
     return "." if xpath == "/" else _insert(xpath, starts, ".")

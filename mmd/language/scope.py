@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+import gc
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 from mmd.language.checks import check_wrapper
 from mmd.language.declarations import read_selector, read_wrapper
@@ -15,7 +17,20 @@ from mmd.language.type_names import TypeNames
 from mmd.language.wrapper import Field, Layer, Wrapper
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes many objects and no garbage; looking for some takes a fifth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Scope:
+    @_collector_paused()
     def __init__(
         self,
         files: list[SourceFile],
