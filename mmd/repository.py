@@ -285,7 +285,9 @@ def _log(warnings: list[LoadWarning], most: int = 5) -> None:
     import logging
 
     more = (
-        [f"and {len(warnings) - most} more; `mmd check` lists them all"] if warnings[most:] else []
+        [f"and {len(warnings) - most} more; `mmd check --all` lists them"]
+        if warnings[most:]
+        else []
     )
     for line in [*warnings[:most], *more]:
         logging.getLogger("mmd").warning("%s", line)

@@ -14,7 +14,7 @@ from mmd.authoring.differences import Difference, compare
 from mmd.crawl.saved import read_saved
 from mmd.errors import MmdError, PageError, UsageError
 from mmd.extraction.resource import Resource
-from mmd.language import Selector
+from mmd.language import Selector, Wrapper
 from mmd.repository import Repository
 
 FORMAT = 1
@@ -22,6 +22,7 @@ SUFFIX = ".expected.json"
 FOLDER = "examples"
 # "2 days ago" must give the same date on every run, even if the example names no time.
 _DEFAULT_TIME = datetime(2020, 1, 1, tzinfo=UTC)
+_INSTALLED = ("node_modules", "site-packages")
 _TEXT_KEYS = ("page", "url", "content_type", "fetched_at", "wrapper")
 
 
@@ -76,8 +77,7 @@ class Example:
         fetched_at: datetime | None = None,
     ) -> Self:
         """Record and save the example of a page that is already on disk. Raises `PageError`."""
-        name = Path(page_path.name.removesuffix(".gz")).stem
-        path = page_path.with_name(name + SUFFIX)
+        path = page_path.with_name(name_of(page_path) + SUFFIX)
         blank = cls(path, page_path.name, wrapper, url or None, content_type or None, fetched_at)
         example = replace(blank, record=blank.extract(repository))
         example.save()
@@ -131,28 +131,30 @@ class Example:
         """Extract, and compare with the expected record."""
         try:
             record = self.extract(repository)
-            problem = self._selection_problem(repository)
+            problem = selection_problem(repository, repository[self.wrapper], self.resource())
         except MmdError as error:
             partial = error.record if isinstance(error, PageError) else None
             if not partial:
                 return Outcome({}, [], str(error))
             record, problem = partial, str(error)
-        if self.record is None:
-            return Outcome(record, [], problem or "no record yet: run `mmd check --update`")
-        return Outcome(record, list(compare(self.record, record)), problem)
-
-    def _selection_problem(self, repository: Repository) -> str | None:
-        """A wrapper that is selected by URL must be the one that the example's URL selects."""
-        selectors = repository[self.wrapper].selectors
-        if not self.url or not any(map(selects_by_url, selectors)):
-            return None
-        winner = repository.select(self.url, self.resource().mime_type)
-        if winner is repository[self.wrapper]:
-            return None
-        return f"its URL selects '{winner.name}', not '{self.wrapper}'"
+        return Outcome(record, list(compare(self.record or {}, record)), problem)
 
 
-def selects_by_url(selector: Selector) -> bool:
+def name_of(page: Path) -> str:
+    return Path(page.name.removesuffix(".gz")).stem
+
+
+def selection_problem(repository: Repository, wrapper: Wrapper, page: Resource) -> str | None:
+    """A wrapper that is selected by URL must be the one that its example's URL selects."""
+    if not page.url or not any(map(_selects_by_url, wrapper.selectors)):
+        return None
+    winner = repository.select(page.url, page.mime_type)
+    if winner is wrapper or any(selector.contains for selector in wrapper.selectors):
+        return None
+    return f"{page.url} selects '{winner.name}', not '{wrapper.name}'"
+
+
+def _selects_by_url(selector: Selector) -> bool:
     return any((selector.url_stripped, selector.url_path_tree, selector.url_regex, selector.domain))
 
 
@@ -179,10 +181,15 @@ def find(path: str | os.PathLike[str]) -> list[Path]:
     path = Path(path)
     if path.name.endswith(SUFFIX):
         return [path]
-    return sorted(_under(path if path.is_dir() else path.parent / FOLDER))
+    folders = walk(path if path.is_dir() else path.parent / FOLDER)
+    return [folder / name for folder, names in folders for name in names if name.endswith(SUFFIX)]
 
 
-def _under(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name[0] != "."]
-        yield from (Path(parent, n) for n in names if n.endswith(SUFFIX) and n[0] != ".")
+def walk(top: Path, but: str = "") -> Iterator[tuple[Path, list[str]]]:
+    """Yield each folder with its files' names, leaving out what is hidden or installed."""
+    for parent, folders, names in os.walk(top):
+        if "pyvenv.cfg" in names:
+            folders.clear()
+            continue
+        folders[:] = sorted(n for n in folders if n[0] != "." and n not in (but, *_INSTALLED))
+        yield Path(parent), sorted(name for name in names if name[0] != ".")

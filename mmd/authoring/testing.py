@@ -1,7 +1,7 @@
 """Saved examples as pytest tests: one for each page as a whole, and one for each field."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -9,8 +9,8 @@ import pytest
 
 from mmd.authoring import examples
 from mmd.authoring.examples import Example, Outcome
-from mmd.authoring.workspace import load_for
-from mmd.errors import UsageError
+from mmd.authoring.workspace import Workspace
+from mmd.errors import MmdError, UsageError
 from mmd.repository import Repository
 
 WHOLE_PAGE = "(page)"
@@ -26,7 +26,10 @@ class Case:
 
     @cached_property
     def _outcome(self) -> Outcome:
-        return self.example.run(self._repository())
+        try:
+            return self.example.run(self._repository())
+        except MmdError as error:
+            return Outcome({}, [], str(error))
 
     def check(self, test: str) -> None:
         """Fail if this field differs. The page's own test answers for the fields not expected."""
@@ -42,11 +45,41 @@ class Case:
             pytest.fail("\n".join(failures), pytrace=False)
 
 
+class ExampleFile(pytest.File):
+    """What the plugin makes of NAME.expected.json."""
+
+    repository: Callable[[], Repository]
+
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            case = Case(self.path, self.repository)
+        except UsageError as error:
+            raise self.CollectError(str(error)) from None
+        for test in case.tests:
+            item = ExampleItem.from_parent(self, name=test)
+            item.case = case
+            yield item
+
+
+class ExampleItem(pytest.Item):
+    case: Case
+
+    def runtest(self) -> None:
+        self.case.check(self.name)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"{self.case.example.name}: {self.name}"
+
+
+def load_wrappers(paths: Iterable[Path]) -> Repository:
+    return Repository(Workspace(paths, among_other_files=True).sources())
+
+
 def example_tests(
     path: str | os.PathLike[str], repository: Repository | None = None
 ) -> Callable[..., None]:
     """Return a test of the examples under `path`: `test_examples = example_tests("wrappers")`."""
-    load = cache(lambda: load_for(Path(path)) if repository is None else repository)
+    load = cache(lambda: load_wrappers([Path(path)]) if repository is None else repository)
     cases = [Case(file, load) for file in examples.find(path)]
     if not cases:
         raise UsageError(f"{path}: no saved examples (*{examples.SUFFIX}) are there")

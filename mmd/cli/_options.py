@@ -7,17 +7,23 @@ from typing import Any
 import click
 
 
-def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add -w and --no-builtin, and pass the loaded `repository`."""
-
-    @click.option(
+def wrapper_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add -w and --no-builtin, for a command that loads the wrappers itself."""
+    add_paths = click.option(
         "-w",
         "--wrappers",
         multiple=True,
         metavar="PATH",
         help="A wrapper file or folder, preferred to the built-ins. Repeatable.",
     )
-    @click.option("--no-builtin", is_flag=True, help="Leave out the built-in wrappers.")
+    add_flag = click.option("--no-builtin", is_flag=True, help="Leave out the built-in wrappers.")
+    return add_paths(add_flag(command))
+
+
+def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add -w and --no-builtin, and pass the loaded `repository`."""
+
+    @wrapper_options
     @functools.wraps(command)
     def run(wrappers: tuple[str, ...], no_builtin: bool, **options: Any) -> Any:
         from mmd.repository import Repository

@@ -1,34 +1,62 @@
-from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from mmd.authoring import examples
-from mmd.authoring.workspace import load_for
-from mmd.cli._terminal import emit, say
+from mmd.authoring.lints import lint
+from mmd.authoring.workspace import Workspace, load_sound
+from mmd.cli._checking import Checker
+from mmd.cli._options import actions_option, wrapper_options
+from mmd.cli._terminal import say
+from mmd.errors import UsageError
+from mmd.semantics import Actions
 
 
 @click.command("check")
-@click.argument("path", type=click.Path(exists=True, path_type=Path), default=".")
+@click.argument(
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
+)
+@click.option("--strict", is_flag=True, help="Treat warnings as errors.")
 @click.option("--update", is_flag=True, help="Record what the examples give now as expected.")
-def command(path: Path, update: bool) -> None:
-    """Check wrappers, and run their saved examples.
+@click.option("--live", is_flag=True, help="Also fetch the example URLs, and look for lost fields.")
+@click.option("--allow-private", is_flag=True, help="Let --live reach private networks.")
+@click.option("--all", "show_all", is_flag=True, help="List every warning and difference.")
+@actions_option
+@wrapper_options
+def command(
+    paths: tuple[Path, ...],
+    strict: bool,
+    update: bool,
+    live: bool,
+    allow_private: bool,
+    show_all: bool,
+    actions: Actions | None,
+    wrappers: tuple[str, ...],
+    no_builtin: bool,
+) -> None:
+    """Lint wrappers, and run their saved examples.
+
+    PATH is a wrapper file, an example or a folder; the default is what -w names, or else the
+    current folder. Exits with 1 if an example fails, and with 2 if a file has an error.
 
     \b
     mmd check wrappers/
     """
-    repository = load_for(path)
-    for warning in repository.warnings:
-        emit(str(warning))
-    found = [examples.Example.load(file) for file in examples.find(path)]
-    failed = 0
-    for example in found:
-        if update:
-            example = replace(example, record=example.extract(repository))
-            example.save()
-        outcome = example.run(repository)
-        failed += not outcome.passed
-        for line in filter(None, [outcome.problem, *outcome.differences]):
-            emit(f"{example.path}: {line}")
-    say(f"{len(found) - failed} of {len(found)} examples pass")
-    raise SystemExit(bool(failed))
+    paths = paths or tuple(map(Path, wrappers)) or (Path(),)
+    workspace = Workspace(paths)
+    if workspace.skipped:
+        say(f"skipped, since they hold no wrapper: {', '.join(map(str, workspace.skipped))}")
+    if not (workspace.files or workspace.examples):
+        raise UsageError(f"{paths[0]}: no wrapper file or saved example is there")
+    repository, errors = load_sound(workspace.sources(wrappers), builtin=not no_builtin)
+    checker = Checker(strict, show_all)
+    checker.report_errors(errors)
+    if repository is not None:
+        files = {file.name for file in workspace.files.values()}
+        checker.wrappers = [wrapper for wrapper in repository if wrapper.position.file in files]
+        checker.report_findings(lint(repository, files, actions.bridges if actions else ()))
+        if not errors:
+            checker.run_examples(repository, workspace, update)
+        if live and not errors:
+            checker.run_live(repository, update, allow_private)
+    say(checker.summary(examples_ran=not errors))
+    raise SystemExit(checker.exit_status)

@@ -14,6 +14,15 @@ from mmd.metadata import Metadata
 from mmd.semantics.page import Page
 
 MAX_STEPS = 5_000_000
+PRESET_VARIABLES: dict[str, Callable[[Page], Any]] = {
+    "metadata": lambda page: page.record,
+    "true": lambda page: True,
+    "false": lambda page: False,
+    "null": lambda page: None,
+    "TRUE_PURL": lambda page: page.url,
+    "purl_connect_mime": lambda page: page.resource.mime_type,
+    "documentType": lambda page: page.wrapper.parser,
+}
 _STATEMENT_ONLY = (
     "name",
     "object",
@@ -41,16 +50,8 @@ class Interpreter:
         self._is_bridged = is_bridged
         self._steps = 0
         self._candidates: dict[int, list[tuple[Statement, Call]]] = defaultdict(list)
-        self._variables: dict[str, Any] = {
-            "metadata": page.record,
-            "true": True,
-            "false": False,
-            "null": None,
-            "TRUE_PURL": page.url,
-            "purl_connect_mime": page.resource.mime_type,
-            "documentType": page.wrapper.parser,
-            **page.variables,
-        }
+        self._variables = {name: get(page) for name, get in PRESET_VARIABLES.items()}
+        self._variables |= page.variables
 
     def run(self) -> Script:
         yield from self._block(self._page.wrapper.actions)
