@@ -121,6 +121,19 @@ class UnknownItem(Violation, KeyError):
     """A path names no item of the skeleton."""
 
 
+class Refusal(MmdError):
+    """The service turns a request down, with this HTTP status."""
+
+    def __init__(self, status: int, cause: str, message: str) -> None:
+        super().__init__(status, cause, message)
+        self.status = status
+        self.cause = cause
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """Return the known name that `name` is most likely a misspelling of."""
     from difflib import get_close_matches

@@ -1,0 +1,17 @@
+"""What the API has its workers do. This module is light to import, since each worker does."""
+
+import msgspec
+
+from mmd.extraction.resource import Resource
+from mmd.repository import Repository
+
+
+def extract(repository: Repository, page: Resource, wrapper: str | None) -> bytes:
+    record = repository.extract(
+        page.body,
+        page.url,
+        content_type=page.content_type,
+        wrapper=wrapper,
+        fetched_at=page.fetched_at,
+    )
+    return msgspec.json.encode(record.to_dict())

@@ -1,0 +1,127 @@
+import gzip
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from PIL import Image
+
+from tests.servers import Answer, html, redirect
+from tests.service import failure
+
+URL = "http://shop.test/lamps/1"
+PAGE = (
+    '<h1>Lampe à pied</h1><p class=price>$12.50</p><time datetime="2021-03-04">then</time>'
+    "<li><a href=/bulb>Bulb</a>"
+)
+RECORD = {
+    "_wrapper": "lamp",
+    "_type": "lamp",
+    "title": "Lampe à pied",
+    "price": 12.5,
+    "since": "2021-03-04",
+    "parts": [{"link": "http://shop.test/bulb"}],
+}
+ENDLESS = {"page": "<p>", "wrapper": "endless"}
+
+
+def test_wrappers_are_listed_described_and_fetched(api):
+    listed = {entry["name"]: entry for entry in api.get("/api/wrappers").json()}
+    assert (listed["lamp"]["builtin"], listed["web_page"]["builtin"]) == (False, True)
+    fields = api.get("/api/wrappers/lamp").json()["fields"]
+    assert [field["name"] for field in fields][-4:] == ["title", "price", "since", "parts"]
+    source = api.get("/api/wrappers/endless/source").json()
+    assert source["text"].splitlines()[source["line"] - 1] == "name: endless"
+
+
+def test_select(api):
+    selection = api.get("/api/select", params={"url": URL}).json()
+    assert selection["wrapper"] == selection["matches"][0]["wrapper"] == "lamp"
+    assert api.get("/api/select?url=http://other.test/").json()["wrapper"] == "web_page"
+
+
+def test_extract_from_text(api):
+    assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
+
+
+@pytest.mark.parametrize(
+    ("body", "headers"),
+    [
+        (PAGE.encode(), {}),
+        (PAGE.encode("utf-16"), {"content-type": "text/html"}),
+        (PAGE.encode("cp1252"), {}),
+        (PAGE.encode("macroman"), {"content-type": "text/html; charset=macintosh"}),
+        (PAGE.encode(), {"content-type": "application/x-www-form-urlencoded"}),
+        (gzip.compress(PAGE.encode(), mtime=0), {"content-type": "application/gzip"}),
+        (gzip.compress(PAGE.encode(), mtime=0), {"content-encoding": "gzip"}),
+    ],
+    ids=["bare", "utf-16", "cp1252", "charset", "curl", "gz file", "gzip encoding"],
+)
+def test_extract_from_a_file_as_clients_send_it(api, body, headers):
+    reply = api.post("/api/extract/file", params={"url": URL}, content=body, headers=headers)
+    assert reply.json() == RECORD
+
+
+def test_extract_from_a_picture(api):
+    Image.new("RGB", (3, 2)).save(picture := io.BytesIO(), "PNG")
+    assert api.post("/api/extract/file", content=picture.getvalue()).json()["width"] == 3
+
+
+def test_extract_from_a_url(start, serve):
+    site = serve({"/old": redirect("/new"), "/new": html("Moved"), "/gone": Answer(status=410)})
+    api = start(allow_private=True)
+    record = api.post("/api/extract", json={"url": site.url("/old")}).json()
+    assert (record["title"], record["location"]) == ("Moved", site.url("/new"))
+    assert failure(api.post("/api/extract", json={"url": site.url("/gone")})) == (502, "HTTP 410")
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "words"),
+    [
+        ("/api/extract", "{", 400, "not the JSON"),
+        ("/api/extract", "{}", 400, "give a 'url'"),
+        ("/api/extract", '{"url": 5}', 400, "$.url"),
+        ("/api/extract", '{"html": "<p>"}', 400, "unknown field `html`"),
+        ("/api/extract", '{"url": "file:///page.html"}', 400, "not an http or https URL"),
+        ("/api/extract", '{"url": "lamps", "page": "<p>"}', 400, "not an absolute URL"),
+        ("/api/extract", '{"page": " "}', 422, "empty"),
+        ("/api/extract", '{"page": "<p>", "wrapper": "lmap"}', 404, "Did you mean 'lamp'?"),
+        ("/api/extract/file?wraper=lamp", "<p>", 400, "Did you mean 'wrapper'?"),
+        ("/api/extract/file", gzip.compress(b"<p>", mtime=0)[:-6], 400, "stops before its end"),
+        ("/api/extract", None, 405, "GET /api/extract"),
+        ("/api/select", None, 400, "'url'"),
+        ("/api/nothing", None, 404, "openapi.json"),
+    ],
+)
+def test_errors_are_json_and_name_the_cause(api, path, body, status, words):
+    reply = api.request("GET" if body is None else "POST", path, content=body)
+    assert reply.status_code == status
+    assert words in reply.json()["error"]["message"]
+
+
+def test_a_form_is_not_taken_for_a_page(api):
+    reply = api.post("/api/extract/file", files={"file": PAGE.encode()})
+    assert "--data-binary" in reply.json()["error"]["message"]
+
+
+def test_a_failed_page_comes_with_its_partial_record(api):
+    reply = api.post("/api/extract", json={"url": URL, "page": "<p class=price>3"})
+    assert failure(reply) == (422, "missing required field")
+    assert reply.json()["error"]["record"]["price"] == 3
+
+
+def test_an_endless_extraction_holds_up_nobody_else(start):
+    with ThreadPoolExecutor(1) as thread:
+        api = start(timeout=4)
+        slow = thread.submit(api.post, "/api/extract", json=ENDLESS)
+        answered = 0
+        while not slow.done():
+            assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
+            answered += 1
+    assert answered > 10
+    assert failure(slow.result()) == (504, "timeout")
+
+
+def test_a_stopped_worker_is_replaced(start):
+    api = start(timeout=1.5, workers=1)
+    assert failure(api.post("/api/extract", json=ENDLESS)) == (504, "timeout")
+    assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
