@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from mmd.repository import Repository as Repository
     from mmd.semantics import Actions as Actions
     from mmd.semantics import Page as Page
+    from mmd.semantics.loading import ready_made as ready_made
+    from mmd.web.view import write_view as write_view
 
 __version__ = "0.1.0"
 
@@ -46,11 +48,13 @@ _HOMES = {
     "PartialDate": "mmd.metadata",
     "Node": "mmd.metadata.presentation",
     "present": "mmd.metadata.presentation",
+    "ready_made": "mmd.semantics.loading",
     "Repository": "mmd.repository",
     "Resource": "mmd.extraction.resource",
     "UsageError": "mmd.errors",
     "Wrapper": "mmd.language",
     "WrapperError": "mmd.errors",
+    "write_view": "mmd.web.view",
     "acrawl": "mmd.crawl.api",
     "crawl": "mmd.crawl",
     "extract": "mmd.crawl.visit",

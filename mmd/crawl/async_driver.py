@@ -33,7 +33,7 @@ class AsyncDriver:
     async def records(self) -> AsyncGenerator[Values, None]:
         crawl, stop = self._crawl, self._stop
         with closing(crawl):
-            await self._actions.run_start()
+            await crawl.start_actions(self._actions)
             try:
                 while not stop.is_set() and crawl.step(wait=False):
                     if crawl.scheduler.endings or self._scripted:

@@ -22,6 +22,7 @@ from mmd.crawl.summary import Listener, Summary
 from mmd.errors import PageError
 from mmd.extraction.resource import Resource
 from mmd.metadata import Values
+from mmd.output import Destination
 from mmd.repository import Repository
 from mmd.semantics import Actions, Page
 
@@ -93,6 +94,11 @@ class Coordinator:
             return 0.0
         alarm = self._hosts.next_alarm if self.pool.ready else float("inf")
         return max(0.0, min(self.pool.patience, alarm - time.monotonic()))
+
+    async def start_actions(self, actions: Actions) -> None:
+        output = self._options.output
+        folder = None if output is None else Destination(output).files_folder
+        await actions.run_start(folder, self._options.overwrite)
 
     def step(self, *, wait: bool) -> bool:
         """Start the requests that are due, and collect outcomes. Return False when all is done.

@@ -33,7 +33,7 @@ def drive(
         yield from drive_on_own_loop(open_crawl, setup.actions, stop)
         return
     with closing(open_crawl()) as crawl:
-        _run_at_once(setup.actions.run_start())
+        _run_at_once(crawl.start_actions(setup.actions))
         try:
             while not stop.is_set() and crawl.step(wait=True):
                 yield from _settle_endings(crawl, setup.actions, stop)

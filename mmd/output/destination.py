@@ -34,3 +34,8 @@ class Destination:
             )
         self.failures_path = self.path / "failures.jsonl"
         self.state_dir = self.path / ".mmd"
+
+    @property
+    def files_folder(self) -> Path:
+        """Where an application's own files go: in the output folder, or beside the output file."""
+        return self.path.with_name(f"{self.path.name}.files") if self.format else self.path

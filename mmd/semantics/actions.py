@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from mmd.errors import BridgeError, UsageError
@@ -24,6 +25,9 @@ class Function:
         parameters = inspect.signature(function).parameters.values()
         self._takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
         self._named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+
+    def names(self, argument: str) -> bool:
+        return any(parameter.name == argument for parameter in self._named)
 
     def __call__(self, page: Page | None, arguments: Mapping[str, Any]) -> Any:
         positional, keywords = [], dict(arguments) if self._takes_all else {}
@@ -81,7 +85,10 @@ class Actions:
         return self._hook("after", function)
 
     def start(self, function: F) -> F:
-        """Register `function()` to run once before a crawl."""
+        """Register a function to run once before a crawl.
+
+        It may name `folder`, the place for its files, and `overwrite`, true if it should drop them.
+        """
         return self._hook("start", function)
 
     def finish(self, function: F) -> F:
@@ -98,16 +105,20 @@ class Actions:
             self._involves[wrapper] = any(s.kind in self.bridges for s in walk(wrapper.actions))
         return self._involves[wrapper] or bool(self.hooks["before"] or self.hooks["after"])
 
-    async def run_start(self) -> None:
-        await self._run_hooks("start")
+    async def run_start(self, folder: Path | None = None, overwrite: bool = False) -> None:
+        if any(hook.names("folder") for hook in self.hooks["start"]):
+            if folder is None:
+                raise UsageError("these actions write files, so the crawl needs output=")
+            folder.mkdir(parents=True, exist_ok=True)
+        await self._run_hooks("start", folder=folder, overwrite=overwrite)
 
     async def run_finish(self) -> None:
         await self._run_hooks("finish")
 
-    async def _run_hooks(self, moment: str) -> None:
+    async def _run_hooks(self, moment: str, **arguments: Any) -> None:
         for hook in self.hooks[moment]:
             try:
-                if inspect.isawaitable(result := hook(None, {})):
+                if inspect.isawaitable(result := hook(None, arguments)):
                     await result
             except Exception as error:
                 raise bridge_error(hook, error) from error

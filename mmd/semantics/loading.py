@@ -4,6 +4,7 @@ import sys
 import traceback
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from types import ModuleType
 
 from mmd import _builtin
 from mmd.errors import MmdError, UsageError, did_you_mean
@@ -17,18 +18,27 @@ def load_actions(name: str) -> Actions:
             raise UsageError(f"{name}: no such file")
         # As when Python runs the file, it can import its neighbours.
         sys.path.append(str(Path(name).resolve().parent))
-        return _from_file(Path(name))
-    ready_made = {path.stem: path for path in _builtin.folder("actions").glob("[!_]*.py")}
-    if name not in ready_made:
+        module = _run(Path(name))
+    else:
+        module = ready_made(name)
+    actions = getattr(module, "actions", None)
+    if not isinstance(actions, Actions):
+        raise UsageError(f"{name} must define `actions = mmd.Actions()`")
+    return actions
+
+
+def ready_made(name: str) -> ModuleType:
+    """Return a fresh copy of the module of a ready-made set. Its `actions` is the set."""
+    files = {path.stem: path for path in _builtin.folder("actions").glob("[!_]*.py")}
+    if name not in files:
         hint = (
-            did_you_mean(name, ready_made)
-            or f" Give a .py file or one of: {', '.join(sorted(ready_made))}."
+            did_you_mean(name, files) or f" Give a .py file or one of: {', '.join(sorted(files))}."
         )
         raise UsageError(f"no set of actions is named '{name}'.{hint}")
-    return _from_file(ready_made[name])
+    return _run(files[name])
 
 
-def _from_file(path: Path) -> Actions:
+def _run(path: Path) -> ModuleType:
     spec = spec_from_file_location(f"mmd_actions_{path.stem}", path)
     assert spec and spec.loader
     module = sys.modules[spec.name] = module_from_spec(spec)
@@ -40,7 +50,4 @@ def _from_file(path: Path) -> Actions:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == spec.origin]
         line = frames[-1].lineno if frames else getattr(error, "lineno", 1)
         raise UsageError(f"{path}:{line}: {type(error).__name__}: {error}") from error
-    actions = getattr(module, "actions", None)
-    if not isinstance(actions, Actions):
-        raise UsageError(f"{path} must define `actions = mmd.Actions()`")
-    return actions
+    return module

@@ -1,0 +1,64 @@
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from mmd.cli._damage import reporting_damage
+from mmd.cli._options import repository_options
+from mmd.cli._terminal import say
+from mmd.errors import UsageError
+from mmd.repository import Repository
+
+
+@click.command("view")
+@click.argument("sources", metavar="OUT...", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE.html", default="view.html", show_default=True)
+@click.option("--title", help="The page's heading. Default: the name of OUT.")
+@click.option("--explode", metavar="FIELD", help="Show the items of this list, not the records.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N.")
+@click.option("--offline", is_flag=True, help="The page fetches no picture from any site.")
+@click.option("--overwrite", is_flag=True, help="Replace FILE.html though it is not a view.")
+@repository_options
+def command(
+    sources: tuple[str, ...],
+    output: str,
+    title: str | None,
+    explode: str | None,
+    limit: int | None,
+    offline: bool,
+    overwrite: bool,
+    repository: Repository,
+) -> None:
+    """Make one web page of a crawl's records: cards, a table and a board.
+
+    OUT is an output folder, a DocSet or a JSON Lines file. Pass the crawl's -w for its wrappers'
+    presentation rules.
+
+    \b
+    mmd view mmd-out -o results.html
+    mmd view mmd-out --explode search_results -o hits.html
+    """
+    from mmd.docset.merging import refuse_to_harm
+    from mmd.output import Destination, read_records
+    from mmd.output.formats import format_of, split_suffix
+    from mmd.output.sources import source_files
+    from mmd.web.view import exploded, is_view, with_rules, write_view
+
+    target = Path(output)
+    if target.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{output}: the name must end in .html")
+    files = source_files(sources)
+    refuse_to_harm(target, files, overwrite or is_view(target))
+    outputs = [source for source in map(Path, sources) if source.is_dir() or format_of(source)]
+    folders = [Destination(each).files_folder for each in outputs] + [f.parent for f in files]
+    with reporting_damage() as on_damage:
+        stored = read_records(files, repository=repository, on_damage=on_damage)
+        records = with_rules(stored, repository)
+        count = write_view(
+            islice(exploded(records, explode) if explode else records, limit),
+            target,
+            title=title or split_suffix(Path(sources[0]).resolve())[0],
+            offline=offline,
+            picture_folders=[folder / "images" for folder in folders],
+        )
+        say(f"wrote {target} with {count:,} record{'s' * (count != 1)}")
