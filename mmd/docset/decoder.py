@@ -11,13 +11,18 @@ from mmd.docset.skeleton import MAX_DEPTH, SEQUENCE_TAG, Group, Item, Skeleton
 from mmd.metadata import Values
 
 _TEXT, _VALUE, _LIST, _COMPLEX, _COMPLEX_LIST, _TWO_CHARACTERS = range(6)
-_SEQUENCE = re.compile(rf"\[{SEQUENCE_TAG}([0-9]{{1,18}})\](?![^\[])").match
+_SEQUENCE = re.compile(rf"\[{SEQUENCE_TAG}([0-9]{{1,18}})\]").match
+_SPLIT_AT_ESCAPES = re.compile(r"\\(.?)").split
+# While a line is split, another character stands in for each escaped `]`. A control code keeps the
+# text narrow and so quick; a surrogate, which text read from UTF-8 never holds, is the reserve.
+_STAND_INS = "\1\ud800"
+_UNESCAPED = {
+    stand_in: {"[": "[", "]": stand_in, "\\": "\\", "n": "\n", "r": "\r", "s": " "}.__getitem__
+    for stand_in in _STAND_INS
+}
 
-# While a line is split, lone surrogates stand in for escapes: text read from UTF-8 holds none.
-_BACKSLASH, _OPEN, _CLOSE = "\ud800", "\ud801", "\ud802"
-
-# Tag to: kind, identifier, the tag's length, and a converter or the children's table.
-_Table = dict[str, tuple[int, str, int, Any]]
+# Tag to: kind, identifier, the item's opening, and a converter or the children's table.
+_Table = dict[str, tuple[int, str, str, Any]]
 
 
 class Malformed(ValueError):
@@ -47,84 +52,80 @@ class Decoder:
             how = None if self._raw else item.scalar.read
             kind = _LIST if many else _VALUE if how else _TEXT
         if len(item.tag) == 2:
-            table = table.setdefault(item.tag[0], (_TWO_CHARACTERS, "", 0, {}))[3]
-        table[item.tag[-1]] = (kind, item.identifier, len(item.tag), how)
+            table = table.setdefault(item.tag[0], (_TWO_CHARACTERS, "", "", {}))[3]
+        table[item.tag[-1]] = (kind, item.identifier, f"[{item.tag}", how)
 
     def decode(self, line: str) -> tuple[int, Values]:
         """Return a line's sequence number and values. Raises `ValueError`."""
-        hidden = False
-        if "\\" in line:
-            line, hidden = _unescape(line)
-        tokens = line.split("[")
+        numbered = _SEQUENCE(line)
+        if numbered is None:
+            raise Malformed("it does not start with a sequence number such as [A1]")
+        # A token is the openings of any complex items and then a simple item, or else is empty.
+        tokens, openings = _tokens(line) if "\\" in line else (line.split("]"), line.count("["))
+        if tokens.pop().strip() or openings != len(tokens):
+            raise Malformed("its brackets do not pair up")
+        del tokens[0]
         values: Values = {}
-        current = values
-        table = self._top
+        current, table = values, self._top
         above: list[tuple[Values, _Table]] = []
         token = ""
-        start_of_line = _SEQUENCE(line)
-        if start_of_line is None:
-            raise Malformed("it does not start with a sequence number such as [A1]")
-        sequence = int(start_of_line[1])
-        del tokens[:2]
         try:
             for token in tokens:
-                kind, name, start, how = table[token[0]]
-                if kind == _TWO_CHARACTERS:
-                    kind, name, start, how = how[token[1]]
-                if kind < _COMPLEX:
-                    text, closed, rest = token.partition("]")
-                    if not closed:
-                        raise Malformed(f"{name} is not closed")
-                    text = text[start:]
-                    if hidden and not text.isascii():
-                        text = text.replace(_OPEN, "[").replace(_CLOSE, "]")
-                        text = text.replace(_BACKSLASH, "\\")
-                    if kind == _LIST:
-                        if name in current:
-                            current[name].append(how(text) if how else text)
-                        else:
-                            current[name] = self._list((how(text) if how else text,))
-                    elif name in current:
-                        raise Malformed(f"{name} comes twice")
-                    else:
-                        current[name] = how(text) if kind else text
-                    if not rest:
-                        continue
-                else:
-                    above.append((current, table))
-                    child: Values = {}
+                while token:
+                    kind, name, opening, how = table[token[1]]
+                    if kind == _TWO_CHARACTERS:
+                        kind, name, opening, how = how[token[2]]
+                    content = token.removeprefix(opening)
+                    if content is token:  # CPython returns the same object when nothing is removed.
+                        raise LookupError
                     if name not in current:
-                        current[name] = child if kind == _COMPLEX else self._list((child,))
-                        if len(above) > MAX_DEPTH:
+                        if kind == _TEXT:
+                            current[name] = content
+                            break
+                        if kind == _VALUE:
+                            current[name] = how(content)
+                            break
+                        if kind == _LIST:
+                            current[name] = self._list((how(content) if how else content,))
+                            break
+                        if len(above) == MAX_DEPTH:
                             raise Malformed(f"items nest more than {MAX_DEPTH} deep")
-                    elif kind == _COMPLEX:
-                        raise Malformed(f"{name} comes twice")
+                        child: Values = {}
+                        current[name] = child if kind == _COMPLEX else self._list((child,))
+                    elif kind == _LIST:
+                        current[name].append(how(content) if how else content)
+                        break
+                    elif kind == _COMPLEX_LIST:
+                        current[name].append(child := {})
                     else:
-                        current[name].append(child)
-                    current, table = child, how
-                    rest = token[start:]
-                for character in rest:
-                    if character != "]" or not above:
-                        raise Malformed(f"{rest[:20]!a} stands outside any simple item")
+                        raise Malformed(f"{name} comes twice")
+                    above.append((current, table))
+                    current, table, token = child, how, content
+                else:
                     current, table = above.pop()
         except LookupError:
-            raise Malformed(f"no item at that place has the tag of {'[' + token[:12]!a}") from None
+            if token:
+                raise Malformed(f"{token[:12]!a} starts no item that belongs there") from None
+            raise Malformed("its brackets do not pair up") from None
         if above:
-            raise Malformed("a complex item is not closed")
+            raise Malformed("its brackets do not pair up")
         if self._has_defaults:
             _give_defaults(self._root, values)
-        return sequence, values
+        return int(numbered[1]), values
 
 
-def _unescape(line: str) -> tuple[str, bool]:
-    """Undo the escapes. Also tell whether any stand-in was left for a bracket or backslash."""
-    hiding = line.replace("\\\\", _BACKSLASH).replace("\\[", _OPEN).replace("\\]", _CLOSE)
-    plain = hiding.replace("\\n", "\n")
-    if "\\" in plain:
-        plain = plain.replace("\\r", "\r").replace("\\s", " ")
-        if (at := plain.find("\\")) >= 0:
-            raise Malformed(f"{plain[at : at + 2]!a} is not an escape")
-    return plain, len(hiding) != len(line)
+def _tokens(line: str) -> tuple[list[str], int]:
+    """Split a line at each `]` that is markup, undo its escapes, and count each `[` that is."""
+    stand_in = _STAND_INS["\1" in line]
+    parts = _SPLIT_AT_ESCAPES(line)
+    try:
+        parts[1::2] = characters = list(map(_UNESCAPED[stand_in], parts[1::2]))
+    except KeyError as error:
+        raise Malformed(f"a backslash before {error.args[0]!a} is not an escape") from None
+    tokens = "".join(parts).split("]")
+    if stand_in in characters:
+        tokens = [each.replace(stand_in, "]") if stand_in in each else each for each in tokens]
+    return tokens, line.count("[") - characters.count("[")
 
 
 def _give_defaults(group: Group, values: Values) -> None:

@@ -8,6 +8,7 @@ which tidies the values or names the rule that they break.
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -18,6 +19,8 @@ from mmd.docset.skeleton import MAX_DEPTH, Group, Item, Skeleton
 _RUN, _SIMPLE, _SIMPLE_LIST, _COMPLEX, _COMPLEX_LIST = range(5)
 _MAX_PLANS = 2000
 _ESCAPES = (("\\", "\\\\"), ("[", "\\["), ("]", "\\]"), ("\n", "\\n"), ("\r", "\\r"))
+# Looking for the separator first is several times quicker, since spaces are everywhere.
+_FINAL_SPACE = re.compile("\0(?<= \0)").search
 
 # Kind, template, the getter of the step's values, and what that kind needs besides.
 _Step = tuple[int, str, Any, Any]
@@ -42,7 +45,7 @@ class Encoder:
                 or "]" in joined
                 or "\\" in joined
                 or "\r" in joined
-                or " \0" in joined
+                or _FINAL_SPACE(joined)
             ):
                 texts = _escape_all(texts, joined)
             texts.pop()
@@ -131,7 +134,8 @@ def _opening(item: Item) -> str:
 
 
 def _escape_all(texts: list[str], joined: str) -> list[str]:
-    escaped = _escape(joined).replace(" \0", "\\s\0").split("\0")
+    joined = _escape(joined)
+    escaped = (joined.replace(" \0", "\\s\0") if _FINAL_SPACE(joined) else joined).split("\0")
     if len(escaped) == len(texts):
         return escaped
     # A text holds the separator itself.

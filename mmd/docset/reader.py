@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Self
 
@@ -125,13 +126,11 @@ def numbered_lines(file: DocSetFile, report: OnDamage) -> Iterator[tuple[int, li
         if b"\r" in chunk:  # Values hold no raw line end, so any kind can be taken as one.
             chunk = chunk.replace(b"\r\n", b"\n")
             chunk = chunk.replace(b"\r", b"" if delimiter == b"\n\r" else b"\n")
-        lines = chunk.split(b"\n")
-        rest = lines.pop()
+        lines = BytesIO(chunk).readlines()
+        rest = lines.pop() if lines and not chunk.endswith(b"\n") else b""
         if lines:
             lines[0] = bytes(unfinished) + lines[0]
             unfinished.clear()
-            if b" \n" in chunk or b"\t" in chunk or lines[0].endswith((b" ", b"\t")):
-                lines = [line.rstrip() for line in lines]
             yield number, lines
             number += len(lines)
         unfinished += rest
@@ -142,7 +141,7 @@ def numbered_lines(file: DocSetFile, report: OnDamage) -> Iterator[tuple[int, li
     if VERSION_ITEM in dict(file.skeleton.header):
         # A line cut just after an item looks whole, and we end every line that we write.
         return damaged("the last line is torn: it has no line end (add one if the line is whole)")
-    yield number, [bytes(unfinished).rstrip()]
+    yield number, [bytes(unfinished)]
 
 
 def _why_damaged(line: bytes, raw: Decoder, root: Group) -> str:

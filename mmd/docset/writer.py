@@ -261,7 +261,9 @@ def _last_line(file: DocSetFile) -> tuple[int, int, bool]:
     last, number, count = b"[A0]", 0, 0
     for first, lines in numbered_lines(file, damage):
         count += len(lines)
-        filled = ((index, lines[index]) for index in reversed(range(len(lines))) if lines[index])
+        filled = (
+            (index, lines[index]) for index in reversed(range(len(lines))) if lines[index].strip()
+        )
         if found := next(filled, None):
             number, last = first + found[0], found[1]
     try:

@@ -98,11 +98,7 @@ class _Sheet:
     def _text(self, column: int, text: str) -> None:
         if len(text) > _MAX_CELL // 2 and _length(text) > _MAX_CELL:
             text = self._spill(column, text)
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would copy such text into the sheet as markup.
-            self._sheet.write_rich_string(self._row, column, text[:1], text[1:2], text[2:])
-        else:
-            self._sheet.write_string(self._row, column, text)
+        self._sheet.write_string(self._row, column, text)
 
     def _spill(self, column: int, text: str) -> str:
         """Move what does not fit to the overflow sheet, and return the rest with a note."""

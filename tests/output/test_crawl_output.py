@@ -1,0 +1,213 @@
+import json
+import shutil
+from datetime import UTC, date, datetime
+
+import pytest
+
+import mmd
+from mmd.output import open_output
+from tests.docset.marriages import FIRST, SKELETON
+from tests.output.records import FILM, FULL, SPARSE, book
+
+
+def read(path, **options):
+    return [record._values for record in mmd.read_records(path, **options)]
+
+
+@pytest.mark.parametrize("name", ["out", "out.jsonl"])
+def test_records_come_back_typed(crawled, repository, name):
+    timed = book(published=datetime(2020, 1, 2, 3, 4, tzinfo=UTC))
+    path = crawled(FULL, timed, FILM, name=name)
+    assert read(path, repository=repository) == [FULL, timed, FILM]
+    first, *_ = records = list(mmd.read_records(path))
+    assert (type(first).__name__, first.remarks[0].replies[0].text) == ("Book", "Yes")
+    assert [r.to_dict() for r in records] == [mmd.metadata.to_json(v) for v in (FULL, timed, FILM)]
+
+
+@pytest.mark.parametrize("name", ["out", "out.jsonl", "out.docset.gz"])
+def test_a_resume_cuts_back_to_the_last_commit(tmp_path, repository, put, name):
+    (tmp_path / "live").mkdir()
+    with open_output(tmp_path / "live" / name, repository) as output:
+        put(output, SPARSE)
+        checkpoint = json.loads(json.dumps(output.commit()))
+        put(output, FILM, *[book(title="lost " * 1000)] * 100)
+        output.commit()  # The crawl dies before it has stored this one.
+        shutil.copytree(tmp_path / "live", tmp_path / "killed")
+    torn = next(
+        p
+        for p in (tmp_path / "killed").rglob("*")
+        if p.match("*book.docset") or p.name == "out.jsonl"
+    )
+    torn.write_bytes(torn.read_bytes()[:-7])
+    with open_output(tmp_path / "killed" / name, repository, checkpoint=checkpoint) as output:
+        put(output, FULL)
+        output.finish()
+    assert read(output.paths, repository=repository) == [SPARSE, FULL]
+    assert not list((tmp_path / "killed").rglob("*film*"))
+    if name != "out.jsonl":
+        assert list(mmd.docset.validate(output.paths[0])) == []
+
+
+def test_a_resume_widens_the_skeleton_for_a_new_field(tmp_path, repository, load, put):
+    with open_output(tmp_path / "out", repository) as output:
+        put(output, FULL)
+        checkpoint = output.commit()
+    wider = load(edit=("  order:", "  isbn: {type: String}\n  order:"))
+    with open_output(tmp_path / "out", wider, checkpoint=checkpoint) as output:
+        put(output, FULL | {"isbn": "1"}, repository=wider)
+        checkpoint = output.commit()
+    assert read(tmp_path / "out") == [FULL, FULL | {"isbn": "1"}]
+    with pytest.raises(mmd.UsageError, match="price: type Float against String"):
+        open_output(tmp_path / "out", load(edit=("Float", "String")), checkpoint=checkpoint)
+
+
+@pytest.mark.parametrize("change", ["append", "replace", "remove"])
+def test_a_file_that_someone_changed_is_not_cut(tmp_path, repository, put, change):
+    with open_output(tmp_path / "out", repository) as output:
+        put(output, SPARSE)
+        checkpoint = output.commit()
+    (path,) = output.paths
+    if change == "append":
+        with mmd.docset.append(path) as writer:
+            writer.write(FULL)
+    elif change == "replace":
+        path.write_text(path.read_text().replace("Sparse", "Others"))
+    else:
+        path.unlink()
+    before = path.exists() and path.read_bytes()
+    with pytest.raises(mmd.UsageError, match="cannot resume"):
+        open_output(tmp_path / "out", repository, checkpoint=checkpoint)
+    assert (path.exists() and path.read_bytes()) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "existing"),
+    [
+        ("out", "out/book.docset"),
+        ("out", "out/failures.jsonl"),
+        ("a.jsonl", "a.jsonl"),
+        ("a.jsonl", "a.failures.jsonl"),
+        ("a.csv", "a.csv"),
+        ("a.csv", "a.film.csv"),
+    ],
+)
+def test_existing_files_are_not_harmed(tmp_path, repository, name, existing):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "notes.txt").write_text("mine")
+    (tmp_path / existing).write_text("earlier")
+    with pytest.raises(mmd.UsageError, match="--overwrite"):
+        open_output(tmp_path / name, repository)
+    with pytest.raises(mmd.UsageError, match="also an input"):
+        open_output(tmp_path / name, repository, overwrite=True, protected=[tmp_path / existing])
+    assert (tmp_path / existing).read_text() == "earlier"
+    open_output(tmp_path / name, repository, overwrite=True).close()
+    assert not (tmp_path / existing).exists()
+    assert (tmp_path / "out" / "notes.txt").exists()
+
+
+def test_a_finished_export_is_remade_when_the_crawl_goes_on(tmp_path, repository, put):
+    with open_output(tmp_path / "a.csv", repository) as output:
+        put(output, SPARSE)
+        checkpoint = output.commit()
+        output.finish()
+    assert output.paths == [tmp_path / "a.csv"]
+    with open_output(tmp_path / "a.csv", repository, checkpoint=checkpoint) as output:
+        put(output, FILM, FULL)
+        output.finish()
+    assert sorted(path.name for path in tmp_path.glob("*.csv")) == ["a.book.csv", "a.film.csv"]
+    assert (tmp_path / "a.book.csv").read_text().count("_wrapper,") == 1
+
+
+def test_a_hidden_built_in_type_has_its_own_file(tmp_path, load, put):
+    repository = load("---\nname: recipe\nextends: document\n")
+    ours = {"_wrapper": "recipe", "_type": "recipe", "title": "Ours"}
+    built_in = {"_wrapper": "web_page", "_type": "recipe", "ingredients": ["salt"]}
+    with open_output(tmp_path / "out", repository) as output:
+        put(output, ours, built_in, repository=repository)
+        output.finish()
+    assert read(tmp_path / "out" / "recipe.docset") == [ours]
+    assert read(tmp_path / "out" / "builtin.recipe.docset") == [built_in]
+
+
+def test_wrappers_of_one_type_share_a_docset(tmp_path, load, put):
+    repository = load("---\nname: shop\ntype: book\nfields:\n  shelf: {type: Integer}\n")
+    with open_output(tmp_path / "out", repository) as output:
+        put(output, SPARSE, book(_wrapper="shop", shelf=3), repository=repository)
+        output.finish()
+    assert read(tmp_path / "out" / "book.docset") == [SPARSE, book(_wrapper="shop", shelf=3)]
+
+
+@pytest.mark.parametrize("name", ["out", "out.jsonl"])
+def test_no_value_from_a_page_breaks_the_writer(crawled, name):
+    extra = json.loads('["\\ud83d", 1e999]')
+    path = crawled(book(title="\ud83d\u2028", order=2**63, extra=extra), name=name)
+    assert read(path) == [book(title="\ufffd\u2028", order=2**63, extra=["\ufffd", None])]
+    if name == "out.jsonl":
+        assert len(path.read_text().splitlines()) == 1
+
+
+def test_a_value_of_the_wrong_type_fails_its_page(crawled):
+    with pytest.raises(mmd.PageError, match="order breaks the rule 'type'") as caught:
+        crawled(book(order={1, 2}))
+    assert caught.value.record == book(order="{1, 2}")
+
+
+WEDDINGS = """---
+name: herald
+extends: document
+fields:
+  mdate: {type: Date}
+  bride: {type: spouse}
+  groom: {type: spouse}
+---
+name: spouse
+extends: metadata
+fields:
+  name: {type: String}
+  home: {type: String, semantic: AD_City}
+  folks: {type: String, many: true, semantic: CN_Full}
+---
+name: gazette
+extends: document
+fields:
+  held: {type: String, semantic: DT_Event}
+  bride_name: {type: String, semantic: CN_Bride}
+  groom: {type: spouse}
+---
+name: vague
+extends: document
+fields:
+  place: {type: String, semantic: AD_City}
+"""
+
+
+@pytest.mark.parametrize("name", ["out", "all.docset", "all.jsonl"])
+def test_wrappers_of_different_types_fill_an_architects_skeleton(tmp_path, load, put, name):
+    repository = load(WEDDINGS)
+    xml = SKELETON.replace("<format>", "<semantic>DT_Event</semantic><format>")
+    (tmp_path / "marriage.xml").write_text(xml.replace("CN_Full", "CN_Bride", 1))
+    bride, groom = (
+        {"name": each["NAME"], "home": each["TOWN"], "folks": each["PARENT"]}
+        for each in (FIRST["BRIDE"], FIRST["GROOM"])
+    )
+    herald = {"_wrapper": "herald", "_type": "herald", "title": "Wed", "mdate": date(2008, 5, 20)}
+    herald |= {"bride": bride, "groom": groom}
+    gazette = {"_wrapper": "gazette", "_type": "gazette", "held": "05202008"}
+    gazette |= {"bride_name": "Ann", "groom": groom}
+    refused = [
+        (gazette | {"held": "May"}, "MDATE breaks the rule 'format'"),
+        (
+            gazette | {"groom": groom | {"folks": list("abcd")}},
+            "GROOM.PARENT breaks the rule 'max'",
+        ),
+        ({"_wrapper": "vague", "_type": "vague"}, "fits BRIDE.TOWN and GROOM.TOWN"),
+        (FILM, "no field of 'film'"),
+    ]
+    with open_output(tmp_path / name, repository, tmp_path / "marriage.xml") as output:
+        put(output, herald, gazette, repository=repository)
+        for values, message in refused:
+            with pytest.raises(mmd.PageError, match=message) as caught:
+                put(output, values, repository=repository)
+            assert (caught.value.cause, caught.value.record) == ("skeleton", values)
+        output.finish()
+    assert read(tmp_path / name) == [FIRST, FIRST | {"BRIDE": {"NAME": "Ann"}}]
