@@ -65,7 +65,7 @@ def _occurrences(item: Item, value: Any) -> list[Any]:
     is_json = item.children is None and item.scalar.name == "JSON"
     is_one_value = is_json and not item.many and not isinstance(value, Occurrences)
     if isinstance(value, list | tuple) and not is_one_value:
-        return [each for each in value if each is not None or is_json]
+        return [each for each in value if each is not None]
     return [] if value is None else [value]
 
 

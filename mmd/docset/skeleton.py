@@ -128,7 +128,7 @@ class Skeleton:
         from mmd.docset.unfolding import unfold, walk
 
         label = semantic.strip().casefold()
-        nodes = walk(unfold(self))
+        nodes = walk(unfold(self.root))
         return [node.path for node in nodes if label and node.item.semantic.casefold() == label]
 
     def groups(self) -> list[Group]:

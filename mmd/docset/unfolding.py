@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mmd.docset.skeleton import Group, Item, Skeleton
+from mmd.docset.skeleton import Group, Item
 
 # Types that share children can unfold into millions of paths.
 _MAX_REPEATED_ITEMS = 400
@@ -22,9 +22,9 @@ class Node:
     children: list[Node] | None = None
 
 
-def unfold(skeleton: Skeleton) -> list[Node]:
+def unfold(root: Group) -> list[Node]:
     """Return the top nodes. An item that contains itself stays folded at its second turn."""
-    top = _nodes(skeleton.root, "")
+    top = _nodes(root, "")
     allowance = _MAX_REPEATED_ITEMS
     pending: deque[tuple[Node, tuple[Group, ...], bool]] = deque((node, (), False) for node in top)
     while pending:

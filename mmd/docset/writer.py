@@ -7,7 +7,7 @@ import re
 import sys
 import weakref
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import date
 from io import FileIO
 from pathlib import Path
@@ -228,7 +228,7 @@ class _Lines:
 
     def close(self) -> None:
         self.closed = True
-        with self.file:
+        with closing(self.file):
             self.flush()
 
 

@@ -21,11 +21,12 @@ from mmd.docset import Skeleton, load_skeleton, skeleton_xml
 from mmd.docset.files import DocSetFile, StrPath, copy_with_header, header_bytes
 from mmd.docset.library import SkeletonSource, skeleton_path
 from mmd.docset.merging import refuse_to_harm
+from mmd.docset.shapes import BUILTIN_PREFIX
 from mmd.docset.widening import widen
 from mmd.docset.writer import stamped
 from mmd.errors import SkeletonError, UsageError
 from mmd.output.destination import Destination
-from mmd.output.encoding import ONE_STREAM, OutputSpec, stream_of, stream_skeleton, type_skeleton
+from mmd.output.encoding import ONE_STREAM, OutputSpec, stream_skeleton, type_skeleton
 from mmd.output.exporting import export_paths, path_for_type, write_tables
 from mmd.output.formats import JSON_LINES, file_stem
 from mmd.output.ledger import Ledger
@@ -114,19 +115,29 @@ class Output:
 
     def finish(self) -> None:
         """Commit, and make the files of an export format."""
-        if not self._is_staged:
-            if not self._streams and (self._format or self._skeleton):
-                self._create(ONE_STREAM)  # No records still make a valid file.
-            self.commit()
+        if not (self._streams or self._is_staged) and (self._format or self._skeleton):
+            self._create(ONE_STREAM)  # No records still make a valid file.
+        checkpoint = self.commit()
+        if self._is_staged:
+            self._export(repr(sorted(checkpoint["streams"].items())))
+
+    def _export(self, point: str) -> None:
+        earlier = self.paths
+        if point == self._ledger.exported_at and all(path.exists() for path in earlier):
             return
-        self.commit()
+        for path in filter(self._ledger.was_edited, earlier):
+            raise UsageError(
+                f"{path} was edited since the crawl wrote it. The new records are safe: move that "
+                "file, and run the same command again"
+            )
         tables = tables_of([self._path_of(stream) for stream in sorted(self._streams)])
         targets = export_paths(tables, self._path)
-        earlier = self.paths
+        self._ledger.note_exported("", [])
         for target in targets:
             self._claim(target)
         write_tables(tables, self._path)
         self._ledger.remove(set(earlier) - set(targets))
+        self._ledger.note_exported(point, targets)
 
     def close(self) -> None:
         """Close the files. What was not committed is dropped, as a resume would drop it."""
@@ -150,6 +161,7 @@ class Output:
                 refuse_to_harm(path, self._protected, overwrite)
         self.state_dir.mkdir(parents=True, exist_ok=True)
         self._ledger.remove(ours)
+        self._ledger.note_exported("", [])
         self._ledger.note_open()
 
     def _possible_paths(self) -> list[Path]:
@@ -158,7 +170,8 @@ class Output:
             return [self._path if self._format else self._path_of(ONE_STREAM)]
         if self._format and not self._format.file_for_each_type:
             return [self._path]
-        types = {stream_of(wrapper.shape, self._repository) for wrapper in self._repository}
+        names = {wrapper.type.name for wrapper in self._repository}
+        types = names | {BUILTIN_PREFIX + name for name in names}
         if self._format:
             return [self._path, *(path_for_type(self._path, name) for name in types)]
         return [self._path_of(name) for name in types]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,6 +16,9 @@ class _Entries(msgspec.Struct):
     files: list[str] = []
     # By stream. A file that has grown since it was closed holds someone else's lines.
     closed_sizes: dict[str, int] = {}
+    # Of the last export: the checkpoint that it was made at, and the digest of each file.
+    exported_at: str = ""
+    digests: dict[str, str] = {}
 
 
 class Ledger:
@@ -29,6 +33,8 @@ class Ledger:
         paths = (self._base / name for name in entries.files)
         self._paths = [path for path in paths if path.parent in (self._base, state_dir)]
         self.closed_sizes = entries.closed_sizes
+        self.exported_at = entries.exported_at
+        self._digests = entries.digests
 
     def paths(self) -> list[Path]:
         return list(self._paths)
@@ -45,6 +51,16 @@ class Ledger:
         self._paths = [path for path in self._paths if path not in doomed]
         self._save()
 
+    def was_edited(self, path: Path) -> bool:
+        """Whether an exported file is no longer as the crawl left it."""
+        digest = self._digests.get(path.name)
+        return digest is not None and path.is_file() and _digest(path) != digest
+
+    def note_exported(self, checkpoint: str, paths: list[Path]) -> None:
+        self.exported_at = checkpoint
+        self._digests = {path.name: _digest(path) for path in paths}
+        self._save()
+
     def note_open(self) -> None:
         self.note_closed({})
 
@@ -54,5 +70,11 @@ class Ledger:
 
     def _save(self) -> None:
         names = [str(path.relative_to(self._base)) for path in self._paths]
+        entries = _Entries(names, self.closed_sizes, self.exported_at, self._digests)
         with replacing(self._file) as draft:
-            draft.write_bytes(msgspec.json.encode(_Entries(names, self.closed_sizes)))
+            draft.write_bytes(msgspec.json.encode(entries))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mmd.docset import Group, Item, Skeleton
 from mmd.docset.rules import Occurrences
 from mmd.docset.scalars import as_text
+from mmd.docset.unfolding import Node, unfold
 from mmd.errors import Violation
 from mmd.metadata import RESERVED, FieldShape, Shape, Values
 
@@ -75,8 +76,10 @@ def _match(shape: Shape, group: Group) -> list[_Link]:
             links.append(_Link((field,), (item,)))
     named = {link.items[0] for link in links}
     free: dict[str, list[_Items]] = {}
-    for items in _labelled_items([item for item in group if item not in named], {group}):
+    for items in _labelled_items([node for node in unfold(group) if node.item not in named]):
         free.setdefault(items[-1].semantic.casefold(), []).append(items)
+    if not free:
+        return links
     taken = {link.fields[0].name for link in links}
     pending: list[_Fields] = [
         (field,) for field in shape.fields.values() if field.name not in taken
@@ -104,13 +107,12 @@ def _fits(field: FieldShape, item: Item) -> bool:
     return (field.shape is None) == (item.children is None)
 
 
-def _labelled_items(items: list[Item], above: set[Group]) -> Iterator[_Items]:
-    for item in items:
-        if item.semantic:
-            yield (item,)
-        if item.children and not item.many and item.children not in above:
-            nested = _labelled_items(list(item.children), above | {item.children})
-            yield from ((item, *rest) for rest in nested)
+def _labelled_items(nodes: list[Node]) -> Iterator[_Items]:
+    for node in nodes:
+        if node.item.semantic:
+            yield (node.item,)
+        if node.children and not node.item.many:
+            yield from ((node.item, *rest) for rest in _labelled_items(node.children))
 
 
 def _choose(fields: _Fields, candidates: list[_Items]) -> _Items:

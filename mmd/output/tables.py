@@ -24,7 +24,7 @@ class Table:
 
     @classmethod
     def of(cls, skeleton: Skeleton, rows: Callable[[], Iterator[Values]]) -> Table:
-        return cls(skeleton.name, unfold(skeleton), rows, skeleton)
+        return cls(skeleton.name, unfold(skeleton.root), rows, skeleton)
 
 
 def reshape(tables: list[Table], fields: Sequence[str], explode: str | None) -> list[Table]:

@@ -211,3 +211,19 @@ def test_wrappers_of_different_types_fill_an_architects_skeleton(tmp_path, load,
             assert (caught.value.cause, caught.value.record) == ("skeleton", values)
         output.finish()
     assert read(tmp_path / name) == [FIRST, FIRST | {"BRIDE": {"NAME": "Ann"}}]
+
+
+def test_an_export_that_the_user_edited_is_kept(tmp_path, repository, put):
+    with open_output(tmp_path / "a.csv", repository) as output:
+        put(output, SPARSE)
+        checkpoint = output.commit()
+        output.finish()
+    (tmp_path / "a.csv").write_text("my notes")
+    with open_output(tmp_path / "a.csv", repository, checkpoint=checkpoint) as output:
+        output.finish()
+        put(output, FULL)
+        with pytest.raises(mmd.UsageError, match="was edited"):
+            output.finish()
+        assert (tmp_path / "a.csv").rename(tmp_path / "mine.csv").read_text() == "my notes"
+        output.finish()
+    assert "Tyler" in (tmp_path / "a.csv").read_text()
