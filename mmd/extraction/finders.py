@@ -72,8 +72,13 @@ def _xpath(xpath: str, rule: Rule, on_xml: Callable[[], str] | None = None) -> F
 
 
 def _compile_for_html(xpath: str) -> Callable[..., Any]:
-    # A name with a prefix is meant for XML, and finds nothing in HTML.
-    return (lambda context, **variables: []) if paths.prefixes(xpath) else html.XPath(xpath)
+    if paths.prefixes(xpath):
+        return lambda context, **variables: []  # Such names are meant for XML.
+    try:
+        return html.XPath(xpath)
+    except ValueError:
+        # lxml, which checks paths at load, lets a few wrong ones through. They fail on use.
+        return lambda context, **variables: context.xpath(xpath)
 
 
 def _variable(name: str, run: Run) -> Any:

@@ -116,10 +116,11 @@ def test_a_css_list_does_not_find_the_item_that_it_starts_from():
     }
 
 
-def test_a_rule_that_fails_loses_only_its_field():
-    record = extract("a: {xpath: 'count(1)'}\nb: p", "<p>x")
+@pytest.mark.parametrize("xpath", ["count(1)", ".///p"])
+def test_a_rule_that_fails_loses_only_its_field(xpath):
+    record = extract(f"a: {xpath}\nb: p", "<p>x")
     assert record["b"] == "x"
-    assert "count(1) (line 3) failed" in record["_warnings"][0]
+    assert f"{xpath} (line 3) failed" in record["_warnings"][0]
 
 
 @pytest.mark.parametrize(
