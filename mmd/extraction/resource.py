@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_WARNINGS = 100
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"']+)""", re.IGNORECASE)
 
 
@@ -101,8 +102,10 @@ class Resource:
 
     @cached_property
     def base_url(self) -> str:
-        base = self.html.select_one("base[href]") if self.kind == "html" else None
-        return (base and urls.resolve(self.url, base.attr("href") or "")) or self.url
+        base = self.xml.root.get(_XML_BASE) if self.kind == "xml" else None
+        if self.kind == "html" and (element := self.html.select_one("base[href]")):
+            base = element.attr("href")
+        return (base and urls.resolve(self.url, base)) or self.url
 
     def resolve(self, reference: str) -> str | None:
         """Make a link absolute as a browser would. With no page URL, a relative one is kept."""

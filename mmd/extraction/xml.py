@@ -19,6 +19,7 @@ class XmlDocument:
 
     def __init__(self, root: Element) -> None:
         self.root = root
+        self._compiled: dict[str, etree.XPath] = {}
 
     @cached_property
     def namespaces(self) -> dict[str, str]:
@@ -31,12 +32,13 @@ class XmlDocument:
     def evaluate(self, xpath: str, context: "Element | XmlDocument", **variables: Any) -> Any:
         if isinstance(context, XmlDocument):
             xpath, context = paths.absolute(xpath), self.root
-        # A prefix that this document lacks finds nothing.
-        known = tuple(
-            (p, self.namespaces.get(p, "urn:none")) for p in paths.prefixes(xpath) - {"xml"}
-        )
         try:
-            return _compile(xpath, known)(context, **variables)
+            if xpath not in self._compiled:
+                # A prefix that this document lacks finds nothing.
+                prefixes = paths.prefixes(xpath) - {"xml"}
+                known = tuple((p, self.namespaces.get(p, "urn:none")) for p in prefixes)
+                self._compiled[xpath] = _compile(xpath, known)
+            return self._compiled[xpath](context, **variables)
         except etree.XPathError as error:
             raise ValueError(str(error)) from None
 

@@ -125,7 +125,9 @@ def _url(tag: Tag, attribute: str) -> str:
         url = urls.normalize(written if "://" in written else f"http://{written}")
     except InvalidURL:
         raise tag.error(f"'{attribute}' is not a URL or host: '{written}'", written) from None
-    if "*" in url.split("/")[2]:
+    host = url.split("/")[2].removeprefix("www.")
+    in_any_country = attribute == "domain" and host.partition(".")[2] == "*"
+    if "*" in (host[:-1] if in_any_country else host):
         hint = "'domain' takes a site with all its subdomains; url_regex says more."
         raise tag.error("a host cannot hold '*'", written, hint)
     return url

@@ -17,6 +17,7 @@ STRIPPED, PATH_TREE, REGEX, SHORT_PATH, DOMAIN, MIME_TYPE, SUFFIX = range(7)
 _PARTS = re.compile(
     r"[^:]*+:(?://(?:[^/@]*+@)?(?:www\.)?(\[[^\]]*+\]|[^/:?#]*+):?(\d*+))?([^?#]*+)"
 )
+_COUNTRY_OR_COM = re.compile(r"com|(?:com?\.)?[a-z]{2}")
 _NOT_LITERAL = re.compile(r"^\^?https?\??://|\\.|\[(?:\\.|[^\]])*\]|[\W_]")
 
 
@@ -65,6 +66,7 @@ class Index:
         for wrapper in wrappers:
             for selector in wrapper.selectors:
                 self._add(wrapper, selector)
+        self._in_any_country = {domain[:-2] for domain in self._by_domain if domain.endswith(".*")}
 
     def _add(self, wrapper: Wrapper, selector: Selector) -> None:
         def match(kind: int, first: int = 0, second: int = 0) -> Match:
@@ -102,11 +104,13 @@ class Index:
         by_domain = self._by_domain
         found = by_domain.get("", [])
         while host:
-            if host in by_domain:
-                found = (
-                    sorted(found + by_domain[host], key=best_first) if found else by_domain[host]
-                )
-            host = host.partition(".")[2]
+            name, _, rest = host.partition(".")
+            own = by_domain.get(host)
+            if name in self._in_any_country and _COUNTRY_OR_COM.fullmatch(rest):
+                own = sorted([*(own or ()), *by_domain[f"{name}.*"]], key=best_first)
+            if own:
+                found = sorted(found + own, key=best_first) if found else own
+            host = rest
         return found
 
     def wrappers_for_host(self, host: str) -> Iterator[Wrapper]:

@@ -23,4 +23,4 @@ name: xml
 type: document
 parser: direct
 comment: Hands an XML document to the wrapper whose `tag` is its root element.
-selector: {mime_type: [application/xml, text/xml], suffix: xml}
+selector: {mime_type: [application/xml, text/xml, application/rss, text/rss], suffix: xml}

@@ -4,9 +4,9 @@ comment: An article of Wikipedia, in any language.
 # A namespace (File:, Kategorie:) has no space after its colon; "Alien: Covenant" has one.
 selector:
   - domain: wikipedia.org
-    url_regex: 'https?://[^/]+/(wiki|zh(-\w+)?|sr-e[cl])/(?!Main_Page$|[^/?:\d]+(:|%3[Aa])[^_])[^?]+(\?(?!.*\baction=).*)?'
+    url_regex: 'https?://[^/]+/(wiki|zh(-\w+)?|sr-e[cl])/(?!Main_Page$|[^/?:\d][^/?:]*(:|%3[Aa])[^_])[^?]+(\?(?!.*\baction=).*)?'
   - domain: wikipedia.org
-    url_regex: 'https?://[^/]+/w/index\.php\?(?!.*\b(action|diff|search)=)(?!.*\btitle=[^&:\d]+(:|%3[Aa])[^_+])(.*&)?(title|curid|oldid)=.+'
+    url_regex: 'https?://[^/]+/w/index\.php\?(?!.*\b(action|diff|search)=)(?!.*\btitle=[^&:\d][^&:]*(:|%3[Aa])[^_+])(.*&)?(title|curid|oldid)=.+'
 example_url: https://en.wikipedia.org/wiki/Velcro
 variables:
   body: {from: ['#mw-content-text > .mw-parser-output', '#mw-content-text', '#bodyContent', body], type: node}
@@ -99,3 +99,23 @@ actions:
     as: link
     do:
       - parse_document: {location: link.location, anchor_text: link.anchor_text}
+---
+search_engines:
+  wikipedia: {url_prefix: 'https://en.wikipedia.org/w/index.php?fulltext=1&search=', num_result_string: '&limit=', start_string: '&offset='}
+---
+name: wikipedia_search
+type: search
+comment: A search of Wikipedia's text.
+selector: {domain: wikipedia.org, url_regex: 'https?://[^/]+/w/index\.php\?(.*&)?search=.*'}
+example_url: https://en.wikipedia.org/w/index.php?fulltext=1&search=metadata
+fields:
+  query: {template: '{page_url}', ops: [{get_param: {name: search, otherwise: ''}}]}
+  total_results: //@data-mw-num-results-total
+  search_results:
+    each: li.mw-search-result
+    fields:
+      heading: .mw-search-result-heading a
+      snippet: .searchresult
+      link: .mw-search-result-heading a::attr(href)
+      image: img::attr(src)
+  next_page: a.mw-nextlink::attr(href)

@@ -10,6 +10,13 @@ fields:
   entry_count: {type: Integer, comment: On all pages together., label: entries in all}
   entries: {type: feed_entry, many: true, layer: 5}
   next_page: {type: URL, hide: true}
+actions:
+  - for_each: entries
+    as: entry
+    do:
+      - parse_document: {location: entry.location, anchor_text: entry.title}
+      - handle_image: {image_purl: entry.image, caption: entry.title, href: entry.location}
+  - {parse_document: next_page, next_page: true}
 ---
 name: feed_entry
 extends: document

@@ -13,6 +13,7 @@ SELECTORS = {
     "anywhere": 'url_regex_fragment="/printer-friendly-version-of-the-page/"',
     "site": 'domain="a.test"',
     "port": 'url_path_tree="http://b.test:8080/"',
+    "countries": 'domain="shop.*"',
     "notes": 'suffix="txt"',
     "table": 'mime_type="text/csv" suffix="csv"',
 }
@@ -120,3 +121,19 @@ def test_filter_location_applies_to_the_page_and_to_links_from_other_pages():
     item = repo.extract("<p>", url="http://a.test/item?ref=1")
     assert item.location == "http://a.test/item?lang=en"
     assert item.additional_locations == ["http://a.test/item?ref=1", "http://m.a.test/item?lang=en"]
+
+
+@pytest.mark.parametrize(
+    ("host", "matches"),
+    [
+        ("shop.com", True),
+        ("m.shop.de", True),
+        ("www.shop.co.uk", True),
+        ("shop.com.br", True),
+        ("shop.other.de", False),
+        ("workshop.de", False),
+        ("shop.com.other.test", False),
+    ],
+)
+def test_a_domain_that_ends_in_a_star_stands_for_every_country(repo, host, matches):
+    assert (repo.select(f"http://{host}/").name == "countries") is matches
