@@ -45,7 +45,7 @@ name: rss_1
 type: rss
 comment: An RSS 1.0 feed. Other RDF documents have no channel, and fail.
 tag: RDF
-selector: {mime_type: application/rdf+xml, contains: purl.org/rss/1.0}
+selector: {mime_type: application/rdf+xml, contains: "<rdf:RDF"}
 example_url: https://blog.example/feed.rdf
 fields:
   title: {required: true}
