@@ -14,7 +14,7 @@ def repo():
 @pytest.fixture(scope="session")
 def real_page(corpus, repo):
     """Return the record of a page in the corpus's sites/, as JSON. It must have no warnings."""
-    with open(corpus / "sites" / "manifest.tsv", encoding="utf-8") as manifest:
+    with (corpus / "sites" / "manifest.tsv").open(encoding="utf-8") as manifest:
         rows = {row["file"]: row for row in csv.DictReader(manifest, delimiter="\t")}
 
     def read(name):
