@@ -6,10 +6,11 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import cache, cached_property
-from typing import Any
+from functools import cached_property
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from mmd import _builtin, urls
+from mmd import urls
 from mmd.errors import PageError, UsageError, did_you_mean
 from mmd.extraction import nodes
 from mmd.extraction.conversion import name_field
@@ -17,23 +18,17 @@ from mmd.extraction.extractor import Extractor, Parser
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt
 from mmd.language import LoadWarning, Scope, SourceFile, Wrapper, read_files
+from mmd.language.base import load_base
 from mmd.metadata import Metadata, Shape, Values
 from mmd.selection import Match, Registry
 from mmd.semantics import Actions, Page, arun_script, run_script
 
+if TYPE_CHECKING:
+    from mmd.language.classes import Classes
+
 BUILTIN_PREFIX = "builtin."
 # What a wrapper can extend even when the built-in wrappers are left out.
 _BASE_TYPES = ("metadata", "document", "web_page")
-
-
-@cache
-def _builtin_files(part: str) -> list[SourceFile]:
-    return read_files([_builtin.folder("repository") / part], builtin=True)
-
-
-@cache
-def _builtin_scope(part: str) -> Scope:
-    return Scope(_builtin_files(part))
 
 
 class Repository:
@@ -45,10 +40,12 @@ class Repository:
         builtin: bool = True,
         parsers: Mapping[str, Parser] | None = None,
         preferences: Mapping[str, str] | None = None,
+        classes: ModuleType | None = None,
     ) -> None:
         """Build from wrapper files that are in memory, by file name."""
         self._arguments = (dict(files or {}), builtin, dict(parsers or {}), dict(preferences or {}))
-        base = _builtin_scope("" if builtin else "types")
+        # Classes are bound to shapes, so those of the built-ins must then be this one's alone.
+        base, self._base_files, left_out = load_base(not builtin, private=classes is not None)
         own = Scope(
             [SourceFile(name, data) for name, data in self._arguments[0].items()],
             base,
@@ -66,11 +63,13 @@ class Repository:
         self.fallback = next(filter(None, map(self._own.get, names)), base.wrappers["web_page"])
         self.settings = own.settings
         self.portable = not parsers
-        self.warnings = own.warnings + [
+        self.warnings = [*left_out, *own.warnings] + [
             LoadWarning(wrapper.position, problem)
             for wrapper in self._own.values()
             if (problem := self._extractor.problem(wrapper))
         ]
+        if classes is not None:
+            self.classes.bind(classes)
 
     @classmethod
     def load(
@@ -79,14 +78,16 @@ class Repository:
         builtin: bool = True,
         parsers: Mapping[str, Parser] | None = None,
         preferences: Mapping[str, str] | None = None,
+        classes: ModuleType | None = None,
     ) -> Repository:
         """Load wrapper files and folders over the built-in wrappers. Raises `WrapperError`.
 
         `parsers` adds or replaces parsers by name; `preferences` settles named selectors.
+        `classes` is a module that `mmd compile` wrote, whose classes the records then have.
         What is only doubtful is kept in `warnings`, and logged.
         """
         files = {file.name: file.data for file in read_files(paths)}
-        repository = cls(files, builtin, parsers, preferences)
+        repository = cls(files, builtin, parsers, preferences, classes)
         if repository.warnings:
             _log(repository.warnings)
         return repository
@@ -98,8 +99,15 @@ class Repository:
     def fingerprint(self) -> str:
         """Changes when any wrapper file does."""
         own, builtin, *_ = self._arguments
-        contents = [*own.values(), *(file.data for file in _builtin_files("") if builtin)]
+        contents = [*own.values(), *(file.data for file in self._base_files if builtin)]
         return hashlib.sha256(b"\0".join(sorted(contents))).hexdigest()
+
+    @cached_property
+    def classes(self) -> Classes:
+        """The classes that these wrappers compile to."""
+        from mmd.language.classes import Classes
+
+        return Classes(self._own.values(), self._builtin.values())
 
     def __iter__(self) -> Iterator[Wrapper]:
         return (self._visible[name] for name in sorted(self._visible))

@@ -8,6 +8,7 @@ LAYERS = [
     "errors",
     "urls",
     "_builtin",
+    "packages",
     "metadata",
     "docset",
     "language",

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from mmd.authoring.differences import Difference, compare
 from mmd.crawl.saved import read_saved
+from mmd.docset.files import replacing
 from mmd.errors import MmdError, PageError, UsageError
 from mmd.extraction.resource import Resource
 from mmd.language import Selector, Wrapper
@@ -104,10 +105,8 @@ class Example:
             "record": self.record,
         }
         text = json.dumps(stored, ensure_ascii=False, indent=2) + "\n"
-        draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
-        # In JSON, the escape that this gives a lone surrogate reads back as that surrogate.
-        draft.write_bytes(text.encode(errors="backslashreplace"))
-        draft.replace(self.path)
+        with replacing(self.path) as draft:
+            draft.write_bytes(text.encode())
 
     def resource(self) -> Resource:
         if not self.page_path.is_file():

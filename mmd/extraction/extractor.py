@@ -1,9 +1,11 @@
 """Runs a wrapper's parser and then its rules on a page."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from mmd import packages
 from mmd.errors import MmdError, PageError, did_you_mean
 from mmd.extraction import nodes
 from mmd.extraction.conversion import fit
@@ -12,6 +14,9 @@ from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt, Run
 from mmd.language import Wrapper
 from mmd.metadata import Shape, Values
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 # Returns field values by name. Texts are converted to the fields' types afterwards.
 Parser: TypeAlias = Callable[[Resource], Mapping[str, Any]]
@@ -37,7 +42,7 @@ class Extraction(NamedTuple):
 
 class Extractor:
     def __init__(self, parsers: Mapping[str, Parser]) -> None:
-        self._parsers = parsers
+        self._parsers = {**_installed_parsers(), **parsers}
         self._plans: dict[Wrapper, Plan] = {}
 
     def problem(self, wrapper: Wrapper) -> str | None:
@@ -91,6 +96,17 @@ class Extractor:
         is_refined = subtype and any(other.shape is wrapper.shape for other in subtype.lineage)
         shape = subtype.shape if subtype and is_refined else wrapper.shape
         return shape, fit(given, shape, resource, strict=name in self._parsers)
+
+
+def _installed_parsers() -> dict[str, Parser]:
+    """Each is imported on first use. Only the application may replace a built-in parser."""
+
+    def on_first_use(point: "EntryPoint") -> Parser:
+        load = cache(lambda: packages.load(point))
+        return lambda resource: load()(resource)
+
+    offered = packages.offered(packages.PARSERS)
+    return {name: on_first_use(point) for name, point in offered.items() if name not in PARSERS}
 
 
 def _call(name: str, parser: Parser, resource: Resource) -> Mapping[str, Any]:

@@ -110,7 +110,8 @@ class Plan:
             for rule, find in alternatives:
                 found = find(context, run)
                 if run.trace is not None:
-                    run.trace.append(Attempt((*run.path, field.name), field, rule, found, [], []))
+                    path = (*run.path, field.name)
+                    run.trace.append(Attempt(path, field, rule, context, found, [], [], []))
                 if found:
                     plan = nested_plan(bool(rule.schema) and not rule.json_path)
                     records = _records(field, plan, found if many else found[:1], run)

@@ -15,8 +15,10 @@ class Attempt(NamedTuple):
     path: tuple[str, ...]
     field: Field
     rule: Rule
+    context: Item
     found: list[Item]
-    texts: list[str]  # Before the field's ops; empty for records.
+    raw: list[str]  # Before any op; empty for records.
+    texts: list[str]  # After the rule's ops, and before the field's; empty for records.
     values: list[Any]  # After ops and conversion; empty for records.
 
 

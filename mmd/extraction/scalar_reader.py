@@ -55,10 +55,9 @@ def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
                 texts or not (rule.xpath or rule.css or rule.json_path or rule.regex)
             ):
                 texts = _concatenated(texts, rule.parts, record, run)
+            raw = texts
             if rule.ops:
-                texts = [
-                    text for raw in texts if (text := (apply_ops(rule.ops, raw) or "").strip())
-                ]
+                texts = [text for old in raw if (text := (apply_ops(rule.ops, old) or "").strip())]
             values = texts
             if finish and texts:
                 for_programs = run.resource.kind != "html" or (
@@ -67,7 +66,9 @@ def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
                 values = [v for text in texts if (v := finish(text, run, for_programs)) is not None]
             if run.trace is not None:
                 run.trace.append(
-                    Attempt((*run.path, field.name), field, rule, found, texts, values)
+                    Attempt(
+                        (*run.path, field.name), field, rule, context, found, raw, texts, values
+                    )
                 )
             if texts or (many and found and not (rule.ops or rule.parts)):
                 if unique:
