@@ -58,3 +58,8 @@ def timed(command):
 def read_jsonl(path):
     with path.open("rb") as file:
         yield from map(json.loads, file)
+
+
+def use_bytecode():
+    """Let every crawler start from compiled modules, as it does once pip has installed it."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -122,7 +122,6 @@ class Coordinator:
                     self.scheduler.report_lost(*outcome, now)
                 else:
                     self.scheduler.report(outcome, now)
-            self._dispatch()
             if now - self._committed > _COMMIT_EVERY:
                 self._commit()
                 self._staff()

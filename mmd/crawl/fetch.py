@@ -121,6 +121,8 @@ def _explain(error: Exception, host: str) -> PageError:
                 return PageError("connection", f"the reply from {host} is not valid HTTP")
     last = causes[-1]
     reason = getattr(last, "strerror", None) or str(last) or type(last).__name__
+    if isinstance(last, ConnectionRefusedError) and last.errno:
+        reason = "refused"
     return PageError("connection", f"the connection to {host} failed: {reason}")
 
 

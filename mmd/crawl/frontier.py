@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from mmd.crawl.addresses import host_of, page_key
 from mmd.crawl.jobs import Task
-from mmd.crawl.scope import UNLIMITED, Scope, enclosing_sites, site_of
+from mmd.crawl.scope import UNLIMITED, Scope, site_of
 from mmd.crawl.state import State
+from mmd.urls import domains
 
 URGENT, ORDINARY = 0, 1
 
@@ -196,7 +197,7 @@ class Frontier:
             return True
         if not (linked and self._scope.same_site):
             return False
-        return not any(map(self.is_named, enclosing_sites(site_of(host_of(url)))))
+        return not any(map(self.is_named, domains(site_of(host_of(url)))))
 
     def paused_until(self, host: str) -> float:
         row = self._db.execute("SELECT until FROM pauses WHERE host = ?", (host,)).fetchone()

@@ -60,7 +60,7 @@ class Journal:
                     protected=protected,
                 )
         except BaseException:
-            self.state.close()
+            self.state.abandon()
             raise
         summary.resumed = bool(self.state.db.execute("SELECT 1 FROM pages LIMIT 1").fetchone())
         summary.records.update(self.state.get("records", {}))

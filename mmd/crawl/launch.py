@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import socket
 import subprocess
 import sys
@@ -26,6 +27,8 @@ sys.path[:] = sys.argv[2:]
 from mmd.crawl.process import main
 main(int(sys.argv[1]))
 """
+# Or glibc returns each page's buffers to the system, and faults them in again for the next.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**23), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
 
 
 def in_process(spec: WorkerSpec) -> tuple[Channel, Callable[[], object]]:
@@ -49,6 +52,7 @@ def in_process(spec: WorkerSpec) -> tuple[Channel, Callable[[], object]]:
                 stdout=subprocess.DEVNULL,
                 pass_fds=[far.fileno()],
                 process_group=0,
+                env=_KEEP_FREED_MEMORY | os.environ,
             )
 
     def stop() -> None:

@@ -114,22 +114,39 @@ def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> 
 
 def _rows(lines: Iterable[str], layout: _Layout, name: str) -> Iterator[Entry]:
     headings = _distinct(layout.headings)
-    reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True)
+    for line, row in _cells(lines, layout.delimiter, name):
+        if line < layout.first_line or not _has_data(row) or row == layout.headings:
+            continue
+        if len(headings) == 1:
+            row = [layout.delimiter.join(row)]
+        columns = {
+            headings[index] if index < len(headings) else f"column{index + 1}": cell.strip()
+            for index, cell in enumerate(row)
+            if index != layout.column and cell.strip()
+        }
+        text = _bare(row[layout.column]) if layout.column < len(row) else ""
+        yield Entry(line, text, columns or None)
+
+
+def _cells(lines: Iterable[str], delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row with the number of its first line."""
+    of_row: list[str] = []
+
+    def noted() -> Iterator[str]:
+        for line in lines:
+            of_row.append(line)
+            yield line
+
+    number = 1
     try:
-        for row in reader:
-            if reader.line_num < layout.first_line or not _has_data(row) or row == layout.headings:
-                continue
-            if len(headings) == 1:
-                row = [layout.delimiter.join(row)]
-            columns = {
-                headings[index] if index < len(headings) else f"column{index + 1}": cell.strip()
-                for index, cell in enumerate(row)
-                if index != layout.column and cell.strip()
-            }
-            text = _bare(row[layout.column]) if layout.column < len(row) else ""
-            yield Entry(reader.line_num, text, columns or None)
+        for row in csv.reader(noted(), delimiter=delimiter, skipinitialspace=True):
+            if len(of_row) > 1:  # Stray quotes are harmless, unless they swallow other rows.
+                list(csv.reader(of_row, delimiter=delimiter, skipinitialspace=True, strict=True))
+            yield number, row
+            number += len(of_row)
+            of_row.clear()
     except csv.Error as error:
-        raise UsageError(f"{name}:{reader.line_num}: {error}. Is a quote left open?") from None
+        raise UsageError(f"{name}:{number}: {error}. Is a quote left open?") from None
 
 
 def _distinct(headings: list[str]) -> list[str]:

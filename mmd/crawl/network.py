@@ -1,9 +1,13 @@
-"""The default transport: httpx's interface over aiohttp's connection pool."""
+"""The default transport: httpx's interface over aiohttp's connection pool.
+
+httpx's own pool costs more than all the rest of a page, and leaks slots when a request times out.
+"""
 
 import asyncio
 import socket
 import ssl
 import threading
+from collections.abc import AsyncIterator
 from concurrent.futures import Future
 from functools import cache
 from typing import Any
@@ -11,8 +15,8 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import httpx
+import yarl
 from aiohttp.abc import AbstractResolver, ResolveResult
-from httpx_aiohttp import AiohttpTransport
 
 from mmd.crawl.addresses import is_plainly_private, is_public
 from mmd.crawl.options import Connection
@@ -23,50 +27,71 @@ class PrivateAddress(OSError):
 
 
 class Network(httpx.AsyncBaseTransport):
-    """Connects directly or by proxy. The `public_only` extension refuses private addresses."""
+    """Connects directly or by proxy. The `public_only` extension refuses private addresses.
+
+    Bodies come as they were sent, and errors as aiohttp raises them.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._proxies = getproxies()
         # Connections are pooled apart, so that one made without the check is never reused with it.
-        self._routes: dict[tuple[str, str | None, bool], AiohttpTransport] = {}
+        self._sessions: dict[tuple[bool, bool], aiohttp.ClientSession] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        url = request.url
+        url = yarl.URL(text := str(request.url), encoded=True)
+        if text[-1] == "?" and not url.raw_query_string:  # yarl would drop it.
+            url = url.with_path(f"{url.raw_path}?", encoded=True)
         public_only = request.extensions.get("public_only", False)
         proxy = self._connection.proxy or (self._proxy_for(url) if self._proxies else None)
-        if proxy and public_only:
-            await _check_before_proxy(url)
-        route = (url.scheme, proxy, public_only and not proxy)
-        if route not in self._routes:
-            self._routes[route] = self._open(*route)
-        return await self._routes[route].handle_async_request(request)
+        if proxy:
+            proxy = proxy if "://" in proxy else f"http://{proxy}"
+            if public_only:
+                await _check_before_proxy(url)
+        route = (bool(proxy) or url.scheme == "https", public_only and not proxy)
+        session = self._sessions.get(route) or self._sessions.setdefault(route, self._open(*route))
+        headers = [(name.decode(), value.decode()) for name, value in request.headers.raw]
+        response = await session.request(
+            request.method, url, headers=headers, proxy=proxy, allow_redirects=False
+        )
+        return httpx.Response(response.status, headers=response.raw_headers, stream=_Body(response))
 
     async def aclose(self) -> None:
-        for transport in self._routes.values():
-            await transport.aclose()
+        for session in self._sessions.values():
+            await session.close()
 
-    def _proxy_for(self, url: httpx.URL) -> str | None:
+    def _proxy_for(self, url: yarl.URL) -> str | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        host = url.netloc.decode()
+        host = url.raw_authority
         return proxy if proxy and not is_plainly_private(host) and not proxy_bypass(host) else None
 
-    def _open(self, scheme: str, proxy: str | None, public_only: bool) -> AiohttpTransport:
-        # Loading certificates takes longer than fetching a page, so plain HTTP goes without.
-        tls = _tls(self._connection) if scheme == "https" or proxy else True
+    def _open(self, secure: bool, public_only: bool) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(
             limit=0,
-            ssl=tls,
+            # Loading certificates takes longer than fetching a page, so plain HTTP goes without.
+            ssl=_tls(self._connection) if secure else True,
             resolver=_Resolver(public_only),
             ttl_dns_cache=300,
             keepalive_timeout=5,
         )
-        session = aiohttp.ClientSession(
-            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), max_field_size=2**16
+        return aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(),
+            auto_decompress=False,
+            max_field_size=2**16,
         )
-        via = httpx.Proxy(proxy if "://" in proxy else f"http://{proxy}") if proxy else None
-        # A transport that is given a session leaves TLS to it; False only spares it a context.
-        return AiohttpTransport(client=session, proxy=via, verify=False)
+
+
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, response: aiohttp.ClientResponse) -> None:
+        self._response = response
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._response.content.iter_any()
+
+    async def aclose(self) -> None:
+        self._response.release()
 
 
 @cache
@@ -80,12 +105,12 @@ def _tls(connection: Connection) -> ssl.SSLContext:
     return context
 
 
-async def _check_before_proxy(url: httpx.URL) -> None:
+async def _check_before_proxy(url: yarl.URL) -> None:
     """The proxy connects, not we, so all that can be checked is what the name means here."""
     try:
-        await _Resolver(public_only=True).resolve(url.raw_host.decode())
-    except PrivateAddress as error:
-        raise httpx.ConnectError(str(error)) from error
+        await _Resolver(public_only=True).resolve(url.raw_host or "")
+    except PrivateAddress:
+        raise
     except OSError:
         pass  # Often only the proxy can look names up.
 

@@ -104,7 +104,8 @@ class Options:
             kind = int if isinstance(least, int) else int | float
             if not isinstance(value, kind) or not least <= value < math.inf:
                 number = "a whole number" if kind is int else "a number"
-                raise UsageError(f"{name} must be {number}, {least} or more, not {value!r}")
+                flag = "--" + name.replace("_", "-")
+                raise UsageError(f"{flag} must be {number}, {least:g} or more, not {value!r}")
         if self.proxy and not re.match(r"https?://[^/]|[^/]+/?$", self.proxy):
             raise UsageError("the proxy must be an http:// or https:// URL")
         if self.cert or not isinstance(self.verify, bool):

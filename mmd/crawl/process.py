@@ -1,14 +1,14 @@
 """The main function of a worker process."""
 
 import gc
+import os
 import socket
 import sys
 
 
 def main(handle: int) -> None:
     gc.disable()  # Imports make many objects and no garbage.
-    # httpx would import its command line, which costs more than the rest of it.
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]
+    import_network_lean()
     from mmd.crawl import channel, loops, serving
 
     _allow_many_connections()
@@ -21,6 +21,24 @@ def main(handle: int) -> None:
     gc.set_threshold(20_000)
     gc.enable()
     loops.run(serving.serve(end, spec))
+
+
+def import_network_lean() -> None:
+    """Import httpx without its command line, and aiohttp without certificates that we never use.
+
+    That halves the time that they take. It is only for a process that runs no code but ours.
+    """
+    for unused in ("httpx._main", "aiodns"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+    before = os.environ.get("SSL_CERT_FILE")
+    os.environ["SSL_CERT_FILE"] = os.devnull
+    try:
+        import aiohttp  # noqa: F401
+    finally:
+        if before is None:
+            del os.environ["SSL_CERT_FILE"]
+        else:
+            os.environ["SSL_CERT_FILE"] = before
 
 
 def _allow_many_connections() -> None:

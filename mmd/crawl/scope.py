@@ -52,9 +52,3 @@ def _patterns(texts: str | Sequence[str], option: str) -> list[re.Pattern[str]]:
 
 def site_of(host: str) -> str:
     return host.removeprefix("www.")
-
-
-def enclosing_sites(host: str) -> list[str]:
-    """Return `host` and each domain above it."""
-    labels = host.split(".")
-    return [".".join(labels[start:]) for start in range(len(labels))]

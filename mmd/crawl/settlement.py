@@ -8,11 +8,12 @@ from mmd.crawl.inputs import BadLine
 from mmd.crawl.jobs import Extraction, Sitemap, Task
 from mmd.crawl.journal import Journal
 from mmd.crawl.scheduler import Ending
-from mmd.crawl.scope import enclosing_sites, site_of
+from mmd.crawl.scope import site_of
 from mmd.crawl.summary import Failure, Listener, Summary, Yield
 from mmd.errors import PageError
 from mmd.metadata import Values
 from mmd.repository import Repository
+from mmd.urls import domains
 
 _BACK_OFF = 3600.0
 _NOT_PAGES = ("bad line", "robots.txt")  # Failures that cost no request.
@@ -100,7 +101,7 @@ class Settlement:
 
     def _back_off(self, domain: str) -> None:
         for host in self._hosts.busy.values():
-            if host.name and domain in enclosing_sites(name_of(host.name)):
+            if host.name and domain in domains(name_of(host.name)):
                 self._hosts.pause(host, _BACK_OFF, "showed a page that made a wrapper back off for")
 
     def _fail(self, task: Task, error: PageError, status: Status) -> Failure:

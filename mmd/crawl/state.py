@@ -1,6 +1,7 @@
 """The crawl's database. One transaction is always open, and it is also the lock."""
 
 import json
+import shutil
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class State:
     """With no `folder`, the database is a temporary file that SQLite deletes."""
 
     def __init__(self, folder: Path | None) -> None:
+        self._new_folder = folder if folder and not folder.exists() else None
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
         self._path = folder / "crawl.sqlite" if folder else ""
@@ -75,6 +77,12 @@ class State:
     def commit(self) -> None:
         self.db.execute("COMMIT")
         self.db.execute("BEGIN")
+
+    def abandon(self) -> None:
+        """Close, and leave no folder behind for a crawl that never began."""
+        self.close()
+        if self._new_folder:
+            shutil.rmtree(self._new_folder, ignore_errors=True)
 
     def close(self) -> None:
         """Drop whatever is not committed."""

@@ -25,7 +25,9 @@ _EDGES = re.compile(r"[ \t]*\0[\0\s]*")
 def parse(markup: bytes | str, charset: str | None = None) -> Document:
     """Build the tree that a browser would. `charset` is the label from the HTTP header."""
     try:
-        return turbohtml.parse(markup, encoding=charset, allow_declarative_shadow_roots=False)
+        return turbohtml.parse(
+            markup, encoding=charset, positions=False, allow_declarative_shadow_roots=False
+        )
     except LookupError:
         # The standard has a browser go on to the page's own declaration.
         return parse(markup)

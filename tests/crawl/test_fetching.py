@@ -1,0 +1,265 @@
+import gzip
+import shutil
+import socket
+import ssl
+import subprocess
+import time
+import tracemalloc
+import zlib
+
+import httpx
+import pytest
+import respx
+
+import mmd
+from mmd.crawl.replies import gunzip
+from tests.crawl.support import titled_by_path, web
+from tests.servers import Answer, html, redirect
+
+PAGE = html("Whole").encode()
+GZIP = {"Content-Encoding": "gzip"}
+
+
+def test_the_timeout_is_for_the_whole_request_and_leaks_no_slot(serve, crawl):
+    def drip():
+        while not site.closing.wait(0.05):
+            yield b" "
+
+    site = serve({"*": lambda request: Answer(drip()), "/ok": PAGE})
+    options = {"timeout": 0.3, "concurrency": 1, "ignore_robots": True}
+    result = crawl([site.url("/1"), site.url("/2"), site.url("/ok")], **options)
+    assert (result.titles, result.causes) == (["Whole"], ["timeout", "timeout"])
+
+
+def test_a_body_past_the_limit_fails_however_it_comes(serve, crawl):
+    def endless():
+        while True:
+            yield b" " * 4096
+
+    site = serve(
+        {
+            "/bomb": Answer(gzip.compress(b" " * 10**6), headers=GZIP),
+            "/declared": Answer(iter([b""]), headers={"Content-Length": 10**12}),
+            "/endless": Answer(endless()),
+        }
+    )
+    result = crawl(list(map(site.url, site.routes)), max_bytes=10**5, retries=2)
+    assert result.causes == ["too large"] * 3
+    assert len(site.pages) == 3
+
+
+def test_memory_is_bounded_while_inflating():
+    bomb = gzip.compress(bytes(50 * 10**6), 1)
+    tracemalloc.start()
+    try:
+        with pytest.raises(mmd.PageError, match="larger than"):
+            gunzip(bomb, 10**6)
+        assert tracemalloc.get_traced_memory()[1] < 4 * 10**6
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("coding", "body"),
+    [
+        ("gzip", gzip.compress(PAGE[:20]) + gzip.compress(PAGE[20:]) + b"\n"),
+        ("deflate", zlib.compress(PAGE)),
+        ("deflate", zlib.compress(PAGE, wbits=-15)),
+        ("deflate, GZIP", gzip.compress(zlib.compress(PAGE))),
+        ("UTF-8", PAGE),
+    ],
+)
+def test_content_encodings(serve, coding, body):
+    site = serve({"/": Answer(body, headers={"Content-Encoding": coding})})
+    assert mmd.extract(site.url()).title == "Whole"
+
+
+def test_a_cut_off_body_is_retried_and_never_taken_as_whole(serve, crawl):
+    half = Answer(gzip.compress(PAGE * 9)[:-6], headers=GZIP)
+    site = serve(
+        {
+            "/gzip": half,
+            "/short": lambda request: Answer(iter([PAGE]), headers={"Content-Length": 1000}),
+            "/chunks": lambda request: Answer(
+                iter([b"9\r\n<title>A<\r\n"]), headers={"Transfer-Encoding": "chunked"}
+            ),
+            "/mends": lambda request: half if request.nth == 1 else PAGE,
+        }
+    )
+    result = crawl(list(map(site.url, site.routes)), retries=1)
+    assert (result.titles, result.causes) == (["Whole"], ["cut off"] * 3)
+    assert sorted(site.pages) == sorted([*site.routes] * 2)
+
+
+def test_what_is_not_a_page_gives_no_record(serve, crawl):
+    site = serve(
+        {
+            "/empty": "",
+            "/pdf": Answer(b"%PDF-1.4\n", headers={"Content-Type": "application/pdf"}),
+            "/loop": redirect("/loop"),
+            "/nowhere": Answer(PAGE, 302),
+            "*": lambda request: redirect(f"/{int(request.path[1:]) + 1}"),
+            "/gone": Answer(html("Not found"), 404),
+        }
+    )
+    paths = ["/gone", "/empty", "/pdf", "/1", "/loop", "/nowhere"]
+    result = crawl(list(map(site.url, paths)), retries=2)
+    assert not result.records
+    assert {f.url.removeprefix(site.origin): f.cause for f in result.failures} == {
+        "/gone": "HTTP 404",
+        "/empty": "empty page",
+        "/pdf": "wrong content type",
+        "/1": "too many redirects",
+        "/loop": "too many redirects",
+        "/nowhere": "HTTP 302",
+    }
+    assert site.pages.count("/gone") == 1
+
+
+def test_the_wrapper_is_chosen_again_after_a_redirect(serve, crawl):
+    site = serve({"/s": redirect("/notes/ü 1".encode().decode("latin-1")), "*": html("Note")})
+    (record,) = crawl(site.url("/s"), wrapper=None).records
+    assert (record["_wrapper"], record.location) == ("note", site.url("/notes/%C3%BC%201"))
+
+
+def test_a_host_that_is_down_fails_with_a_reason(crawl):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        (failure,) = crawl(f"http://127.0.0.1:{closed.getsockname()[1]}/").failures
+    assert failure.cause == "connection"
+    assert "refused" in failure.message.lower()
+
+
+def test_a_host_that_stops_answering_is_left_for_the_next_run(crawl):
+    calls = []
+
+    def down(request):
+        calls.append(request)
+        raise httpx.ConnectError("no route")
+
+    urls = [f"http://a.test/{number}" for number in range(500)]
+    result = crawl(urls, transport=httpx.MockTransport(down), ignore_robots=True)
+    assert len(calls) < 40
+    assert result.summary.deferred == 500 - len(calls)
+
+
+def test_respx_can_stand_in_for_the_network(crawl):
+    router = respx.Router(assert_all_called=False)
+    router.get("http://a.test/robots.txt").respond(404)
+    router.get("http://a.test/").respond(content=gzip.compress(PAGE), headers=GZIP)
+    transport = httpx.MockTransport(router.handler)
+    assert crawl("http://a.test/", transport=transport, workers=2).titles == ["Whole"]
+
+
+def test_secrets_stay_with_their_origin(serve, crawl, tmp_path):
+    other = serve({"*": html("Other")}, host="localhost")
+    site = serve({"/": redirect(other.url("/in"), **{"Set-Cookie": "session=s3cret"})})
+    crawl(
+        [site.url().replace("//", "//me:s3cret%21@"), site.url("/gone"), "http://me:s3cret@[bad"],
+        headers={"X-Api-Key": "s3cret", "Accept-Language": "de"},
+        cookies={"token": "s3cret"},
+        allow_private=True,
+        output=tmp_path,
+    )
+    sent = next(request.headers for request in site.requests if request.path == "/")
+    assert (sent["x-api-key"], sent["cookie"]) == ("s3cret", "token=s3cret")
+    assert sent["authorization"] == "Basic bWU6czNjcmV0IQ=="
+    assert other.paths == ["/robots.txt", "/in"]
+    for request in other.requests:
+        assert request.headers["accept-language"] == "de"
+        assert not {"x-api-key", "cookie", "authorization"} & request.headers.keys()
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(files) > 2
+    assert not [path for path in files if b"s3cret" in path.read_bytes()]
+
+
+def test_a_secret_goes_up_to_https_but_never_down(crawl):
+    log = []
+    pages = {
+        "http://a.test/": httpx.Response(301, headers={"location": "https://a.test/"}),
+        "https://b.test/": httpx.Response(301, headers={"location": "http://b.test/"}),
+    }
+    crawl(list(pages), transport=web(pages, log), headers={"X-Key": "k"}, ignore_robots=True)
+    assert [str(request.url) for request in log if "x-key" not in request.headers] == [
+        "http://b.test/"
+    ]
+
+
+def test_a_header_cannot_smuggle_another(crawl):
+    with pytest.raises(mmd.UsageError, match="line break"):
+        crawl("http://a.test/", headers={"A": "1\r\nB: 2"}, transport=web({}))
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_cookies_that_a_server_sets_come_back_to_it(serve, crawl, host):
+    def consent(request):
+        if "seen=1" in request.headers.get("cookie", ""):
+            return html(request.headers["cookie"])
+        return redirect("/", **{"Set-Cookie": "seen=1; Path=/"})
+
+    site = serve({"/": consent}, host=host)
+    assert crawl(site.url(), cookies={"seen": "0", "a": "b"}).titles == ["a=b; seen=1"]
+    assert mmd.extract(site.url()).title == "seen=1"
+
+
+def test_a_cookies_file(crawl, tmp_path):
+    path, log = tmp_path / "cookies.txt", []
+    path.write_text("# Netscape HTTP Cookie File\n#HttpOnly_.a.test\tTRUE\t/\tFALSE\t0\tid\t7\n")
+    urls = ["http://www.a.test/", "http://b.test/"]
+    crawl(urls, cookies=path, transport=web({}, log), ignore_robots=True)
+    assert {r.url.host: r.headers.get("cookie") for r in log} == {
+        "www.a.test": "id=7",
+        "b.test": None,
+    }
+
+
+def test_mmd_names_itself_unless_told_otherwise(serve, crawl):
+    site = serve({"/": lambda request: html(request.headers["user-agent"])})
+    assert crawl(site.url()).titles == [f"mmd/{mmd.__version__}"]
+    assert crawl(site.url(), user_agent="Ours/1").titles == ["Ours/1"]
+
+
+def test_a_proxy_carries_every_request(serve, crawl):
+    site, proxy = serve(), serve({"*": titled_by_path})
+    result = crawl(site.url("/a"), proxy=proxy.origin.replace("//", "//me:pw@"))
+    assert result.titles == [site.url("/a")]
+    assert proxy.paths == [site.url("/robots.txt"), site.url("/a")]
+    assert proxy.requests[0].headers["proxy-authorization"] == "Basic bWU6cHc="
+    assert not site.requests
+
+
+def test_a_proxy_that_refuses_does_not_get_its_password_shown(serve, crawl):
+    site, proxy = serve(), serve()
+    url = site.url().replace("http", "https")
+    (failure,) = crawl(url, proxy=proxy.origin.replace("//", "//me:s3cret@")).failures
+    assert failure.cause == "proxy"
+    assert "s3cret" not in failure.message
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_certificates_are_checked(serve, crawl, tmp_path):
+    pem, key, both = tmp_path / "cert.pem", tmp_path / "key.pem", tmp_path / "both.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-out", pem, "-keyout", key], check=True, capture_output=True)
+    both.write_text(pem.read_text() + key.read_text())
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=pem)
+    tls.load_cert_chain(both)
+    site = serve({"/": PAGE}, tls=tls)
+    (failure,) = crawl(site.url()).failures
+    assert (failure.cause, "not trusted" in failure.message) == ("TLS", True)
+    assert crawl(site.url(), verify=False).titles == ["Whole"]
+    tls.verify_mode = ssl.CERT_REQUIRED
+    assert not crawl(site.url(), verify=pem).records
+    assert crawl(site.url(), verify=pem, cert=both).titles == ["Whole"]
+    with pytest.raises(mmd.UsageError, match="not a usable PEM file"):
+        crawl(site.url(), verify=key)
+
+
+def test_a_slow_caller_times_no_request_out(serve, repository):
+    site = serve({"/0": PAGE, "*": lambda request: time.sleep(0.05) or PAGE})
+    urls = [site.url(f"/{number}") for number in range(3)]
+    records = mmd.crawl(urls, repository=repository, delay=0, retries=0, timeout=1)
+    next(records)
+    time.sleep(1.1)
+    assert len(list(records)) == 2

@@ -1,0 +1,179 @@
+import gzip
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import mmd
+from mmd.crawl.inputs import BadLine, InputReader, Seed
+from tests.crawl.support import titled_by_path, web
+from tests.servers import Answer, html
+
+ONE, TWO = "http://a.test/1", "http://a.test/2"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def entries(content, name="urls.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(InputReader(path))
+
+    return entries
+
+
+def sitemap(*urls, root="urlset", entry="url"):
+    entries = "".join(f"<{entry}><loc>\n {url} </loc></{entry}>" for url in urls)
+    namespace = "http://www.sitemaps.org/schemas/sitemap/0.9"
+    return f'<?xml version="1.0"?><!-- made --><{root} xmlns="{namespace}">{entries}</{root}>'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"{ONE}\r\n{TWO}".encode("utf-8-sig"),
+        f"{ONE}\r\n{TWO}".encode("utf-16"),
+        b"\xfe\xff" + f"{ONE}\n{TWO}\n".encode("utf-16-be"),
+        f"{ONE}\r{TWO}\r",
+        gzip.compress(f"{ONE}\n{TWO}\n".encode()),
+        f"url\n{ONE}\n{TWO}\n",
+        f"\n# shops\n  <{ONE}>\t\n\ufeff{TWO}\n\n",
+        sitemap(ONE, TWO),
+        gzip.compress(sitemap(ONE, TWO).encode("utf-16")),
+    ],
+)
+def test_a_list_reads_alike_however_it_was_saved(read, content):
+    assert read(content) == [Seed(ONE), Seed(TWO)]
+
+
+def test_pasting_debris_is_dropped(tmp_path, crawl):
+    path, log = tmp_path / "urls.txt", []
+    path.write_text(f'\n# shops\n"{ONE}"\n\u00a0{TWO}#top\u200b\n', encoding="utf-8")
+    result = crawl(path, transport=web({ONE: html("1"), TWO: html("2")}, log), ignore_robots=True)
+    assert (result.titles, result.failures) == (["1", "2"], [])
+    assert [str(request.url) for request in log] == [ONE, TWO]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'name;url\n"Pots; pans";http://a.test/?ids=1,2\n',
+        'URL,name\r\n"http://a.test/?ids=1,2",Pots; pans\r\n,\r\n',
+        "name\tProduct page\nPots; pans\thttp://a.test/?ids=1,2\n",
+        'sep=;\nMy shops;\n;\nname;Link\n"Pots; pans";http://a.test/?ids=1,2\n',
+        'name,url\nPots; pans,"=HYPERLINK(""http://a.test/?ids=1,2"",""see"")"\n',
+    ],
+)
+@pytest.mark.parametrize("name", ["shops.csv", "shops.txt"])
+def test_a_table_gives_its_url_column_and_keeps_the_rest(read, content, name):
+    assert read(content, name) == [Seed("http://a.test/?ids=1,2", {"name": "Pots; pans"})]
+
+
+@pytest.mark.parametrize("name", ["urls.txt", "urls.csv"])
+@pytest.mark.parametrize(
+    "urls",
+    [
+        ["http://a.test/?ids=1,2", "http://a.test/?ids=3,4"],
+        ["http://a.test/@51.5,-0.1,9z", "http://a.test/;jsessionid=1", ONE],
+        ["http://a.test/?to=1,http://b.test/", "http://a.test/?to=2,http://b.test/"],
+    ],
+)
+def test_a_plain_list_is_never_split(read, urls, name):
+    assert read("\n".join(urls), name) == [Seed(url) for url in urls]
+
+
+def test_a_table_needs_no_headings(read):
+    assert read(f"7,{ONE}\n8,{TWO}\n") == [Seed(ONE, {"column1": "7"}), Seed(TWO, {"column1": "8"})]
+    assert read(f"{ONE},7\n", "urls.csv") == [Seed(ONE, {"column2": "7"})]
+
+
+def test_of_two_url_columns_none_is_guessed(read):
+    with pytest.raises(mmd.UsageError, match="'shop', 'logo' all hold URLs"):
+        read(f"shop,logo\n{ONE},{TWO}\n")
+    assert read(f"logo,url\n{ONE},{TWO}\n") == [Seed(TWO, {"logo": ONE})]
+
+
+def test_lines_that_are_not_web_urls_are_reported_by_number(read):
+    first, *bad, last = read("a.test:8080/x\nn/a\nmailto:x@a.test\nhttp://[bad\nhttp://a.test/ok\n")
+    assert (first.url, last.url) == ("https://a.test:8080/x", "http://a.test/ok")
+    assert [line.message.split("urls.txt")[1] for line in bad] == [
+        ":2: 'n/a' is not a web URL",
+        ":3: 'mailto:x@a.test' is not a web URL",
+        ":4: 'http://[bad' is not a web URL",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("http://a.test/café".encode("cp1252"), "not UTF-8 text"),
+        (b"PK\x03\x04\x14\x00", "Save the list as CSV"),
+        (gzip.compress(ONE.encode() * 99)[:-9], "ended before"),
+        (sitemap(ONE)[:-4], "not well-formed"),
+        (f'name,url\n"open,{ONE}\nb,{TWO}\n', "quote"),
+    ],
+)
+def test_an_unreadable_list_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(mmd.UsageError, match=message):
+        read(content)
+
+
+def test_a_missing_file_is_not_taken_for_a_host(crawl):
+    with pytest.raises(mmd.UsageError, match=r"urls\.txt: no such file"):
+        crawl("urls.txt")
+    assert crawl(["urls.txt", "ftp://a.test/"]).causes == ["bad line", "bad line"]
+
+
+@given(st.lists(st.sampled_from([ONE, "url", "a.test", *',;\t|"#\n\r\n x', "\ufeff"]), max_size=30))
+def test_any_list_gives_entries_or_our_own_error(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "fuzz.csv"
+    path.write_text("".join(pieces), encoding="utf-8")
+    try:
+        assert all(isinstance(entry, Seed | BadLine) for entry in InputReader(path))
+    except mmd.UsageError as error:
+        assert "fuzz.csv" in str(error)
+
+
+def test_the_other_columns_reach_the_record_and_the_failure(serve, crawl, tmp_path):
+    site = serve({"/1": html("One")})
+    path = tmp_path / "shops.csv"
+    path.write_text(f"sku,url\n007,{site.url('/1')}\n008,{site.url('/2')}\n")
+    result = crawl(path)
+    assert result.records[0]["_input"] == {"sku": "007"}
+    assert result.failures[0].input == {"sku": "008"}
+
+
+def test_a_sitemap_index_leads_to_its_pages_at_no_depth(serve, crawl):
+    site = serve({"*": titled_by_path})
+    packed = gzip.compress(sitemap(site.url("/2")).encode())
+    site.routes |= {
+        "/index": sitemap(site.url("/a"), site.url("/b.gz"), root="sitemapindex", entry="sitemap"),
+        "/a": sitemap(site.url("/1"), site.url("/index"), "file:///x"),
+        "/b.gz": Answer(packed, headers={"Content-Type": "application/gzip"}),
+    }
+    result = crawl(site.url("/index"))
+    assert (result.titles, result.failures) == (["/1", "/2"], [])
+
+
+def test_a_saved_page_is_an_input(crawl, tmp_path):
+    (tmp_path / "a.html.gz").write_bytes(gzip.compress(html("A").encode()))
+    (tmp_path / "b").write_text(html("B"))
+    assert crawl([tmp_path / "a.html.gz", tmp_path / "b"]).titles == ["A", "B"]
+
+
+def test_a_long_list_for_one_host_holds_up_no_other_and_is_not_kept_in_memory(repository):
+    def urls():
+        yield from (f"http://a.test/{number:0300}" for number in range(20_000))
+        yield "http://b.test/"
+
+    transport = web({f"http://a.test/{0:0300}": html("a"), "http://b.test/": html("b")})
+    options = {"wrapper": "note", "delay": 200, "ignore_robots": True, "transport": transport}
+    list(mmd.crawl("http://b.test/", repository=repository, **options))  # Imports all it needs.
+    tracemalloc.start()
+    try:
+        with mmd.crawl(urls(), repository=repository, **options) as records:
+            assert {next(records).title, next(records).title} == {"a", "b"}
+        assert tracemalloc.get_traced_memory()[1] < 5_000_000  # The URLs alone take 7 MB.
+    finally:
+        tracemalloc.stop()
