@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 
 # Keys and indexes joined by dots. These are walked directly, and step through lists.
-SIMPLE_JSON_PATH = re.compile(r"\$?(?:\.?[\w@:-]+|\.?\[\d+\])*|\.")
+SIMPLE_JSON_PATH = re.compile(r"\$?(?:\.?[\w@:-]++|\.?\[\d+\])*|\.")
 
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(

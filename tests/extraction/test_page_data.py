@@ -41,3 +41,10 @@ def test_rules_share_a_variable_that_scripts_assign_twice():
     body = '<script>data = {"a": 1}</script><script>x(); data = {"b": 2}; more = {"a": 3}</script>'
     record = read("{b: $.data.b, a: $.data.a, c: $.more.a}", body)
     assert (record.a, record.b, record.c) == ("1", "2", "3")
+
+
+def test_a_long_json_path_that_ends_in_a_filter_loads():
+    path = "$.properties.pageProperties.mainColumnData.members[?@.job == 'cook'].name"
+    members = '[{"job": "host", "name": "A"}, {"job": "cook", "name": "B"}]'
+    body = f'{{"properties": {{"pageProperties": {{"mainColumnData": {{"members": {members}}}}}}}}}'
+    assert read(f"name: {path}", body).name == "B"
