@@ -140,7 +140,7 @@ def speed(scale, folder):
         theirs = sum(len(compact(record).encode()) + 1 for record in read_json(folder))
         ours = (folder / "records.docset").stat().st_size
         print(
-            f"  size  {ours / 1e6:.1f} MB: {ours / theirs:.0%} of compact JSON Lines; same values"
+            f"  size  {ours / 1e6:.1f} MB: {ours / theirs:.1%} of compact JSON Lines; same values"
         )
 
 
