@@ -9,7 +9,7 @@ example_url: https://blog.example/feed.rss
 fields:
   title: {xpath: /*/channel/title, ops: [decode_html]}
   description: {from: [/*/channel/description, '/*/channel/itunes:summary'], strip_html: true}
-  link: /*/channel/link
+  link: /*/channel/link[text()]
   authors:
     each: ['/*/channel/dc:creator', '/*/channel/itunes:author']
     fields: {name: .}
@@ -20,11 +20,11 @@ fields:
     each: /*/channel/item | /*/item
     fields:
       title: {from: [./title, './dc:title'], ops: [decode_html]}
-      location: ['./feedburner:origLink', ./link, './guid[not(@isPermaLink = "false")][starts-with(normalize-space(), "http")]', '@rdf:about']
+      location: ['./feedburner:origLink', './link[text()]', './guid[not(@isPermaLink = "false")][starts-with(normalize-space(), "http")]', '@rdf:about']
       description: {from: [./description, './dc:description', './itunes:summary', './/media:description'], strip_html: true}
       id: [./guid, './dc:identifier', '@rdf:about']
       authors:
-        each: ['./dc:creator[normalize-space()]', './author[normalize-space()]', './itunes:author']
+        each: ['./dc:creator[normalize-space()]', './author[normalize-space()]', './atom:author/atom:name', './itunes:author']
         fields:
           # RSS 2.0 writes "ada@blog.example (Ada)".
           name: [./name, {xpath: ., regex: '^\S+@\S+ \((.+)\)$'}, .]
@@ -119,7 +119,7 @@ fields:
   image: [$.icon, $.favicon]
   entries:
     each: $.items
-    variables: {content: $.content_text}
+    variables: {content: {from: $.content_text, type: node}}
     fields:
       title: $.title
       location: [$.url, $.external_url, {json_path: id, regex: '^https?://.+'}]

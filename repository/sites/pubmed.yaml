@@ -24,7 +24,12 @@ fields:
         - ../../*[@class="afflist"]//*[self::li or self::dd][sup = $marks or concat(sup, ",") = $marks or preceding-sibling::dt[1] = $marks]/text()
   published: {xpath: string($citation), regex: '\b[12]\d{3}\b(?: [A-Z][a-z]{2}\b(?: \d\d?\b)?)?'}
   site_name: {template: PubMed}
-  keywords: {each: '#mesh-terms .keyword-actions-trigger, a[alsec=mesh]', unique: true, ops: [{replace: {pattern: '\*', to: ''}}]}
+  keywords:
+    css: '#abstract > p, div.keywords p, #mesh-terms .keyword-actions-trigger, a[alsec=mesh]'
+    omit: strong
+    split: ';\s*'
+    unique: true
+    ops: [{replace: {pattern: '\*|\.$', to: ''}}]
   references:
     each: '#references .references-and-notes-list > li'
     fields:

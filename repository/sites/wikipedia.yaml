@@ -16,7 +16,9 @@ fields:
   summary:
     comment: The first paragraph.
     context_node: body
-    xpath: (./p | ./section/p | ./div[not(@class)]/p)[text()[normalize-space()] or b or i][not(.//*[@id="coordinates"])][normalize-space()][1]
+    from:
+      - (./p | ./section/p | ./div[not(@class) or contains(@class, "mf-section")]/p)[text()[normalize-space()] or b or i][not(.//*[@id="coordinates"])][normalize-space()][1]
+      - (.//p[b][not(ancestor::table)])[1]
     # Footnote marks, "citation needed", and what only a program is meant to read.
     omit: &marks 'sup.reference, .mw-ref, .noprint, .mw-editsection, .mw-cite-backlink, .sortkey, annotation, [style*="display:none"]:not(.mwe-math-mathml-a11y), [style*="display: none"]:not(.mwe-math-mathml-a11y)'
     layer: 9
