@@ -132,22 +132,36 @@ def label(text: str, folder: str | Path, least: float = 0.3) -> list[Label]:
         rivals = {sense.concept for sense in senses}
         scored = (in_context(sense, rivals) for sense in senses)
         labels.append(max(scored, key=lambda sense: sense.commonness + 2 * sense.relatedness))
-    return [each for each in labels if each.link_probability + each.relatedness >= 2 * least]
+    return without_overlaps([x for x in labels if x.link_probability + x.relatedness >= 2 * least])
 
 
 def find_mentions(db: sqlite3.Connection, text: str) -> Iterator[list[Label]]:
-    """Yield the senses of each longest known phrase, commonest first."""
-    words, done = list(WORD.finditer(text)), 0
+    """Yield the senses of each phrase that some page links, commonest first."""
+    query = "SELECT target, count(*) FROM links WHERE phrase = ? GROUP BY 1 ORDER BY 2 DESC"
+    words = list(WORD.finditer(text))
     for at, first in enumerate(words):
-        for last in reversed(words[at : at + MAX_WORDS]) if first.start() >= done else ():
+        for last in words[at : at + MAX_WORDS]:
             mention = text[first.start() : last.end()]
-            phrase = phrase_of(mention)
-            query = "SELECT target, count(*) FROM links WHERE phrase = ? GROUP BY 1 ORDER BY 2 DESC"
-            if senses := db.execute(query, [phrase]).fetchall():
-                done, uses = last.end(), sum(count for _, count in senses)
-                place, probability = (mention, first.start(), done), link_probability(db, phrase)
-                yield [Label(*place, to, probability, count / uses, 0) for to, count in senses]
-                break
+            if senses := db.execute(query, [phrase_of(mention)]).fetchall():
+                uses = sum(count for _, count in senses)
+                found = mention, first.start(), last.end()
+                probability = link_probability(db, phrase_of(mention))
+                yield [Label(*found, to, probability, count / uses, 0) for to, count in senses]
+
+
+def without_overlaps(labels: list[Label]) -> list[Label]:
+    """A phrase that is its concept's title wins; then the longer one."""
+
+    def rank(each: Label) -> tuple[bool, int]:
+        title = each.concept.rpartition("/")[2].replace("_", " ")
+        return phrase_of(title) != phrase_of(each.text), -len(each.text)
+
+    kept, taken = [], set[int]()
+    for each in sorted(labels, key=rank):
+        if taken.isdisjoint(span := range(each.start, each.end)):
+            kept.append(each)
+            taken.update(span)
+    return sorted(kept, key=lambda each: each.start)
 
 
 def link_probability(db: sqlite3.Connection, phrase: str) -> float:

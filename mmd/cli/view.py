@@ -42,7 +42,7 @@ def command(
     from mmd.output import Destination, read_records
     from mmd.output.formats import format_of, split_suffix
     from mmd.output.sources import source_files
-    from mmd.web.view import exploded, is_view, with_rules, write_view
+    from mmd.web.view import MAX_RECORDS, check_limits, exploded, is_view, with_rules, write_view
 
     target = Path(output)
     if target.suffix.lower() not in (".html", ".htm"):
@@ -51,6 +51,9 @@ def command(
     refuse_to_harm(target, files, overwrite or is_view(target))
     outputs = [source for source in map(Path, sources) if source.is_dir() or format_of(source)]
     folders = [Destination(each).files_folder for each in outputs] + [f.parent for f in files]
+    if not (limit or explode):  # Counting is much quicker than drawing.
+        unchecked = read_records(files, on_damage=lambda _: None)
+        check_limits(sum(1 for _ in islice(unchecked, MAX_RECORDS + 1)))
     with reporting_damage() as on_damage:
         stored = read_records(files, repository=repository, on_damage=on_damage)
         records = with_rules(stored, repository)

@@ -22,6 +22,7 @@ from mmd.web.surrogates import Surrogates
 from mmd.web.thumbnails import Thumbnails
 
 MAX_RECORDS = 100_000
+MAX_BYTES = 512 << 20
 STATIC = Path(__file__).parent / "static"
 _STYLES = ("theme.css", "view/view.css", "view/board.css")
 # They are joined into one module, so each sees what those before it declare.
@@ -59,18 +60,30 @@ def write_view(
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         picture_sources="data:" if offline else "data: http: https:",
     )
-    count, items = 0, map(item, records)
+    count, size, items = 0, 0, map(item, records)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with replacing(Path(path)) as draft, draft.open("wb") as file:
         file.write(head.encode(errors="replace"))
         while block := list(islice(items, _RECORDS_A_BLOCK)):
-            count += len(block)
-            if count > MAX_RECORDS:
-                raise UsageError(f"a view holds at most {MAX_RECORDS:,} records; pass --limit")
-            file.write(_data("items", block))
-        columns = list(surrogates.columns.values())
-        file.write(_data("about", {"columns": columns, "thumbnails": [*thumbnails.made.items()]}))
+            encoded = msgspec.json.encode(block)
+            count, size = count + len(block), size + len(encoded)
+            check_limits(count, size)
+            file.write(_data("items", encoded))
+        about = {
+            "columns": [*surrogates.columns.values()],
+            "thumbnails": [*thumbnails.made.items()],
+        }
+        file.write(_data("about", msgspec.json.encode(about)))
     return count
+
+
+def check_limits(count: int, size: int = 0) -> None:
+    """A browser holds it all in memory."""
+    if count > MAX_RECORDS:
+        raise UsageError(f"a view holds at most {MAX_RECORDS:,} records; pass --limit")
+    if size > MAX_BYTES:
+        most = count - _RECORDS_A_BLOCK
+        raise UsageError(f"a view holds at most {MAX_BYTES >> 20} MB unpacked; pass --limit {most}")
 
 
 def is_view(path: Path) -> bool:
@@ -114,7 +127,7 @@ def _read(name: str) -> str:
     return (STATIC / name).read_text("utf-8")
 
 
-def _data(kind: str, value: object) -> bytes:
+def _data(kind: str, encoded: bytes) -> bytes:
     """In base64, no text from a page can end the element that holds it."""
-    packed = b64encode(igzip.compress(msgspec.json.encode(value), 2, mtime=0))
+    packed = b64encode(igzip.compress(encoded, 2, mtime=0))
     return b'<script type="application/gzip" class="%s">%s</script>\n' % (kind.encode(), packed)

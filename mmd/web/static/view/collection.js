@@ -71,6 +71,9 @@ class Collection {
         tally(column.tally, facetValues(item, column));
       }
     }
+    for (const column of this.columns) {
+      column.isMonotonous = [...column.tally.keys()].some((value) => this.isUsual({ column, value }));
+    }
     const divides = ({ tally }) => tally.size > 1 || [...tally.values()][0] < this.items.length;
     const repeats = ({ tally, count, is_prose }) =>
       !is_prose && tally.size > 1 && tally.size <= Math.min(count / 2, MAX_INFERRED_FACET_VALUES);

@@ -92,10 +92,12 @@ function sourceOf(item, collection) {
   return collection.origins.flatMap((column) => valuesOf(item, column)).join(" · ");
 }
 
-/** A few labels and values, first those that tell this item from most others. */
+/** A few labels and values: what the items are sorted by, then fields in which they differ. */
 function factsOf(item, collection) {
-  const isUsual = (column) => collection.isUsual({ column, value: facetValues(item, column)[0] });
-  const columns = item.facts.map((number) => collection.columns[number]).sort((a, b) => isUsual(a) - isUsual(b));
+  const sorted = collection.sort.column;
+  const columns = item.facts.map((number) => collection.columns[number]).filter((column) => column !== sorted);
+  columns.sort((a, b) => a.isMonotonous - b.isMonotonous);
+  if (item.values.has(sorted?.number) && !sorted.is_prose) columns.unshift(sorted);
   return columns.slice(0, MAX_FACTS).map((column) => [column.label, cellText(item, column)]);
 }
 

@@ -1,0 +1,331 @@
+"""`mmd view`, used in a browser."""
+
+import json
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import mmd
+from mmd.web import view
+
+WRAPPER = """
+name: fruit
+extends: document
+selector: {url_regex: 'http://127.*'}
+fields:
+  title: h1
+  colour: {css: b, is_facet: true}
+  origins: {each: li, is_facet: true}
+  price: {css: data, type: Float, label: price (€)}
+  secret: {css: i, hide: true}
+  image: {css: img, type: URL}
+"""
+FRUIT = [
+    ("Cherry", "red", ["Chile"], 9.5),
+    ("Lemon", "yellow", ["Italy", "Chile"], 2.0),
+    ("Lime", "green", ["Peru"], 3.0),
+    ("Pêche", "red", ["Italy"], 10.0),
+    ("Banana", "yellow", ["Peru"], None),
+    ("Plum", "red", ["Italy"], 4.0),
+]
+SENTENCE = "It is picked by hand late in the summer, and it keeps for a week in a cool dark cellar."
+
+
+def fruit(title, colour, origins, price):
+    values = {"_wrapper": "fruit", "_type": "fruit", "title": title, "colour": colour}
+    values |= {"location": f"http://shop.test/{title}", "origins": origins, "price": price}
+    return values | {"secret": "classified", "description": SENTENCE}
+
+
+@pytest.fixture
+def make_view(cli):
+    Path("w.yaml").write_text(WRAPPER, "utf-8")
+
+    def make(records=None, *options):
+        records = [fruit(*each) for each in FRUIT] if records is None else records
+        Path("out.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
+        result = cli("view", "out.jsonl", "-w", "w.yaml", "-o", "view.html", *options)
+        assert result.exit_code == 0, result.stderr
+        return Path("view.html")
+
+    return make
+
+
+@pytest.fixture
+def show(open_page):
+    def show(path, mode=None, **options):
+        page = open_page(path, reduced_motion="reduce", **options)
+        page.wait_for_selector("#modes [aria-pressed]")
+        if mode:
+            page.click(f"[data-mode={mode}]")
+        return page
+
+    return show
+
+
+def titles(page):
+    return page.locator(".card h2").all_inner_texts()
+
+
+def piece(page, title):
+    return page.locator(f'.piece[aria-label="{title}"]')
+
+
+def places(page):
+    """Where each piece is on the board, whatever the camera does."""
+    read = "all => all.map(each => [each.ariaLabel, each.offsetParent && [each.piece.x, each.piece.y]])"
+    return {name: tuple(map(round, at)) for name, at in page.locator(".piece").evaluate_all(read)}
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def drag(page, title, dx, dy):
+    x, y = centre(piece(page, title))
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + dx, y + dy, steps=3)
+    page.mouse.up()
+    return x + dx, y + dy
+
+
+def test_search_facets_and_ranges_narrow_the_cards(make_view, show):
+    page = show(make_view())
+    page.fill("#search", "PECHE italy")
+    assert titles(page) == ["Pêche"]
+    page.fill("#search", "classified")
+    assert page.inner_text("#nothing") == "No record matches."
+    page.fill("#search", "")
+    page.check('label[title="red"] input')
+    page.check('label[title="Italy"] input')
+    assert titles(page) == ["Pêche", "Plum"]
+    assert page.inner_text('label[title="yellow"] small') == "1"
+    page.check('label[title="yellow"] input')
+    assert page.inner_text("#count") == "3 of 6 records"
+    page.click("#facets summary:text('price (€)')")
+    page.get_by_label("price (€), at most").fill("4")
+    assert titles(page) == ["Lemon", "Plum"]
+    page.get_by_label("Remove Italy").click()
+    page.get_by_label("Remove price").click()
+    assert len(titles(page)) == 5
+
+
+def test_the_table_sorts_numbers_as_numbers_with_gaps_last(make_view, show):
+    page = show(make_view(), "table")
+    first_cells = page.locator("#table .window .row > :first-child")
+    page.click(".head >> text=price (€)")
+    assert first_cells.all_inner_texts() == ["Lemon", "Lime", "Plum", "Cherry", "Pêche", "Banana"]
+    page.click(".head >> text=price (€)")
+    assert first_cells.all_inner_texts() == ["Pêche", "Cherry", "Plum", "Lime", "Lemon", "Banana"]
+    assert "secret" not in page.inner_text("#table")
+
+
+def test_the_keyboard_alone_reaches_details_and_moves_a_piece(make_view, show):
+    page = show(make_view())
+    for key in ["/", "ArrowDown", "ArrowRight", "Enter"]:
+        page.keyboard.press(key)
+    assert page.inner_text("#details [data-field=title]") == "Lemon"
+    assert "classified" not in page.inner_text("#details")
+    page.keyboard.press("Escape")
+    assert "Lemon" in page.inner_text(":focus")
+
+    page.press("[data-mode=board]", "Enter")
+    x, y = places(page)["Lime"]
+    piece(page, "Lime").press("ArrowDown")
+    assert places(page)["Lime"] == (x, y + 20)
+    page.keyboard.press("Delete")
+    assert "Lime" not in places(page)
+    page.keyboard.press("Control+z")
+    assert places(page)["Lime"] == (x, y + 20)
+
+
+def test_a_value_attracts_the_pieces_that_share_it(make_view, show):
+    page = show(make_view(), "board")
+    before = places(page)
+    piece(page, "Cherry").get_by_text("red", exact=True).click()
+    after = places(page)
+    x, y = after["Cherry"]
+    assert (x, y) == before["Cherry"]
+    assert all(abs(after[t][0] - x) + abs(after[t][1] - y) < 230 for t in ("Pêche", "Plum"))
+    assert len(set(after.values())) == 6
+    assert set(page.locator(".piece.dim h2").all_inner_texts()) == {"Lemon", "Lime", "Banana"}
+    assert page.inner_text("#board-note") == "colour: red. Gathered 3."
+    page.click("#undo")
+    assert places(page) == before
+
+
+def test_a_dragged_arrangement_is_kept_and_can_be_saved(make_view, show):
+    path = make_view()
+    page = show(path, "board")
+    dropped = drag(page, "Lime", 70, 45)
+    assert centre(piece(page, "Lime")) == pytest.approx(dropped, abs=1)
+    assert page.is_hidden("#details")
+    arranged = places(page)
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as("board.json")
+    page.reload()
+    page.wait_for_selector(".card")
+    page.click("[data-mode=board]")
+    assert places(page) == arranged
+
+    # Another browser, and a newer crawl that lacks one of the records.
+    other = show(make_view([fruit(*each) for each in FRUIT[:0:-1]]), "board")
+    other.set_input_files("#board-file", "w.yaml")
+    other.wait_for_selector("text=w.yaml is not a board")
+    other.set_input_files("#board-file", "board.json")
+    other.wait_for_selector("text=Left out 1")
+    assert places(other) == {name: at for name, at in arranged.items() if name != "Cherry"}
+
+
+def test_a_clipping_goes_on_the_board_and_brings_its_matches(make_view, show):
+    page = show(make_view())
+    page.click(".card >> text=Lime")
+    page.click("text=Clippings for the board")
+    page.click(".clippings button")
+    page.click("#close-details")
+    page.click("[data-mode=board]")
+    assert page.locator(".piece.clipping p").all_inner_texts() == [SENTENCE]
+    piece(page, "Lime").get_by_text("Peru").click()
+    assert list(places(page)) == ["Lime", "Banana"]
+
+
+def test_a_phone_filters_drags_and_pinches_by_touch(make_view, show):
+    page = show(make_view(), phone=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    for target in ["#open-filters", 'label[title="red"]', "#close-filters", "[data-mode=board]"]:
+        page.tap(target)
+    assert list(places(page)) == ["Cherry", "Pêche", "Plum"]
+    screen = page.context.new_cdp_session(page)
+
+    def touch(*moments):
+        for kind, points in zip(
+            ["touchStart", "touchMove", "touchEnd"], [*moments, []], strict=True
+        ):
+            fingers = [{"x": x, "y": y, "id": n} for n, (x, y) in enumerate(points)]
+            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    x, y = centre(piece(page, "Plum"))
+    touch([(x, y)], [(x + 30, y - 40)])
+    assert centre(piece(page, "Plum")) == pytest.approx((x + 30, y - 40), abs=1)
+    width = piece(page, "Plum").bounding_box()["width"]
+    touch([(8, 300), (8, 600)], [(8, 300), (8, 450)])
+    assert piece(page, "Plum").bounding_box()["width"] == pytest.approx(width / 2, abs=1)
+
+
+def test_light_and_dark(make_view, show):
+    page = show(make_view(), color_scheme="dark")
+
+    def red():
+        return int(
+            page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+        )
+
+    assert red() < 50
+    page.click("#theme")
+    assert red() > 200
+
+
+def test_only_the_rows_in_sight_are_drawn(make_view, show):
+    page = show(make_view([fruit(f"Kind {n}", "red", ["Peru"], n) for n in range(1200)]))
+    page.locator(".cell").first.press("End")
+    assert titles(page)[-1] == "Kind 1199"
+    assert len(titles(page)) < 40
+
+
+def test_text_and_addresses_from_pages_are_inert(make_view, show):
+    markup = "</script><img src=x onerror=document.title=1>\"'$&"
+    bad = fruit(markup, markup, [markup], 1) | {"location": "javascript:document.title=1"}
+    bad |= {
+        "image": "javascript:document.title=1",
+        "description": markup,
+        markup.replace(".", ""): markup,
+    }
+    page = show(make_view([bad, bad, fruit(*FRUIT[0])], "--title", markup))
+    assert titles(page)[0] == markup
+    page.click(".card")
+    assert page.inner_text("#details [data-field=colour]") == markup
+    for mode in ("table", "board"):
+        page.click(f"[data-mode={mode}]")
+    assert page.locator("img, a").count() == 0
+    assert page.title() == markup
+
+
+def test_a_failed_picture_leaves_a_text_card_and_offline_asks_for_none(make_view, show, serve):
+    site = serve()
+    records = [fruit(*FRUIT[0]) | {"image": site.url("/gone.png")}]
+    page = show(make_view(records, "--offline"))
+    page.click(".card")
+    assert page.inner_text("#details [data-field=image]") == site.url("/gone.png")
+    page.wait_for_selector(".card img", state="detached")
+    assert site.paths == []
+
+    show(make_view(records)).wait_for_selector(".card img", state="detached")
+    assert site.paths == ["/gone.png"]
+    assert "referer" not in site.requests[0].headers
+
+
+def test_docsets_without_their_wrappers_and_with_saved_pictures(cli, make_view, show, serve):
+    picture = BytesIO()
+    Image.new("RGB", (960, 600), "red").save(picture, "JPEG")
+    pages = {f"/{n}": f"<h1>Fig {n}</h1><b>{'ab'[n % 2]}</b><img src=/fig.jpg>" for n in range(4)}
+    site = serve(pages | {"/fig.jpg": picture.getvalue()})
+    cli("crawl", *map(site.url, pages), "-w", "w.yaml", "--actions", "images", "--delay", 0)
+    cli("view", "mmd-out", "-o", "view.html")
+    page = show(Path("view.html"))
+    page.check('label[title="b"] input')
+    assert sorted(titles(page)) == ["Fig 1", "Fig 3"]
+    assert (
+        page.locator(".card img").first.evaluate("i => i.decode().then(() => i.naturalWidth)")
+        == 480
+    )
+    assert site.pages.count("/fig.jpg") == 1
+
+
+def test_explode_shows_a_lists_items(cli, make_view, show):
+    hits = [{"heading": name, "link": f"http://{name}.test/"} for name in ("one", "two", "three")]
+    records = [{"_wrapper": "search", "_type": "search", "search_results": hits}]
+    page = show(make_view(records, "--explode", "search_results", "--limit", 2))
+    assert titles(page) == ["one", "two"]
+    assert "search_results" in cli("view", "out.jsonl", "--explode", "search_result").stderr
+
+
+def test_no_records(make_view, show):
+    page = show(make_view([]), "table")
+    assert page.inner_text("#nothing") == "There are no records."
+    page.click("[data-mode=board]")
+    assert places(page) == {}
+
+
+def test_only_an_earlier_view_is_replaced_unasked(cli, make_view):
+    make_view()
+    make_view()
+    Path("mine.html").write_text("my own page")
+    assert "--overwrite" in cli("view", "out.jsonl", "-o", "mine.html").stderr
+    assert "must end in .html" in cli("view", "out.jsonl", "-o", "out.jsonl").stderr
+    assert Path("mine.html").read_text() == "my own page"
+    assert cli("view", "absent", "-o", "new.html").exit_code != 0
+    assert not Path("new.html").exists()
+
+
+def test_damaged_lines_are_reported_and_the_rest_shown(cli, make_view):
+    make_view()
+    with Path("out.jsonl").open("a") as file:
+        file.write('{"title": "cut')
+    result = cli("view", "out.jsonl")
+    assert result.exit_code == 1
+    assert "with 6 records" in result.stderr
+    assert result.stderr.count("out.jsonl:7") == 1
+
+
+def test_too_many_records_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(view, "MAX_RECORDS", 2)
+    record = mmd.Repository.load()["document"].shape.record({"title": "A"})
+    assert mmd.write_view([record] * 2, tmp_path / "two.html") == 2
+    with pytest.raises(mmd.UsageError, match="at most 2"):
+        mmd.write_view([record] * 3, tmp_path / "three.html")
+    assert [path.name for path in tmp_path.iterdir()] == ["two.html"]
