@@ -3,7 +3,7 @@
     mmd crawl articles.txt --actions concepts -o wiki
     mmd concepts wiki "Einstein explained the photoelectric effect."
 
-The measures are those of Mihalcea and Csomai (2007) and of Milne and Witten (2008).
+The method is due to Mihalcea and Csomai, and to Milne and Witten.
 """
 
 import math

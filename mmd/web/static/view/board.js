@@ -5,7 +5,12 @@ const MAX_PIECES = 300;
 const MAX_GATHERED = 48;
 const MAX_UNDO = 100;
 const CHIPS_ON_A_PIECE = 4;
-const KEY_STEPS = { ArrowLeft: [-20, 0], ArrowRight: [20, 0], ArrowUp: [0, -20], ArrowDown: [0, 20] };
+const KEY_STEPS = {
+  ArrowLeft: [-20, 0],
+  ArrowRight: [20, 0],
+  ArrowUp: [0, -20],
+  ArrowDown: [0, 20],
+};
 const HINT = "Drag to arrange. Tap a value to gather all that share it.";
 
 class Board {
@@ -18,7 +23,11 @@ class Board {
   #storageKey = `board ${location.pathname}`;
 
   constructor(collection, openDetails) {
-    Object.assign(this, { collection, openDetails, camera: new Camera(byId("surface"), byId("world")) });
+    Object.assign(this, {
+      collection,
+      openDetails,
+      camera: new Camera(byId("surface"), byId("world")),
+    });
     this.byKey = new Map(collection.items.map((item) => [item.key, item]));
     trackPointers(byId("surface"), this.camera, this);
     byId("surface").onclick = (event) => event.target === byId("surface") && this.#letGo();
@@ -50,7 +59,8 @@ class Board {
   /** Add a piece, or take it off. The first one added by hand starts an empty board. */
   toggle(item, clipping) {
     const piece = this.has(item, clipping) && this.#find(item, clipping);
-    if (!piece && this.pieces.length >= MAX_PIECES) return this.#draw(`The board holds ${MAX_PIECES} pieces.`);
+    if (!piece && this.pieces.length >= MAX_PIECES)
+      return this.#draw(`The board holds ${MAX_PIECES} pieces.`);
     const kept = this.#isKnown ? this.pieces : [];
     this.#needsFit = byId("board").hidden;
     this.#change(() => {
@@ -73,7 +83,11 @@ class Board {
       const room = Math.max(0, Math.min(MAX_GATHERED - here.size, MAX_PIECES - 1 - others.length));
       const brought = absent.slice(0, room).map((each) => ({ item: each, clipping: null }));
       const matching = [anchor, ...present, ...brought];
-      gather(matching, others.filter((piece) => !matches(piece.item)), this.camera.aspect);
+      gather(
+        matching,
+        others.filter((piece) => !matches(piece.item)),
+        this.camera.aspect,
+      );
       this.pieces = [...new Set([...this.pieces, anchor, ...brought])];
       this.#magnet = { column, value, matches };
       this.camera.fit(matching, { least: READABLE_ZOOM });
@@ -156,20 +170,28 @@ class Board {
       piece.element ??= byId("world").appendChild(this.#element(piece));
       piece.element.style.zIndex = piece.z ?? 0;
       this.move(piece, 0, 0);
-      piece.element.classList.toggle("dim", !(this.#magnet?.matches(piece.item) ?? shown.has(piece.item)));
+      piece.element.classList.toggle(
+        "dim",
+        !(this.#magnet?.matches(piece.item) ?? shown.has(piece.item)),
+      );
       this.#drawChips(piece);
     }
     byId("undo").disabled = !this.#history.length;
-    byId("board-note").textContent = note || (this.pieces.length ? HINT : "Add records from their details, or press Results.");
+    byId("board-note").textContent =
+      note || (this.pieces.length ? HINT : "Add records from their details, or press Results.");
   }
 
   /** The value that gathered a piece comes first. Its type, its host and what most have come last. */
   #drawChips(piece) {
-    const isMagnet = ({ column, value }) => column === this.#magnet?.column && value === this.#magnet.value;
-    const rank = (pair) => (isMagnet(pair) ? -1 : +(pair.column.is_origin || this.collection.isUsual(pair)));
+    const isMagnet = ({ column, value }) =>
+      column === this.#magnet?.column && value === this.#magnet.value;
+    const rank = (pair) =>
+      isMagnet(pair) ? -1 : +(pair.column.is_origin || this.collection.isUsual(pair));
     const pairs = this.collection.sharedValues(piece.item).sort((a, b) => rank(a) - rank(b));
     const chips = pairs.slice(0, CHIPS_ON_A_PIECE).map((pair) => {
-      const button = chip(pair, (column, value) => this.attract(column, value, piece.item, piece.clipping));
+      const button = chip(pair, (column, value) =>
+        this.attract(column, value, piece.item, piece.clipping),
+      );
       button.classList.toggle("on", isMagnet(pair));
       return button;
     });
@@ -185,10 +207,21 @@ class Board {
       "div.words",
       {},
       element("h2", { dir: "auto" }, item.title),
-      blurb(clipping ? clipping.text : item.summary || factsOf(item, this.collection).map((fact) => fact.join(": ")).join(" · ")),
+      blurb(
+        clipping
+          ? clipping.text
+          : item.summary ||
+              factsOf(item, this.collection)
+                .map((fact) => fact.join(": "))
+                .join(" · "),
+      ),
     );
     const parts = [picture((clipping ?? item).picture), words, element("div.chips")];
-    const drawn = element("article.piece", { tabIndex: 0, piece, "aria-label": item.title }, ...parts);
+    const drawn = element(
+      "article.piece",
+      { tabIndex: 0, piece, "aria-label": item.title },
+      ...parts,
+    );
     drawn.classList.toggle("clipping", Boolean(clipping?.text));
     drawn.style.setProperty("--hue", this.collection.hueOf(item));
     drawn.onclick = (event) => event.target.closest(".chip") || this.openDetails(item);
@@ -217,7 +250,12 @@ class Board {
   /** Pieces are listed from the bottom of the pile. */
   #arrangement() {
     const stacked = this.pieces.toSorted((a, b) => (a.z ?? 0) - (b.z ?? 0));
-    const entry = ({ item, clipping, x, y }) => ({ record: item.key, clipping, x: Math.round(x), y: Math.round(y) });
+    const entry = ({ item, clipping, x, y }) => ({
+      record: item.key,
+      clipping,
+      x: Math.round(x),
+      y: Math.round(y),
+    });
     return { format: BOARD_FORMAT, pieces: stacked.map(entry) };
   }
 
@@ -226,15 +264,24 @@ class Board {
     const known = pieces.filter(({ record }) => this.byKey.has(record)).slice(0, MAX_PIECES);
     const restored = known.map(({ record, clipping = null, x, y }) => {
       const item = this.byKey.get(record);
-      return Object.assign(this.#find(item, clipping) ?? { item, clipping }, { x, y, z: ++this.#top });
+      return Object.assign(this.#find(item, clipping) ?? { item, clipping }, {
+        x,
+        y,
+        z: ++this.#top,
+      });
     });
     this.pieces = [...new Set(restored)];
     return pieces.length - known.length;
   }
 
   #download() {
-    const file = new Blob([JSON.stringify(this.#arrangement(), null, 1)], { type: "application/json" });
-    const link = element("a", { href: URL.createObjectURL(file), download: `${document.title}.board.json` });
+    const file = new Blob([JSON.stringify(this.#arrangement(), null, 1)], {
+      type: "application/json",
+    });
+    const link = element("a", {
+      href: URL.createObjectURL(file),
+      download: `${document.title}.board.json`,
+    });
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   }
@@ -243,7 +290,8 @@ class Board {
     const [file] = input.files;
     const arrangement = await new Response(file).json().catch(() => null);
     input.value = "";
-    if (!isArrangement(arrangement)) return this.#draw(`${file.name} is not a board that this page can open.`);
+    if (!isArrangement(arrangement))
+      return this.#draw(`${file.name} is not a board that this page can open.`);
     this.#change(() => {
       const missing = this.#restore(arrangement);
       this.camera.fit(this.pieces);
@@ -254,5 +302,7 @@ class Board {
 
 function isArrangement(saved) {
   const isPiece = (piece) => Number.isFinite(piece?.x) && Number.isFinite(piece.y);
-  return saved?.format === BOARD_FORMAT && Array.isArray(saved.pieces) && saved.pieces.every(isPiece);
+  return (
+    saved?.format === BOARD_FORMAT && Array.isArray(saved.pieces) && saved.pieces.every(isPiece)
+  );
 }

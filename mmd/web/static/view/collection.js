@@ -5,12 +5,17 @@ const compareTexts = new Intl.Collator(undefined, { numeric: true, sensitivity: 
 const TITLE = { label: "title", type: "text" };
 
 /** Lower case, without accents. */
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const fold = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 
 async function unpack(script) {
   const text = script.textContent;
   script.remove();
-  const bytes = Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0));
+  const bytes =
+    Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   return new Response(stream).json();
 }
@@ -22,7 +27,8 @@ async function loadCollection() {
   return new Collection(blocks.flat(), about.columns);
 }
 
-const valuesOf = (item, column) => (column === TITLE ? [item.title] : (item.values.get(column.number) ?? []));
+const valuesOf = (item, column) =>
+  column === TITLE ? [item.title] : (item.values.get(column.number) ?? []);
 
 /** The values that an item is filed under: a date goes by its year. */
 function facetValues(item, column) {
@@ -72,7 +78,9 @@ class Collection {
       }
     }
     for (const column of this.columns) {
-      column.isMonotonous = [...column.tally.keys()].some((value) => this.isUsual({ column, value }));
+      column.isMonotonous = [...column.tally.keys()].some((value) =>
+        this.isUsual({ column, value }),
+      );
     }
     const divides = ({ tally }) => tally.size > 1 || [...tally.values()][0] < this.items.length;
     const repeats = ({ tally, count, is_prose }) =>
@@ -81,11 +89,17 @@ class Collection {
     const byUse = (a, b) => b.count - a.count;
     this.facets = [
       ...worded.filter((column) => column.is_facet).sort(byUse),
-      ...worded.filter((column) => !column.is_facet && (column.type === "date" || repeats(column))).sort(byUse),
+      ...worded
+        .filter((column) => !column.is_facet && (column.type === "date" || repeats(column)))
+        .sort(byUse),
     ];
-    this.origins = this.facets.filter((column) => column.is_origin).sort((a, b) => a.number - b.number);
+    this.origins = this.facets
+      .filter((column) => column.is_origin)
+      .sort((a, b) => a.number - b.number);
     this.types = [...new Set(this.items.map((item) => item.type))];
-    this.measures = this.columns.filter(({ type, tally }) => type === "number" && tally.size > 1).sort(byUse);
+    this.measures = this.columns
+      .filter(({ type, tally }) => type === "number" && tally.size > 1)
+      .sort(byUse);
   }
 
   get isFiltered() {
@@ -107,11 +121,16 @@ class Collection {
       this.#order = descending ? this.items.toReversed() : this.items;
       return;
     }
-    const keyed = this.items.map((item) => ({ item, key: sortKey(valuesOf(item, column)[0], column) }));
+    const keyed = this.items.map((item) => ({
+      item,
+      key: sortKey(valuesOf(item, column)[0], column),
+    }));
     const compare = column.type === "text" ? compareTexts : (a, b) => a - b;
     const filled = keyed.filter(({ key }) => key !== undefined);
     filled.sort((a, b) => (descending ? compare(b.key, a.key) : compare(a.key, b.key)));
-    this.#order = [...filled, ...keyed.filter(({ key }) => key === undefined)].map(({ item }) => item);
+    this.#order = [...filled, ...keyed.filter(({ key }) => key === undefined)].map(
+      ({ item }) => item,
+    );
   }
 
   /** Set `shown` and `counts`. A facet's counts ignore its own choice, so that it can be widened. */
@@ -120,13 +139,17 @@ class Collection {
     this.counts = new Map(this.facets.map((column) => [column.number, new Map()]));
     const [chosen, ranges] = [[...this.chosen], [...this.ranges]];
     for (const item of this.#search()) {
-      const inRange = ([column, { min, max }]) => valuesOf(item, column).some((n) => min <= n && n <= max);
+      const inRange = ([column, { min, max }]) =>
+        valuesOf(item, column).some((n) => min <= n && n <= max);
       if (!ranges.every(inRange)) continue;
-      const missed = chosen.filter(([column, values]) => !facetValues(item, column).some((v) => values.has(v)));
+      const missed = chosen.filter(
+        ([column, values]) => !facetValues(item, column).some((v) => values.has(v)),
+      );
       if (missed.length > 1) continue;
       if (!missed.length) this.shown.push(item);
       for (const number of missed.length ? [missed[0][0].number] : item.values.keys()) {
-        if (this.counts.has(number)) tally(this.counts.get(number), facetValues(item, this.columns[number]));
+        if (this.counts.has(number))
+          tally(this.counts.get(number), facetValues(item, this.columns[number]));
       }
     }
   }
@@ -135,8 +158,12 @@ class Collection {
   #search() {
     if (!this.query) return this.#order;
     if (this.#found.query !== this.query) {
-      const terms = [...fold(this.query).matchAll(/"([^"]+)"?|[^\s"]+/g)].map((term) => term[1] ?? term[0]);
-      const items = this.#order.filter((item) => terms.every((term) => searchText(item).includes(term)));
+      const terms = [...fold(this.query).matchAll(/"([^"]+)"?|[^\s"]+/g)].map(
+        (term) => term[1] ?? term[0],
+      );
+      const items = this.#order.filter((item) =>
+        terms.every((term) => searchText(item).includes(term)),
+      );
       this.#found = { query: this.query, items };
     }
     return this.#found.items;
@@ -144,7 +171,7 @@ class Collection {
 
   /** Fold the texts a few at a time, so that the first search need not. */
   async prepareSearch() {
-    for (let next = 0; next < this.items.length; ) {
+    for (let next = 0; next < this.items.length;) {
       await new Promise((resume) => setTimeout(resume));
       const until = performance.now() + 8;
       while (next < this.items.length && performance.now() < until) searchText(this.items[next++]);
@@ -163,7 +190,9 @@ class Collection {
 
   /** The facet values that this item has in common with some others, and not with all. */
   sharedValues(item) {
-    const pairs = this.facets.flatMap((column) => facetValues(item, column).map((value) => ({ column, value })));
+    const pairs = this.facets.flatMap((column) =>
+      facetValues(item, column).map((value) => ({ column, value })),
+    );
     const others = ({ column, value }) => column.tally.get(value);
     return pairs.filter((pair) => others(pair) > 1 && others(pair) < this.items.length);
   }

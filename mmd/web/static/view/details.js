@@ -4,7 +4,11 @@ const MAX_CHIPS = 24;
 
 function chip({ column, value }, activate) {
   const title = `${column.label}: ${value} (${formatCount(column.tally.get(value))})`;
-  return element("button.chip", { title, onclick: () => activate(column, value) }, element("bdi", {}, String(value)));
+  return element(
+    "button.chip",
+    { title, onclick: () => activate(column, value) },
+    element("bdi", {}, String(value)),
+  );
 }
 
 class Details {
@@ -20,7 +24,9 @@ class Details {
       this.#opener = document.activeElement;
     }
     const shared = this.collection.sharedValues(item).slice(0, MAX_CHIPS);
-    const chips = shared.map((pair) => chip(pair, (column, value) => this.activate(column, value, item)));
+    const chips = shared.map((pair) =>
+      chip(pair, (column, value) => this.activate(column, value, item)),
+    );
     const record = this.#record(item);
     record.querySelector(":scope > dl")?.before(element("div.chips", {}, ...chips));
     byId("details-body").replaceChildren(record, this.#clippings(item));
@@ -42,7 +48,8 @@ class Details {
     for (const image of template.content.querySelectorAll("img")) {
       const url = image.getAttribute("src");
       image.src = thumbnails.get(url) ?? url;
-      image.onerror = () => image.replaceWith(image.matches(".mmd-picture") ? fileName(url) : image.alt);
+      image.onerror = () =>
+        image.replaceWith(image.matches(".mmd-picture") ? fileName(url) : image.alt);
     }
     return template.content.firstChild;
   }
@@ -53,8 +60,14 @@ class Details {
       const text = element("p", { dir: "auto" }, clipping.text || fileName(clipping.picture));
       return element("li", {}, text, this.#makePin(element("button"), item, number));
     });
-    const section = element("details.clippings", {}, element("summary", {}, "Clippings for the board"), element("ul", {}, ...rows));
-    const addPictures = () => rows.forEach((row, number) => row.prepend(picture(item.clippings[number].picture) ?? ""));
+    const section = element(
+      "details.clippings",
+      {},
+      element("summary", {}, "Clippings for the board"),
+      element("ul", {}, ...rows),
+    );
+    const addPictures = () =>
+      rows.forEach((row, number) => row.prepend(picture(item.clippings[number].picture) ?? ""));
     section.addEventListener("toggle", addPictures, { once: true });
     return section;
   }

@@ -43,7 +43,12 @@ class Facets {
       this.changed();
     };
     const inputs = element("div.range", {}, low, "to", high);
-    const group = element("details", { open: column.is_facet }, element("summary", {}, column.label), inputs);
+    const group = element(
+      "details",
+      { open: column.is_facet },
+      element("summary", {}, column.label),
+      inputs,
+    );
     this.#ranges.set(column, { group, low, high });
     return group;
   }
@@ -69,7 +74,9 @@ class Facets {
       column.type === "date" ? (a, b) => b - a : (a, b) => counts.get(b) - counts.get(a),
     );
     const values = [...new Set([...ranked.slice(0, list.most), ...chosen])];
-    const focused = [...list.values.children].findIndex((row) => row.contains(document.activeElement));
+    const focused = [...list.values.children].findIndex((row) =>
+      row.contains(document.activeElement),
+    );
     const rows = values.map((value) => {
       const box = element("input", { type: "checkbox", checked: chosen.has(value) });
       box.onchange = () => this.toggle(column, value);
@@ -81,7 +88,9 @@ class Facets {
         list.most += MORE_VALUES;
         this.#drawValues(column);
       };
-      rows.push(element("button.quiet", { onclick }, `${formatCount(ranked.length - list.most)} more`));
+      rows.push(
+        element("button.quiet", { onclick }, `${formatCount(ranked.length - list.most)} more`),
+      );
     }
     list.values.replaceChildren(...rows);
     (rows[focused]?.control ?? rows[focused])?.focus();

@@ -26,7 +26,10 @@ class Camera {
 
   get #clear() {
     const { clientWidth, clientHeight } = this.surface;
-    return { width: clientWidth - 2 * MARGIN.side, height: clientHeight - MARGIN.top - MARGIN.bottom };
+    return {
+      width: clientWidth - 2 * MARGIN.side,
+      height: clientHeight - MARGIN.top - MARGIN.bottom,
+    };
   }
 
   /** Where a piece would be in the middle of the screen. */
@@ -123,7 +126,11 @@ function trackPointers(surface, camera, pieces) {
   addEventListener("pointercancel", release);
 
   // The end of a drag is no click. A click made by a key has no `detail`.
-  surface.addEventListener("click", (event) => draggedLast && event.detail && event.stopPropagation(), true);
+  surface.addEventListener(
+    "click",
+    (event) => draggedLast && event.detail && event.stopPropagation(),
+    true,
+  );
 
   // A touchpad's pinch arrives as the wheel with Ctrl.
   const onWheel = (event) => {

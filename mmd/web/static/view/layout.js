@@ -28,7 +28,9 @@ function placesAround(centre, count, aspect = 1) {
 }
 
 function freePlace(near, taken) {
-  return placesAround(near, 4 * taken.length + 1).find((place) => !taken.some((piece) => overlap(place, piece)));
+  return placesAround(near, 4 * taken.length + 1).find(
+    (place) => !taken.some((piece) => overlap(place, piece)),
+  );
 }
 
 /** Put `matching` around its first piece. Of the `others`, only those in the way move. */
@@ -46,5 +48,10 @@ function gather(matching, others, aspect) {
 function boundsOf(pieces) {
   const [xs, ys] = [pieces.map(({ x }) => x), pieces.map(({ y }) => y)];
   const [x, y] = [Math.min(...xs), Math.min(...ys)];
-  return { x, y, width: Math.max(...xs) + PIECE.width - x, height: Math.max(...ys) + PIECE.height - y };
+  return {
+    x,
+    y,
+    width: Math.max(...xs) + PIECE.width - x,
+    height: Math.max(...ys) + PIECE.height - y,
+  };
 }

@@ -4,7 +4,9 @@ function setUpTheme() {
   const root = document.documentElement;
   root.dataset.theme = memory.get("theme") ?? "";
   byId("theme").onclick = () => {
-    const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const isDark = root.dataset.theme
+      ? root.dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     memory.set("theme", (root.dataset.theme = isDark ? "light" : "dark"));
   };
 }
@@ -18,7 +20,11 @@ function setUpView(collection) {
   const cards = new Scroller(byId("cards"), (item) => card(item, collection), open);
   const table = new Table(collection, open, sortBy);
   const views = { cards, table, board };
-  const sortable = [null, TITLE, ...collection.columns.toSorted((a, b) => compareTexts(a.label, b.label))];
+  const sortable = [
+    null,
+    TITLE,
+    ...collection.columns.toSorted((a, b) => compareTexts(a.label, b.label)),
+  ];
 
   function refresh() {
     collection.refresh();
@@ -67,7 +73,12 @@ function setUpView(collection) {
     } else if (event.key === "/" && !isTyping) {
       event.preventDefault();
       byId("search").select();
-    } else if (event.key === "z" && (event.ctrlKey || event.metaKey) && mode === "board" && !isTyping) {
+    } else if (
+      event.key === "z" &&
+      (event.ctrlKey || event.metaKey) &&
+      mode === "board" &&
+      !isTyping
+    ) {
       board.undo();
     } else if (event.key === "ArrowDown" && event.target === byId("search") && mode !== "board") {
       event.preventDefault();
@@ -75,8 +86,11 @@ function setUpView(collection) {
     }
   }
 
-  byId("sort").append(...sortable.map((column) => new Option(column ? `By ${column.label}` : "Unsorted")));
-  byId("sort").onchange = (event) => sortBy(sortable[event.target.selectedIndex], collection.sort.descending);
+  byId("sort").append(
+    ...sortable.map((column) => new Option(column ? `By ${column.label}` : "Unsorted")),
+  );
+  byId("sort").onchange = (event) =>
+    sortBy(sortable[event.target.selectedIndex], collection.sort.descending);
   byId("direction").onclick = () => sortBy(collection.sort.column, !collection.sort.descending);
   byId("search").oninput = (event) => {
     collection.query = event.target.value.trim();
@@ -86,7 +100,10 @@ function setUpView(collection) {
   byId("close-filters").onclick = () => showFilters(false);
   for (const button of byId("modes").children) button.onclick = () => showAs(button.dataset.mode);
   addEventListener("keydown", onKey);
-  document.body.classList.toggle("pictured", collection.items.some((item) => item.picture));
+  document.body.classList.toggle(
+    "pictured",
+    collection.items.some((item) => item.picture),
+  );
   collection.query = byId("search").value.trim();
   showAs("cards");
   collection.prepareSearch();

@@ -69,10 +69,18 @@ class Scroller {
 
   #onKey(event) {
     const all = this.items.length;
-    const steps = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -this.perRow, ArrowDown: this.perRow, Home: -all, End: all };
+    const steps = {
+      ArrowLeft: -1,
+      ArrowRight: 1,
+      ArrowUp: -this.perRow,
+      ArrowDown: this.perRow,
+      Home: -all,
+      End: all,
+    };
     if (this.perRow === 1) steps.ArrowLeft = steps.ArrowRight = 0; // They scroll the table.
     if (event.key === "Enter" || event.key === " ") event.target.click();
-    else if (steps[event.key]) this.focus(Math.max(0, Math.min(all - 1, event.target.position + steps[event.key])));
+    else if (steps[event.key])
+      this.focus(Math.max(0, Math.min(all - 1, event.target.position + steps[event.key])));
     else return;
     event.preventDefault();
   }
@@ -95,7 +103,9 @@ function sourceOf(item, collection) {
 /** A few labels and values: what the items are sorted by, then fields in which they differ. */
 function factsOf(item, collection) {
   const sorted = collection.sort.column;
-  const columns = item.facts.map((number) => collection.columns[number]).filter((column) => column !== sorted);
+  const columns = item.facts
+    .map((number) => collection.columns[number])
+    .filter((column) => column !== sorted);
   columns.sort((a, b) => a.isMonotonous - b.isMonotonous);
   if (item.values.has(sorted?.number) && !sorted.is_prose) columns.unshift(sorted);
   return columns.slice(0, MAX_FACTS).map((column) => [column.label, cellText(item, column)]);
@@ -125,14 +135,19 @@ class Table {
   }
 
   show(items) {
-    const sample = items.filter((_, position) => position % Math.ceil(items.length / COLUMN_SAMPLE) === 0);
+    const sample = items.filter(
+      (_, position) => position % Math.ceil(items.length / COLUMN_SAMPLE) === 0,
+    );
     this.columns = [TITLE, ...this.#fullest(sample)];
     const head = byId("table").querySelector(".head");
     const focused = [...head.children].findIndex((cell) => cell.contains(document.activeElement));
     head.replaceChildren(...this.columns.map((column) => this.#heading(column)));
     head.children[focused]?.firstChild.focus();
     const widths = this.columns.map((column) => widthOf(column, sample));
-    byId("table").style.setProperty("--columns", widths.map((width) => `minmax(0, ${width}fr)`).join(" "));
+    byId("table").style.setProperty(
+      "--columns",
+      widths.map((width) => `minmax(0, ${width}fr)`).join(" "),
+    );
     byId("table").style.setProperty("--width", `${widths.reduce((a, b) => a + b)}px`);
     this.scroller.show(items);
   }
@@ -145,8 +160,12 @@ class Table {
     const all = this.collection.items.length;
     const tells = (column) => column.tally.size > 1 || column.count < all || !column.is_facet;
     const use = (column) => (column === sort.column ? Infinity : (filled.get(column.number) ?? 0));
-    const fullest = columns.filter((column) => use(column) && tells(column)).sort((a, b) => use(b) - use(a));
-    return fullest.slice(0, MAX_COLUMNS).sort((a, b) => a.is_prose - b.is_prose || a.number - b.number);
+    const fullest = columns
+      .filter((column) => use(column) && tells(column))
+      .sort((a, b) => use(b) - use(a));
+    return fullest
+      .slice(0, MAX_COLUMNS)
+      .sort((a, b) => a.is_prose - b.is_prose || a.number - b.number);
   }
 
   #heading(column) {
@@ -158,14 +177,23 @@ class Table {
   }
 
   #row(item) {
-    const cell = (column) => element(`div.${column.type}`, { role: "cell" }, element("bdi", {}, cellText(item, column)));
+    const cell = (column) =>
+      element(`div.${column.type}`, { role: "cell" }, element("bdi", {}, cellText(item, column)));
     return element("div.row", { role: "row" }, ...this.columns.map(cell));
   }
 }
 
 /** Wide enough, in pixels, for the label and for nine cells in ten. */
 function widthOf(column, items) {
-  const lengths = items.map((item) => cellText(item, column).length).filter(Boolean).sort((a, b) => a - b);
-  const characters = Math.max(column.label.length + 2, lengths[Math.floor(lengths.length * 0.9)] ?? 0);
-  return Math.round(column === TITLE ? Math.min(340, 60 + 8.4 * characters) : Math.min(240, 34 + 7.4 * characters));
+  const lengths = items
+    .map((item) => cellText(item, column).length)
+    .filter(Boolean)
+    .sort((a, b) => a - b);
+  const characters = Math.max(
+    column.label.length + 2,
+    lengths[Math.floor(lengths.length * 0.9)] ?? 0,
+  );
+  return Math.round(
+    column === TITLE ? Math.min(340, 60 + 8.4 * characters) : Math.min(240, 34 + 7.4 * characters),
+  );
 }
