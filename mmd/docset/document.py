@@ -40,26 +40,31 @@ class Document(Mapping[str, Any]):
 
     def _put(self, path: str, value: Any, add: bool) -> None:
         *above, (item, index) = self.skeleton.resolve(path)
-        # Work on copies along the path, so that a refused value changes nothing.
-        top = parent = dict(self._values)
+        if index is None and not add:
+            values = _accepted(item, value, path)
+        else:
+            values = _accepted(item, [value] if item.many else value, path)
+        parent = self._values
+        new_parents = []  # Attached last, so that a refused write changes nothing.
         for step, position in above:
             siblings = _listed(step, parent)
             if position is None and len(siblings) > 1:
                 raise Violation(path, "name", f"say which one, as in {step.identifier}[2]")
             position = position or 1
-            child = dict(siblings[position - 1]) if position <= len(siblings) else {}
-            _store(step, parent, _placed(step, siblings, position, child, path))
+            _check_index(step, siblings, position, path)
+            child = siblings[position - 1] if position <= len(siblings) else {}
+            if position > len(siblings):
+                new_parents.append((step, parent, [child], position))
             parent = child
-        present = _listed(item, parent)
-        if add and index is None:
-            index = len(present) + 1
-        if index is not None:
-            given = _accepted(item, [value] if item.many else value, path)
-            for each in given:
-                _store(item, parent, _placed(item, present, index, each, path))
-        else:
-            _store(item, parent, _accepted(item, value, path))
-        self._values = top
+        if index is None and not add:
+            parent.pop(item.identifier, None)
+            index = 1
+        elif values:
+            index = index or len(_listed(item, parent)) + 1
+            _check_index(item, _listed(item, parent), index, path)
+        if values and index:
+            for place in (*new_parents, (item, parent, values, index)):
+                _store(*place)
 
     def find(self, semantic: str) -> dict[str, Any]:
         """Return the values of the items that carry a semantic label, by path."""
@@ -105,19 +110,18 @@ def _listed(item: Item, parent: Values) -> list[Any]:
     return [] if value is None else value if item.many else [value]
 
 
-def _store(item: Item, parent: Values, values: list[Any]) -> None:
-    if values:
-        parent[item.identifier] = values if item.many else values[0]
+def _store(item: Item, parent: Values, values: list[Any], index: int) -> None:
+    if item.many:
+        parent.setdefault(item.identifier, [])[index - 1 : index] = values
     else:
-        parent.pop(item.identifier, None)
+        parent[item.identifier] = values[0]
 
 
-def _placed(item: Item, present: list[Any], index: int, value: Any, path: str) -> list[Any]:
+def _check_index(item: Item, present: list[Any], index: int, path: str) -> None:
     if item.max is not None and index > item.max:
         raise Violation(path, "max", f"{item.identifier} takes at most {item.max}")
     if index > len(present) + 1:
         raise Violation(path, "name", f"write {item.identifier}[{len(present) + 1}] first")
-    return [*present[: index - 1], value, *present[index:]]
 
 
 def _accepted(item: Item, value: Any, path: str) -> list[Any]:

@@ -14,6 +14,7 @@ from operator import itemgetter
 from typing import Any
 
 from mmd.docset.rules import conform
+from mmd.docset.scalars import as_text
 from mmd.docset.skeleton import MAX_DEPTH, Group, Item, Skeleton
 
 _RUN, _SIMPLE, _SIMPLE_LIST, _COMPLEX, _COMPLEX_LIST = range(5)
@@ -29,7 +30,11 @@ _Step = tuple[int, str, Any, Any]
 class Encoder:
     def __init__(self, skeleton: Skeleton) -> None:
         self._root = skeleton.root
-        self._plans = _Plans(skeleton.root, {})
+        self._plans = _Plans(skeleton.root, {}, drops_none=False)
+        textual = [
+            item.scalar for _, item in skeleton if not (item.children or item.scalar.writers)
+        ]
+        self._all_take_numbers = all(scalar.accept is as_text for scalar in textual)
 
     def encode(self, values: Any, conformed: bool = False) -> bytes:
         """Return a document's line, less its sequence number and delimiter. Raises `Violation`."""
@@ -38,7 +43,13 @@ class Encoder:
         try:
             _gather(self._plans, values, markup, texts, 0)
             texts.append("")
-            joined = "\0".join(texts)
+            try:
+                joined = "\0".join(texts)
+            except TypeError:
+                if not self._all_take_numbers:
+                    raise
+                texts = [text if type(text) is str else as_text(text) for text in texts]
+                joined = "\0".join(texts)
             if (
                 "\n" in joined
                 or "[" in joined
@@ -53,12 +64,17 @@ class Encoder:
         except (TypeError, ValueError, KeyError, RecursionError, OverflowError):
             if conformed:
                 raise
+        if not self._plans.drops_none:
+            # Looking for None has a cost, which only those who write it should pay.
+            self._plans = _Plans(self._root, {}, drops_none=True)
         return self.encode(conform(self._root, values), conformed=True)
 
 
 def _gather(plans: _Plans, values: Any, markup: list[str], texts: list[Any], depth: int) -> None:
     if type(values) is not dict or depth > MAX_DEPTH:
         raise TypeError
+    if plans.drops_none and None in values.values():
+        values = {k: v for k, v in values.items() if v is not None or k not in plans.identifiers}
     for kind, template, pick, extra in plans[tuple(values)]:
         value = pick(values)
         if kind == _RUN:
@@ -91,7 +107,11 @@ def _gather(plans: _Plans, values: Any, markup: list[str], texts: list[Any], dep
 class _Plans(dict[tuple[str, ...], list[_Step]]):
     """The steps that write a group's values, by the keys of those values."""
 
-    def __init__(self, group: Group, known: dict[Group, _Plans]) -> None:
+    __slots__ = ("_group", "_known", "drops_none", "identifiers")
+
+    def __init__(self, group: Group, known: dict[Group, _Plans], drops_none: bool) -> None:
+        self.drops_none = drops_none
+        self.identifiers = {item.identifier for item in group}
         self._group = group
         self._known = known
 
@@ -113,7 +133,9 @@ class _Plans(dict[tuple[str, ...], list[_Step]]):
         pick, bounds = itemgetter(item.identifier), (item.min, item.max or float("inf"))
         if item.children is None:
             return _SIMPLE_LIST, f"{_opening(item)}%s]", pick, (item.scalar.writers, *bounds)
-        plans = self._known.setdefault(item.children, _Plans(item.children, self._known))
+        if item.children not in self._known:
+            self._known[item.children] = _Plans(item.children, self._known, self.drops_none)
+        plans = self._known[item.children]
         if item.many:
             return _COMPLEX_LIST, _opening(item), pick, (plans, *bounds)
         return _COMPLEX, _opening(item), pick, plans

@@ -93,6 +93,10 @@ def _finite(value: Any) -> float:
     return number
 
 
+def _float_text(value: float) -> str:
+    return repr(_finite(value))
+
+
 def _boolean(value: Any) -> bool:
     truth = _BOOLEANS.get(value.lower()) if isinstance(value, str) else value
     if not isinstance(truth, bool):
@@ -147,7 +151,7 @@ _UNTYPED = Scalar("String", "text, a number or a date", as_text)
 _TYPED = [
     *(Scalar(name, "text", _text) for name in ("String", "ParsedURL", "Color")),
     Scalar("Integer", "a whole number", _integer, {int: repr}, int),
-    Scalar("Float", "a finite number", _float, {float: lambda x: repr(_finite(x))}, _finite),
+    Scalar("Float", "a finite number", _float, {float: _float_text, int: _float_text}, _finite),
     Scalar("Boolean", "true or false", _boolean, {bool: ("false", "true").__getitem__}, _boolean),
     Scalar(
         "Date",

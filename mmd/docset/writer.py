@@ -133,7 +133,9 @@ class Writer:
 
     def write(self, document: Mapping[str, Any] | Metadata) -> int:
         """Add a document and return its sequence number. A `Violation` writes nothing."""
-        values = document._values if type(document) is Document else document
+        values: Any = document
+        if type(values) is not dict and isinstance(values, Document | Metadata):
+            values = values._values
         try:
             data = self._encode(values)
         except UnknownItem:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import zlib
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmd.errors import import_extra
+
+_MAX_STEM_BYTES = 150
 
 
 class Format(NamedTuple):
@@ -55,4 +58,6 @@ def file_stem(type_name: str) -> str:
     """Return a type's name as a part of a file's name, which cannot lead out of its folder."""
     safe = (c if c.isalnum() or c in "_-." else f"%{ord(c):02X}" for c in type_name)
     stem = "".join(safe)
+    if len(stem.encode()) > _MAX_STEM_BYTES:
+        stem = f"{stem[: _MAX_STEM_BYTES // 5]}-{zlib.crc32(stem.encode()):08x}"
     return f"%2E{stem[1:]}" if stem.startswith(".") else stem

@@ -84,7 +84,8 @@ def _without_empty(values: Values) -> Values:
 
 
 def _type_name(values: Values) -> str:
-    return str(values.get("_type", "records"))
+    name = values.get("_type")
+    return name if isinstance(name, str) and name else "records"
 
 
 class _Seen:

@@ -17,7 +17,7 @@ from mmd.output.tables import Table
 
 _COLUMN_TYPES = {"Integer": "INTEGER", "Float": "REAL", "Boolean": "INTEGER"}
 _KEYS = ("_id", "_parent_id", "_position")
-_BATCH_ROWS = 500
+_BATCH_ROWS = 50
 
 
 def write_sqlite(tables: list[Table], path: Path) -> None:

@@ -55,6 +55,9 @@ def test_loose_mappings_are_tidied(tmp_path, skeleton):
         writer.write(FIRST)
         writer.write(loose)
         writer.write(SECOND | {"GROOM": SECOND["GROOM"] | {"PARENT": None}})
+        for change in ({"MDATE": None}, {"DATE": None}):
+            with pytest.raises(docset.Violation):
+                writer.write(SECOND | change)
     assert body(writer.path) == [*LINES, LINES[1].replace("[A2]", "[A3]")]
 
 
@@ -220,3 +223,18 @@ def test_a_foreign_file_with_no_last_line_end_is_appended_to(tmp_path):
     with docset.append(path) as writer:
         writer.write(SECOND)
     assert body(path) == LINES
+
+
+def test_a_document_changes_only_by_writes_that_it_accepts(tmp_path):
+    line = docset.Item("line", docset.Group([docset.Item("tag", max=None)]), max=None)
+    with docset.create(tmp_path / "a.docset", docset.Skeleton("t", docset.Group([line]))) as writer:
+        document = writer.document()
+    document["line.tag"] = ["a", "b", "c"]
+    document["line.tag[2]"] = "B"
+    document.add("line", {"tag": "d"})
+    for path in ("line.tag", "line[3].tag[2]", "line[4].tag"):
+        with pytest.raises(docset.Violation):
+            document[path] = "x"
+    assert document == {"line": [{"tag": ["a", "B", "c"]}, {"tag": ["d"]}]}
+    document["line[1].tag"] = None
+    assert document["line.tag"] == ["d"]

@@ -207,7 +207,7 @@ def test_names_from_a_file_stay_names(tmp_path):
     from mmd.docset import Group, Item, Skeleton
 
     names = ["_id", 'a"); DROP TABLE x', "=cmd", "1 x", "xmlns", "a_b"]
-    for number, name in enumerate(["../../x", "sqlite_master"]):
+    for number, name in enumerate(["../../x" * 50, "sqlite_master"]):
         skeleton = Skeleton(name, Group([*map(Item, names), Item("a", Group([Item("b")]))]))
         with mmd.docset.create(tmp_path / f"{number}.docset", skeleton) as writer:
             writer.write(dict.fromkeys(names, "v") | {"a": {"b": "w"}})
