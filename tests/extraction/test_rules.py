@@ -116,7 +116,7 @@ def test_a_css_list_does_not_find_the_item_that_it_starts_from():
     }
 
 
-@pytest.mark.parametrize("xpath", ["count(1)", ".///p"])
+@pytest.mark.parametrize("xpath", ["count(1)", "///p"])
 def test_a_rule_that_fails_loses_only_its_field(xpath):
     record = extract(f"a: {xpath}\nb: p", "<p>x")
     assert record["b"] == "x"
