@@ -34,7 +34,7 @@ selector: {domain: api.weather.gov, url_regex: '[^?]+/gridpoints/\w+/\d+(,|%2C)\
 example_url: https://api.weather.gov/gridpoints/SEW/124,67
 fields:
   title: {json_path: properties.@id, regex: 'gridpoints/(.+)'}
-  place: &corner
+  place:
     fields:
       latitude: $.geometry.coordinates[0][0][1]
       longitude: $.geometry.coordinates[0][0][0]
@@ -70,7 +70,10 @@ example_url: https://api.weather.gov/gridpoints/SEW/124,67/forecast
 fields:
   title: $.properties.periods[0].name
   description: $.properties.periods[0].detailedForecast
-  place: *corner
+  place:
+    fields:
+      latitude: $.geometry.coordinates[0][0][1]
+      longitude: $.geometry.coordinates[0][0][0]
   time: {from: [$.properties.updateTime, $.properties.updated], required: true}
   conditions: $.properties.periods[0].shortForecast
   image: $.properties.periods[0].icon
