@@ -177,4 +177,6 @@ def _matched_length(selector: Selector, url: str) -> int:
     match = find(url)
     if match is None and "https?:" not in pattern.source:
         match = find(f"http{url[5:]}" if url.startswith("https:") else f"https{url[4:]}")
+    if match is None and "#" in url:
+        return _matched_length(selector, url.partition("#")[0])
     return 1 + len(match[0]) if match else 0

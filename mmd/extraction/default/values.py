@@ -6,8 +6,10 @@ import re
 from html import unescape
 from typing import Any
 
+from mmd.errors import ConversionError
 from mmd.extraction import html
 from mmd.extraction.embedded import Item
+from mmd.metadata import parse_duration
 
 _MARKUP = re.compile(
     r"</?(?:p|br|div|span|a|b|i|u|em|strong|ul|ol|li|h\d|img|sup|sub|font)(?:\s[^<>]*)?/?>",
@@ -15,14 +17,6 @@ _MARKUP = re.compile(
 )
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?", re.ASCII)
-_AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?)"
-_DURATION = re.compile(
-    rf"P(?:0+Y)?(?:0+M)?(?:{_AMOUNT}D)?(?:T(?:{_AMOUNT}H)?(?:{_AMOUNT}M)?(?:{_AMOUNT}S)?)?"
-)
-_WRITTEN_DURATION = re.compile(
-    rf"(?:{_AMOUNT} ?days?,? ?)?(?:{_AMOUNT} ?h(?:ou)?r?s?,? ?)?(?:{_AMOUNT} ?min(?:ute)?s?,? ?)?"
-    rf"(?:{_AMOUNT} ?sec(?:ond)?s?)?"
-)
 
 
 def each(value: Any) -> list[Any]:
@@ -94,14 +88,15 @@ def number(value: Any) -> int | float | str:
     return written
 
 
-def duration(value: Any, unit: int = 1) -> int | str | None:
-    """Count an ISO 8601 duration in units of `unit` seconds."""
+def duration(value: Any, unit: int = 1) -> int | None:
+    """Count a duration in units of `unit` seconds."""
     written = text(item(value).get("maxValue", value))
-    match = _DURATION.fullmatch(written.upper()) or _WRITTEN_DURATION.fullmatch(written.lower())
-    if not match:
+    if written.count(":") == 1:
+        return None  # Recipes mean hours and minutes by 1:30, and videos minutes and seconds.
+    try:
+        return round(parse_duration(written) / unit) or None
+    except ConversionError:
         return None
-    parts = zip(match.groups("0"), (86400, 3600, 60, 1), strict=True)
-    return round(sum(float(count) * seconds for count, seconds in parts) / unit) or None
 
 
 def comparable(words: str) -> str:
