@@ -63,3 +63,18 @@ def read_jsonl(path):
 def use_bytecode():
     """Let every crawler start from compiled modules, as it does once pip has installed it."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+class Growing:
+    """Counts the lines of a file that a crawl is writing."""
+
+    def __init__(self, path):
+        self.path, self._read, self._lines = path, 0, 0
+
+    def lines(self):
+        if self.path.exists():
+            with self.path.open("rb") as file:
+                file.seek(self._read)
+                self._lines += file.read().count(b"\n")
+                self._read = file.tell()
+        return self._lines

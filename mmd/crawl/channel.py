@@ -6,6 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 _PREFIX = 8
+_CHUNK = 2**18
+
+
+def socket_pair() -> tuple[socket.socket, socket.socket]:
+    ends = socket.socketpair()
+    for end in ends:
+        for buffer in (socket.SO_SNDBUF, socket.SO_RCVBUF):
+            end.setsockopt(socket.SOL_SOCKET, buffer, _CHUNK)  # macOS would give 8 kB.
+    return ends
 
 
 def frame(message: object) -> bytes:
@@ -16,7 +25,7 @@ def frame(message: object) -> bytes:
 def read_one(end: socket.socket) -> Any:
     """Wait for a message that no other follows until it is answered."""
     unframer = Unframer()
-    while data := end.recv(2**18):
+    while data := end.recv(_CHUNK):
         for message in unframer.feed(data):
             return message
     raise EOFError
@@ -60,7 +69,7 @@ class Channel:
     def receive(self) -> list[Any]:
         """Return the messages that have arrived. Raises EOFError if the worker is gone."""
         try:
-            data = self.socket.recv(2**18)
+            data = self.socket.recv(_CHUNK)
         except BlockingIOError:
             return []
         except OSError:

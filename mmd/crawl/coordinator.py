@@ -176,10 +176,14 @@ class Coordinator:
             self._listener.progress(summary, lambda: summary.inputs)
             return
         self._taking_in = False
+        if not summary.resumed and (repeats := summary.inputs - self._frontier.size()):
+            self._listener.notice(
+                f"{repeats:,} of the inputs repeat an earlier URL, and are skipped"
+            )
         if self._journal.wrappers_changed:
             self._listener.notice(
-                "the wrappers have changed since the last run of this crawl. The records that it "
-                "has stay as they are; --overwrite extracts them all again."
+                "the wrappers have changed since the last run of this crawl, or --wrapper or "
+                "--follow has. Pages that are done stay as they are; --overwrite does all again."
             )
         self._journal.begin()
         self._commit()

@@ -1,16 +1,15 @@
 """Every page that the crawl knows of, on disk: each once, with what became of it."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from mmd.crawl.addresses import host_of, page_key
 from mmd.crawl.jobs import Task
-from mmd.crawl.scope import UNLIMITED, Scope, site_of
+from mmd.crawl.named import Named
+from mmd.crawl.scope import UNLIMITED, Scope
 from mmd.crawl.state import State
-from mmd.urls import domains
 
 URGENT, ORDINARY = 0, 1
 
@@ -32,26 +31,30 @@ class Candidate(NamedTuple):
     context: dict[str, Any] | None = None
 
 
+_NEARER = "(excluded.depth, excluded.turns) < (depth, turns)"
+_HELD = f"status IN ({Status.TOO_DEEP}, {Status.EXCLUDED})"
 _ADD = f"""
 INSERT INTO pages (key, url, host, rank, depth, turns, status, context)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 ON CONFLICT (key) DO UPDATE SET
-    rank = min(rank, excluded.rank), depth = min(depth, excluded.depth),
-    turns = iif((excluded.depth, excluded.turns) < (depth, turns), excluded.turns, turns),
-    context = iif(status = {Status.TOO_DEEP}, excluded.context, context),
-    status = iif(status = {Status.TOO_DEEP}, excluded.status, status)
-WHERE (excluded.depth, excluded.turns) < (depth, turns) OR (excluded.rank < rank AND status = 0)
+    rank = min(rank, excluded.rank),
+    depth = min(depth, excluded.depth),
+    turns = CASE WHEN {_NEARER} THEN excluded.turns ELSE turns END,
+    context = CASE WHEN {_NEARER} THEN excluded.context ELSE context END,
+    status = CASE WHEN {_HELD} THEN excluded.status ELSE status END
+WHERE {_NEARER} OR (excluded.rank < rank AND status = 0)
 """
 # A page may be reached the long way round first. When the short way turns up, what lies
 # beyond it comes nearer too, so the pages crawled do not depend on which server was quicker.
+_SHORTEN = """
+    UPDATE pages SET depth = new.depth + {cost}, status = CASE WHEN {held} THEN 0 ELSE status END
+    WHERE key IN (SELECT value FROM json_each(new.links, '$[{cost}]'))
+    AND depth > new.depth + {cost};
+"""
 _SHORTEN_PATHS = f"""
 CREATE TEMP TRIGGER shorten AFTER UPDATE OF depth ON pages
-WHEN new.links IS NOT NULL AND new.depth < old.depth BEGIN
-    UPDATE pages
-    SET depth = new.depth + link.value, status = iif(status = {Status.TOO_DEEP}, 0, status)
-    FROM json_each(new.links) AS link
-    WHERE pages.key = link.key AND depth > new.depth + link.value;
-END
+WHEN new.links IS NOT NULL AND new.depth < old.depth
+BEGIN {_SHORTEN.format(cost=0, held=_HELD)} {_SHORTEN.format(cost=1, held=_HELD)} END
 """
 _PENDING = """
 SELECT id, coalesce(url, key), rank, depth, turns, context FROM pages INDEXED BY pending
@@ -65,7 +68,7 @@ class Frontier:
         self._scope = scope
         self._taken: set[int] = set()
         self._marks: list[tuple[int, int]] = []
-        self.is_named: Callable[[str], bool] = lru_cache(maxsize=4096)(self._is_named)
+        self.named = Named(state)
         self._db.execute("PRAGMA recursive_triggers = ON")
         self._db.execute(_SHORTEN_PATHS)
         due = [Status.DEFERRED, Status.FAILED] if retry_failed else [Status.DEFERRED]
@@ -76,8 +79,7 @@ class Frontier:
             "DELETE FROM failures WHERE coalesce((SELECT status FROM pages WHERE id = page), 0) = 0"
         )
         if state.get("scope") != scope.signature:
-            held = _listed([Status.TOO_DEEP, Status.EXCLUDED])
-            self._db.execute(f"UPDATE pages SET status = 0 WHERE status IN ({held})")
+            self._db.execute(f"UPDATE pages SET status = 0 WHERE {_HELD}")
             state.set("scope", scope.signature)
 
     def add(self, candidates: Iterable[Candidate]) -> dict[str, int]:
@@ -100,16 +102,12 @@ class Frontier:
         self._db.executemany(_ADD, rows)
         return hosts
 
-    def add_links(self, task: Task, links: list[Candidate]) -> dict[str, int]:
+    def add_links(self, page: int, links: list[Candidate]) -> dict[str, int]:
         """Add the links of a page. Their depths and turns count from that page's."""
-        depth, turns = task.depth, task.turns
-        if depth or turns:
-            query = "SELECT depth, turns FROM pages WHERE id = ?"
-            depth, turns = self._db.execute(query, (task.id,)).fetchone()
-        if depth and self._scope.depth != UNLIMITED:
-            nearest_last = sorted(links, key=lambda link: -link.depth)
-            costs = json.dumps({page_key(link.url): link.depth for link in nearest_last})
-            self._db.execute("UPDATE pages SET links = ? WHERE id = ?", (costs, task.id))
+        query = "SELECT depth, turns FROM pages WHERE id = ?"
+        depth, turns = self._db.execute(query, (page,)).fetchone()
+        if depth:
+            self._note_links(page, links)
         return self.add(
             Candidate(url, depth + cost, turn and turns + 1, rank, context)
             for url, cost, turn, rank, context in links
@@ -152,20 +150,18 @@ class Frontier:
         row = self._db.execute(query, (page_key(task.url),)).fetchone()
         return row is not None and row[0] != task.id and row[1] in (Status.PENDING, Status.DONE)
 
-    def claim_target(self, task: Task) -> dict[str, int]:
-        """Make the page that `task` was redirected to its own, unless it is another's."""
+    def claim_target(self, task: Task) -> int:
+        """Return the page that `task` was redirected to, now done unless it is another's."""
         is_anothers = self.is_anothers(task)
-        hosts = self.add([Candidate(task.url, task.depth, task.turns, context=task.context)])
+        target = Candidate(task.url, task.depth, task.turns, context=task.context)
+        self.add([target])
+        self._note_links(task.id, [target._replace(depth=0)])
+        query = "SELECT id FROM pages WHERE key = ?"
+        page: int = self._db.execute(query, (page_key(task.url),)).fetchone()[0]
         if not is_anothers:
-            query = "UPDATE pages SET status = 1 WHERE key = ? RETURNING id"
-            (number,) = self._db.execute(query, (page_key(task.url),)).fetchall()[0]
-            self._db.execute("DELETE FROM failures WHERE page = ?", (number,))
-            # Its links hang from the page that it ended on, however that is reached.
-            self._db.execute(
-                "UPDATE pages SET links = ? WHERE id = ?",
-                (json.dumps({page_key(task.url): 0}), task.id),
-            )
-        return hosts
+            self._marks.append((Status.DONE.value, page))
+            self._db.execute("DELETE FROM failures WHERE page = ?", (page,))
+        return page
 
     def hosts_after(self, host: str | None) -> Iterator[str]:
         """Yield, in order, the hosts that have pending pages."""
@@ -183,21 +179,12 @@ class Frontier:
         query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE status = 0 LIMIT ?)"
         return int(self._db.execute(query, (at_most,)).fetchone()[0])
 
+    def size(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0])
+
     def counts(self) -> dict[int, int]:
         self.flush()
         return dict(self._db.execute("SELECT status, count(*) FROM pages GROUP BY status"))
-
-    def name(self, names: Iterable[str]) -> None:
-        """Note origins and sites that the user's own input named."""
-        self._db.executemany("INSERT OR IGNORE INTO named VALUES (?)", ((n,) for n in names))
-        self.is_named.cache_clear()  # type: ignore[attr-defined]
-
-    def is_excluded(self, url: str, *, linked: bool) -> bool:
-        if self._scope.excludes(url):
-            return True
-        if not (linked and self._scope.same_site):
-            return False
-        return not any(map(self.is_named, domains(site_of(host_of(url)))))
 
     def paused_until(self, host: str) -> float:
         row = self._db.execute("SELECT until FROM pauses WHERE host = ?", (host,)).fetchone()
@@ -206,8 +193,15 @@ class Frontier:
     def pause(self, host: str, until: float) -> None:
         self._db.execute("REPLACE INTO pauses VALUES (?, ?)", (host, until))
 
-    def _is_named(self, name: str) -> bool:
-        return bool(self._db.execute("SELECT 1 FROM named WHERE name = ?", (name,)).fetchone())
+    def _note_links(self, page: int, links: list[Candidate]) -> None:
+        if self._scope.depth != UNLIMITED:
+            keys = [[page_key(link.url) for link in links if link.depth == cost] for cost in (0, 1)]
+            self._db.execute("UPDATE pages SET links = ? WHERE id = ?", (json.dumps(keys), page))
+
+    def is_excluded(self, url: str, *, linked: bool) -> bool:
+        if self._scope.excludes(url):
+            return True
+        return linked and self._scope.same_site and not self.named.has_site(url)
 
     def _status(self, url: str, depth: int, turns: int) -> int:
         if self.is_excluded(url, linked=bool(depth or turns)):

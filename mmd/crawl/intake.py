@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
-from mmd.crawl.addresses import host_of, origin_of, without_userinfo
-from mmd.crawl.credentials import Credentials, origins_vouched_for
+from mmd.crawl.addresses import origin_of, without_userinfo
+from mmd.crawl.credentials import Credentials
 from mmd.crawl.frontier import Candidate, Frontier
 from mmd.crawl.harvest import canonical
 from mmd.crawl.inputs import BadLine, InputReader
-from mmd.crawl.scope import site_of
 from mmd.repository import Repository
 
 _BATCH = 2000
@@ -42,10 +41,6 @@ def take_in(
                 origins.add(origin_of(url))
                 url = canonical(url.partition("#")[0], repository)
             candidates.append(Candidate(url, context=context or None))
-        frontier.name(name for origin in origins for name in _names(f"{origin}/"))
+        frontier.named.add_origins(origins)
         frontier.add(candidates)
         yield len(candidates), len(origins)
-
-
-def _names(url: str) -> list[str]:
-    return [*origins_vouched_for(url), site_of(host_of(url))]

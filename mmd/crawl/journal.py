@@ -43,7 +43,7 @@ class Journal:
         self._summary = summary
         self._new_failures: list[bytes] = []
         self._lines_without_page = count(-1, -1)
-        self._fingerprint = repository.fingerprint
+        self._fingerprint = [repository.fingerprint, options.wrapper, "".join(options.follow)]
         self.changing = _Changing()
         self.output: Output | None = None
         self.state = State(Destination(options.output).state_dir if options.output else None)
@@ -64,7 +64,7 @@ class Journal:
             raise
         summary.resumed = bool(self.state.db.execute("SELECT 1 FROM pages LIMIT 1").fetchone())
         summary.records.update(self.state.get("records", {}))
-        self.wrappers_changed = self.state.get("wrappers") not in (None, repository.fingerprint)
+        self.wrappers_changed = self.state.get("wrappers") not in (None, self._fingerprint)
         self.crashed_last_time = bool(self.state.get("running"))
 
     def begin(self) -> None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
-from mmd.crawl.channel import Channel
+from mmd.crawl.channel import Channel, socket_pair
 
 if TYPE_CHECKING:
     import httpx
@@ -32,7 +31,7 @@ _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**23), "MALLOC_TRIM_THRESHO
 
 
 def in_process(spec: WorkerSpec) -> tuple[Channel, Callable[[], object]]:
-    near, far = socket.socketpair()
+    near, far = socket_pair()
     command = [sys.executable, "-c", _BOOTSTRAP, str(far.fileno()), *map(str, sys.path)]
     # In a group of its own, Ctrl-C reaches the coordinator alone. A worker ends with its channel.
     with far:
@@ -71,7 +70,7 @@ def in_thread(
     from mmd.crawl.loops import run
     from mmd.crawl.serving import serve
 
-    near, far = socket.socketpair()
+    near, far = socket_pair()
     thread = threading.Thread(target=run, args=[serve(far, spec, transport)], daemon=True)
     thread.start()
     return Channel(near), lambda: thread.join(1.0)  # A thread that hangs can only be left behind.
@@ -85,6 +84,6 @@ def in_task(
 
     from mmd.crawl.serving import serve
 
-    near, far = socket.socketpair()
+    near, far = socket_pair()
     task = asyncio.create_task(serve(far, spec, transport))
     return Channel(near), task.done

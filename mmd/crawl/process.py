@@ -1,9 +1,13 @@
 """The main function of a worker process."""
 
+import faulthandler
 import gc
 import os
 import socket
 import sys
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
 
 
 def main(handle: int) -> None:
@@ -20,7 +24,19 @@ def main(handle: int) -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
-    loops.run(serving.serve(end, spec))
+    loops.run(_unless_stuck(serving.serve(end, spec), 2 * spec.page_timeout + 5))
+
+
+async def _unless_stuck(work: Coroutine[Any, Any, None], seconds: float) -> None:
+    """The coordinator ends a stuck worker. If it was killed first, this does, even in C code."""
+    import asyncio
+
+    task = asyncio.create_task(work)
+    with Path(os.devnull).open("w") as nowhere:
+        while not task.done():
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            await asyncio.wait([task], timeout=1)
+    task.result()
 
 
 def import_network_lean() -> None:

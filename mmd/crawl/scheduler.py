@@ -180,15 +180,9 @@ class Scheduler:
     def _job(self, task: Task, host: Host) -> Job:
         headers, public_only = {}, False
         if host.name:
-            is_named = self._frontier.is_named
-            named = is_named(origin_of(task.url))
-            headers = self._credentials.headers(task.url, named=named)
-            public_only = not (
-                named
-                or self._options.allow_private
-                or is_named(f"http://{host.name}")
-                or is_named(f"https://{host.name}")
-            )
+            named = self._frontier.named
+            headers = self._credentials.headers(task.url, named=named.has_origin(task.url))
+            public_only = not (self._options.allow_private or named.has_host(host.name))
         return Job(
             next(self._numbers),
             task.url,

@@ -48,7 +48,3 @@ def _patterns(texts: str | Sequence[str], option: str) -> list[re.Pattern[str]]:
         except re.error as error:
             raise UsageError(f"{option}: {text!r} is not a regular expression: {error}") from None
     return patterns
-
-
-def site_of(host: str) -> str:
-    return host.removeprefix("www.")

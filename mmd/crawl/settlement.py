@@ -1,6 +1,6 @@
 """Enters what became of each page: its record or failure, its links, and its mark."""
 
-from mmd.crawl.addresses import host_of, name_of
+from mmd.crawl.addresses import name_of
 from mmd.crawl.frontier import Candidate, Frontier, Status
 from mmd.crawl.harvest import canonical
 from mmd.crawl.hosts import Hosts
@@ -8,7 +8,6 @@ from mmd.crawl.inputs import BadLine
 from mmd.crawl.jobs import Extraction, Sitemap, Task
 from mmd.crawl.journal import Journal
 from mmd.crawl.scheduler import Ending
-from mmd.crawl.scope import site_of
 from mmd.crawl.summary import Failure, Listener, Summary, Yield
 from mmd.errors import PageError
 from mmd.metadata import Values
@@ -73,11 +72,12 @@ class Settlement:
         return self._frontier.is_anothers(task)
 
     def _accept(self, task: Task, extraction: Extraction | None) -> Values | None:
+        page = task.id
         if task.hops:
             is_duplicate = self.is_duplicate(task)
             if not task.is_linked:
-                self._frontier.name([site_of(host_of(task.url))])
-            self._hosts.notify(self._frontier.claim_target(task))
+                self._frontier.named.add_sites([task.url])
+            page = self._frontier.claim_target(task)
             extraction = None if is_duplicate else extraction
         if extraction is None:
             self._summary.duplicates += 1
@@ -85,7 +85,7 @@ class Settlement:
         if extraction.encoded:
             self._journal.write(extraction.encoded)
         if extraction.links:
-            self._hosts.notify(self._frontier.add_links(task, extraction.links))
+            self._hosts.notify(self._frontier.add_links(page, extraction.links))
         for domain in extraction.back_offs:
             self._back_off(domain)
         self.spent += 1
@@ -95,7 +95,7 @@ class Settlement:
 
     def _expand(self, task: Task, sitemap: Sitemap) -> None:
         urls = [canonical(url, self._repository) for url in sitemap.urls]
-        self._frontier.name({site_of(host_of(url)) for url in urls})
+        self._frontier.named.add_sites(urls)
         context = {"_from": task.url}
         self._hosts.notify(self._frontier.add(Candidate(url, context=context) for url in urls))
 

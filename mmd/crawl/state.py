@@ -21,11 +21,11 @@ CREATE TABLE pages (
     turns INTEGER NOT NULL,    -- next-page links in a row
     status INTEGER NOT NULL,
     context TEXT,              -- JSON: what its record and its worker need to know
-    links TEXT                 -- JSON: the keys that it links to, where its own depth may yet fall
+    links TEXT                 -- JSON: the keys that it links to at a cost of 0, and of 1
 );
 CREATE INDEX pending ON pages (host, rank) WHERE status = 0;
 CREATE TABLE failures (page INTEGER PRIMARY KEY, cause TEXT NOT NULL, line BLOB NOT NULL);
-CREATE TABLE named (name TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE named (kind TEXT, name TEXT, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 CREATE TABLE pauses (host TEXT PRIMARY KEY, until REAL NOT NULL) WITHOUT ROWID
 """
 _TABLES = ("notes", "pages", "failures", "named", "pauses")
@@ -47,6 +47,7 @@ class State:
             self.db.execute("PRAGMA journal_mode = WAL")
             self.db.execute(f"PRAGMA synchronous = {'NORMAL' if folder else 'OFF'}")
             self.db.execute("PRAGMA cache_size = -32768")
+            self.db.execute("PRAGMA journal_size_limit = 33554432")
             self.db.execute("BEGIN EXCLUSIVE")
             stored_format = self.db.execute("PRAGMA user_version").fetchone()[0]
         except sqlite3.DatabaseError as error:

@@ -32,20 +32,28 @@ class Yield:
     """How often one wrapper filled each of its fields in this run."""
 
     def __init__(self, wrapper: Wrapper) -> None:
-        self.fields = [name for name, field in wrapper.fields.items() if field.has_rules]
         self.pages = 0
         self.filled: Counter[str] = Counter()
-        self._ruled = frozenset(self.fields)
+        self._declared = [name for name in wrapper.fields if name != "location"]
+        self._ruled = {name for name in self._declared if wrapper.fields[name].has_rules}
+        # A page without any of these is dry. Other parsers take what a page happens to have.
+        by_parser = {"xpath": self._ruled, "jsonpath": self._ruled, "direct": set(self._declared)}
+        self._expected = by_parser.get(wrapper.parser)
         self._dry = self._dry_in_a_row = 0
 
     def count(self, filled: tuple[str, ...], *, failed: bool = False) -> None:
         self.pages += 1
         self.filled.update(filled)
-        if failed or (self._ruled and self._ruled.isdisjoint(filled)):
+        if failed or (self._expected and self._expected.isdisjoint(filled)):
             self._dry += 1
             self._dry_in_a_row += 1
         else:
             self._dry_in_a_row = 0
+
+    @property
+    def fields(self) -> list[str]:
+        """The fields that have rules, and any others that the parser filled."""
+        return [name for name in self._declared if name in self._ruled or self.filled[name]]
 
     @property
     def problem(self) -> str | None:

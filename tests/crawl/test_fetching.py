@@ -173,6 +173,13 @@ def test_secrets_stay_with_their_origin(serve, crawl, tmp_path):
     assert not [path for path in files if b"s3cret" in path.read_bytes()]
 
 
+def test_a_secret_does_not_go_to_the_inputs_of_an_earlier_run(serve, crawl, tmp_path):
+    earlier, site = serve({"*": titled_by_path}), serve({"*": titled_by_path})
+    crawl([earlier.url("/1"), earlier.url("/2")], output=tmp_path, max_pages=1)
+    assert crawl(site.url(), output=tmp_path, headers={"X-Key": "k"}).titles == ["/", "/2"]
+    assert not any("x-key" in request.headers for request in earlier.requests)
+
+
 def test_a_secret_goes_up_to_https_but_never_down(crawl):
     log = []
     pages = {

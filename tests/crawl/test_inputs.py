@@ -144,6 +144,12 @@ def test_the_other_columns_reach_the_record_and_the_failure(serve, crawl, tmp_pa
     assert result.failures[0].input == {"sku": "008"}
 
 
+def test_a_repeated_url_is_crawled_once_and_mentioned(serve, crawl, caplog):
+    site = serve({"/": html("One")})
+    assert crawl([site.url(), site.url("/#top")]).titles == ["One"]
+    assert "1 of the inputs repeat" in caplog.text
+
+
 def test_a_sitemap_index_leads_to_its_pages_at_no_depth(serve, crawl):
     site = serve({"*": titled_by_path})
     packed = gzip.compress(sitemap(site.url("/2")).encode())

@@ -59,6 +59,19 @@ def test_depth_is_the_shortest_path_though_a_longer_is_found_first(serve, crawl)
     assert crawl(site.url("/0"), depth=4).titles == [*"012345", "slow"]
 
 
+def test_a_link_that_was_ruled_out_is_crawled_once_it_is_an_input(crawl, tmp_path):
+    pages = {"http://a.test/": html("A", "http://b.test/"), "http://b.test/": html("B")}
+    options = {"transport": web(pages), "depth": 1, "same_site": True, "output": tmp_path}
+    assert crawl("http://a.test/", **options).titles == ["A"]
+    assert crawl(list(pages), **options).titles == ["B"]
+
+
+def test_a_new_input_brings_what_lies_beyond_it_nearer_through_a_redirect(serve, crawl, tmp_path):
+    site = serve({"/1": redirect("/5"), "*": chain})
+    assert crawl(site.url("/0"), depth=2, output=tmp_path).titles == [*"056"]
+    assert crawl(site.url("/1"), depth=2, output=tmp_path).titles == ["7"]
+
+
 def test_urgent_links_go_first(serve, crawl):
     start = html("Start", *(f"/{number}" for number in range(9))) + '<a rel="now" href="/now">!</a>'
     site = serve({"/": start, "*": titled_by_path})
