@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 import weakref
 from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
 from datetime import date
-from io import FileIO
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,7 +20,6 @@ from mmd.docset.files import (
     copy_with_header,
     delimiter_of,
     header_bytes,
-    packed,
 )
 from mmd.docset.header import (
     DELIMITER_ITEM,
@@ -35,6 +31,7 @@ from mmd.docset.header import (
     header_name,
 )
 from mmd.docset.library import SkeletonSource, load_skeleton
+from mmd.docset.lines import Lines, open_alone
 from mmd.docset.reader import Damage, Header, numbered_lines
 from mmd.docset.skeleton import Skeleton
 from mmd.docset.widening import widen
@@ -66,13 +63,13 @@ def create(
         _set_header(layout, name, text)
     compressed = path.suffix.lower() == ".gz"
     try:
-        file = _open_alone(path, "ab" if overwrite else "xb")
+        file = open_alone(path, "ab" if overwrite else "xb")
     except FileExistsError:
         message = "the file exists; append to it, or pass overwrite=True"
         raise DocSetError(message, Position(str(path), 0)) from None
     if os.fstat(file.fileno()).st_size:
         file.truncate(0)
-    lines = _Lines(file, path, compressed, delimiter_of(layout), 0)
+    lines = Lines(file, path, compressed, delimiter_of(layout), 0)
     lines.buffer += header_bytes(layout)
     lines.flush()
     lines.line = len(header_bytes(layout).rstrip().splitlines())
@@ -88,7 +85,7 @@ def append(
 ) -> Writer:
     """Go on with a DocSet. A `skeleton` may add optional items to the file's own."""
     path = Path(path)
-    with DocSetFile(path) as old, _open_alone(path, "ab"):
+    with DocSetFile(path) as old, open_alone(path, "ab"):
         layout = old.skeleton
         if skeleton is not None:
             layout = widen(layout, load_skeleton(skeleton, library), str(path))
@@ -96,9 +93,9 @@ def append(
         layout.header += [("append_Date", _today()), ("append_Description", description)]
         old.close()
         copy_with_header(path, path, layout, old.compressed)
-        file = _open_alone(path, "ab")
+        file = open_alone(path, "ab")
     count += len(header_bytes(layout).rstrip().splitlines())
-    lines = _Lines(file, path, old.compressed, delimiter_of(layout), count)
+    lines = Lines(file, path, old.compressed, delimiter_of(layout), count)
     if not ended:
         lines.buffer += lines.delimiter
     return Writer(path, layout, lines, sequence)
@@ -118,7 +115,7 @@ def stamped(skeleton: Skeleton, file_name: str) -> Skeleton:
 class Writer:
     """Adds documents to a DocSet. Close it, or use it in a `with` block."""
 
-    def __init__(self, path: Path, skeleton: Skeleton, lines: _Lines, sequence: int) -> None:
+    def __init__(self, path: Path, skeleton: Skeleton, lines: Lines, sequence: int) -> None:
         self.path = path
         self.skeleton = skeleton
         self.header = Header(skeleton)
@@ -174,7 +171,7 @@ class Writer:
         lines.flush()
         with lines.file:
             copy_with_header(self.path, self.path, self.skeleton, lines.compressed)
-            lines.file = _open_alone(self.path, "ab")
+            lines.file = open_alone(self.path, "ab")
         lines.delimiter = delimiter_of(self.skeleton)
         lines.line += header_bytes(self.skeleton).rstrip().count(b"\n") - lines_before
 
@@ -190,71 +187,6 @@ class Writer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-class _Lines:
-    """Buffers lines. A write that fails leaves only whole lines in the file, and closes it."""
-
-    def __init__(
-        self, file: FileIO, path: Path, compressed: bool, delimiter: bytes, line: int
-    ) -> None:
-        self.file = file
-        self.path = path
-        self.compressed = compressed
-        self.delimiter = delimiter
-        self.line = line  # The number of the last line in the file.
-        self.buffer = bytearray()
-        self.closed = False
-
-    def flush(self) -> None:
-        if not self.buffer:
-            return
-        text, self.buffer = bytes(self.buffer), bytearray()
-        data = memoryview(packed(text, self.compressed))
-        start = self.file.seek(0, os.SEEK_END)
-        written = 0
-        try:
-            while written < len(data):
-                written += self.file.write(data[written:])
-        except OSError as error:
-            whole = (
-                b"" if self.compressed else b"".join(text[:written].rpartition(self.delimiter)[:2])
-            )
-            self.closed = True
-            with self.file, suppress(OSError):
-                self.file.truncate(start + len(whole))
-            message = f"{error.strerror}; the documents before this line are whole"
-            line = self.line + whole.count(self.delimiter) + 1
-            raise DocSetError(message, Position(str(self.path), line)) from error
-        self.line += text.count(self.delimiter)
-
-    def close(self) -> None:
-        self.closed = True
-        with closing(self.file):
-            self.flush()
-
-
-def _open_alone(path: Path, mode: str) -> FileIO:
-    """Open a file that no other writer has open."""
-    try:
-        file = FileIO(path, mode)
-    except FileExistsError:
-        raise
-    except OSError as error:
-        raise DocSetError(error.strerror or str(error), Position(str(path), 0)) from error
-    if sys.platform == "win32":
-        return file
-    import fcntl
-
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        pass
-    else:
-        if os.path.samestat(os.fstat(file.fileno()), path.stat()):
-            return file
-    file.close()
-    raise DocSetError("another writer has the file open", Position(str(path), 0))
 
 
 def _last_line(file: DocSetFile) -> tuple[int, int, bool]:

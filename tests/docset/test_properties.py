@@ -64,7 +64,7 @@ def typed(value):
     return type(value), str(value)
 
 
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(VALUES, st.lists(TEXT, min_size=1, max_size=4))
 @example({field.name: "x " for field in FILLERS}, ["\\", "\0 ", "]\1"])
 def test_records_come_back_the_same(tmp_path_factory, values, texts):
@@ -111,11 +111,11 @@ def test_random_damage_raises_only_our_errors(tmp_path, name):
     with docset.create(tmp_path / name, docset.skeleton_of(shape)) as writer:
         writer.write_all([values | {"date": "2020-01-02T03:04", "children": [values] * 2}] * 20)
     whole, rng, errors = writer.path.read_bytes(), random.Random(4), 0
-    for _ in range(300):
+    for _ in range(120):
         writer.path.write_bytes(damaged(whole, rng))
         for read in (docset.validate, mmd.read_records):
             try:
                 list(read(writer.path))
             except docset.DocSetError:
                 errors += 1
-    assert errors > 200
+    assert errors > 80

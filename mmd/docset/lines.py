@@ -1,0 +1,77 @@
+"""The file under a writer."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import closing, suppress
+from io import FileIO
+from pathlib import Path
+
+from mmd.docset.files import packed
+from mmd.errors import DocSetError, Position
+
+
+class Lines:
+    """Buffers lines. A write that fails leaves only whole lines in the file, and closes it."""
+
+    def __init__(
+        self, file: FileIO, path: Path, compressed: bool, delimiter: bytes, line: int
+    ) -> None:
+        self.file = file
+        self.path = path
+        self.compressed = compressed
+        self.delimiter = delimiter
+        self.line = line  # The number of the last line in the file.
+        self.buffer = bytearray()
+        self.closed = False
+
+    def flush(self) -> None:
+        if not self.buffer:
+            return
+        text, self.buffer = bytes(self.buffer), bytearray()
+        data = memoryview(packed(text, self.compressed))
+        start = self.file.seek(0, os.SEEK_END)
+        written = 0
+        try:
+            while written < len(data):
+                written += self.file.write(data[written:])
+        except OSError as error:
+            whole = (
+                b"" if self.compressed else b"".join(text[:written].rpartition(self.delimiter)[:2])
+            )
+            self.closed = True
+            with self.file, suppress(OSError):
+                self.file.truncate(start + len(whole))
+            message = f"{error.strerror}; the documents before this line are whole"
+            line = self.line + whole.count(self.delimiter) + 1
+            raise DocSetError(message, Position(str(self.path), line)) from error
+        self.line += text.count(self.delimiter)
+
+    def close(self) -> None:
+        self.closed = True
+        with closing(self.file):
+            self.flush()
+
+
+def open_alone(path: Path, mode: str) -> FileIO:
+    """Open a file that no other writer has open."""
+    try:
+        file = FileIO(path, mode)
+    except FileExistsError:
+        raise
+    except OSError as error:
+        raise DocSetError(error.strerror or str(error), Position(str(path), 0)) from error
+    if sys.platform == "win32":
+        return file
+    import fcntl
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        pass
+    else:
+        if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+            return file
+    file.close()
+    raise DocSetError("another writer has the file open", Position(str(path), 0))
