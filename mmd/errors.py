@@ -76,6 +76,12 @@ class BridgeError(PageError):
         self.args = (message,)
 
 
+class NotLearnt(MmdError):
+    """No rule gives the values that a user showed."""
+
+    exit_status = 1
+
+
 class DocSetError(MmdError):
     """A DocSet cannot be read or written."""
 

@@ -90,18 +90,18 @@ def _blocks(context: Item, resource: Resource) -> list[Any]:
     if isinstance(context, html.Document):
         return resource.derived(_page_blocks)
     if isinstance(context, html.Element) and (scripts := context.select('script[type*="json" i]')):
-        return [block for script in scripts for block in _parse(script.text)]
-    return _parse(context.text if isinstance(context, html.Element) else lines_of(context))
+        return [block for script in scripts for block in parse_json(script.text)]
+    return parse_json(context.text if isinstance(context, html.Element) else lines_of(context))
 
 
 def _page_blocks(resource: Resource) -> list[Any]:
     others = (
-        block for script in resource.html.select(_JSON_SCRIPTS) for block in _parse(script.text)
+        block for script in resource.html.select(_JSON_SCRIPTS) for block in parse_json(script.text)
     )
     return [*resource.derived(embedded.json_ld), *others]
 
 
-def _parse(text: str, start: int | None = None) -> list[Any]:
+def parse_json(text: str, start: int | None = None) -> list[Any]:
     """Read the JSON that starts at the first bracket; code may stand around it."""
     if start is None:
         bracket = re.search(r"[{\[]", text)
@@ -123,7 +123,7 @@ def _assigned(variable: str, context: html.Node, resource: Resource) -> Iterator
             script.starts[variable] = [match.end() for match in assignment.finditer(script.source)]
         for start in script.starts[variable]:
             if start not in script.values:
-                script.values[start] = _parse(script.source, start)
+                script.values[start] = parse_json(script.source, start)
             yield from ({variable: value} for value in script.values[start])
 
 

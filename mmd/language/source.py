@@ -12,7 +12,7 @@ from mmd.language.patterns import Pattern
 from mmd.metadata.scalars import is_true as is_true
 
 MAX_DEPTH = 64
-_NAME = re.compile(r"[^\W\d_][\w-]*")
+NAME = re.compile(r"[^\W\d_][\w-]*")
 
 
 class LoadWarning(NamedTuple):
@@ -102,7 +102,7 @@ class Tag:
 
     def identifier(self, attribute: str = "name") -> str:
         name = self.need(attribute).strip()
-        if not _NAME.fullmatch(name):
+        if not NAME.fullmatch(name):
             hint = "A name is a letter, then letters, digits, '_' or '-'."
             raise self.error(f"'{name}' cannot be a name", name, hint)
         return name

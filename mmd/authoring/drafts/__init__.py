@@ -1,0 +1,37 @@
+"""Wrappers as text: writing a new file, and changing a field of one that exists."""
+
+from collections.abc import Sequence
+
+from mmd.authoring.drafts import xml_edit, xml_text, yaml_edit, yaml_text
+from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
+from mmd.language import Wrapper
+from mmd.repository import Repository
+
+__all__ = ["FieldDraft", "RuleDraft", "WrapperDraft", "load", "set_field", "wrapper_text"]
+
+
+def is_xml(text: str) -> bool:
+    return text.lstrip("\ufeff \t\r\n").startswith("<")
+
+
+def wrapper_text(draft: WrapperDraft, syntax: str = "yaml") -> str:
+    return xml_text.wrapper_text(draft) if syntax == "xml" else yaml_text.wrapper_text(draft)
+
+
+def set_field(text: str, wrapper: str, draft: FieldDraft, parents: Sequence[str] = ()) -> str:
+    """Return a file's text with a field added, or with the rules of that field replaced.
+
+    What the draft does not mention stays: the field's other settings, comments and the layout.
+    """
+    edit = xml_edit.set_field if is_xml(text) else yaml_edit.set_field
+    mark, line_end = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
+    plain = text.removeprefix(mark).replace("\r\n", "\n")
+    return mark + edit(plain, wrapper, parents, draft).replace("\n", line_end)
+
+
+def load(text: str, name: str | None = None) -> tuple[Repository, Wrapper]:
+    """Load a file's text, and return its wrapper of that name, or else its first."""
+    repository = Repository({"wrapper.xml" if is_xml(text) else "wrapper.yaml": text.encode()})
+    own = [wrapper for wrapper in repository if not wrapper.builtin]
+    first = min(own, key=lambda wrapper: wrapper.position.line).name if own else ""
+    return repository, repository[name or first]

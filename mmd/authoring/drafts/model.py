@@ -1,0 +1,52 @@
+"""Rules and fields that are about to be written into a wrapper file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mmd.language import Rule
+
+STEPS = ("xpath", "css", "schema", "json_path", "regex")
+
+
+@dataclass(frozen=True)
+class RuleDraft:
+    xpath: str = ""
+    css: str = ""
+    schema: str = ""
+    json_path: str = ""
+    regex: str = ""
+    ops: tuple[tuple[str, tuple[tuple[str, str], ...]], ...] = ()  # Names, with their settings.
+
+    @classmethod
+    def of(cls, rule: Rule) -> RuleDraft:
+        ops = tuple((op.name, tuple(op.attributes.items())) for op in rule.ops)
+        regex = rule.regex.source if rule.regex else ""
+        return cls(rule.xpath, rule.css, rule.schema, rule.json_path, regex, ops)
+
+    @property
+    def steps(self) -> dict[str, str]:
+        return {step: getattr(self, step) for step in STEPS if getattr(self, step)}
+
+    def __str__(self) -> str:
+        return ", ".join(f"{step} {text}" for step, text in self.steps.items())
+
+
+@dataclass(frozen=True)
+class FieldDraft:
+    name: str
+    rules: tuple[RuleDraft, ...] = ()
+    many: bool = False
+    type: str = ""  # A scalar type; none for a text or a record.
+    options: Mapping[str, str] = field(default_factory=dict)  # Such as `unique`, and `split`.
+    fields: tuple[FieldDraft, ...] = ()
+
+
+@dataclass(frozen=True)
+class WrapperDraft:
+    name: str
+    extends: str
+    selector: str = ""  # A domain, or with a slash a path tree.
+    example_urls: tuple[str, ...] = ()
+    fields: tuple[FieldDraft, ...] = ()

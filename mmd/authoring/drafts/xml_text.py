@@ -1,0 +1,64 @@
+"""Writes drafts as XML."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
+
+_IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;"}
+_IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", 9: "&#9;", 10: "&#10;", 13: "&#13;"}
+
+
+def wrapper_text(draft: WrapperDraft) -> str:
+    members = []
+    if "/" in draft.selector:
+        members += element("selector", {"url_path_tree": f"http://{draft.selector}"})
+    elif draft.selector:
+        members += element("selector", {"domain": draft.selector})
+    members += [line for url in draft.example_urls for line in element("example_url", {"url": url})]
+    members += [line for field in draft.fields for line in field_lines(field)]
+    wrapper = element("meta_metadata", {"name": draft.name, "extends": draft.extends}, members)
+    return "".join(f"{line}\n" for line in element("meta_metadata_repository", {}, wrapper))
+
+
+def field_lines(field: FieldDraft) -> list[str]:
+    steps, children = rules_parts(field.rules)
+    options = dict(field.options)
+    if split := options.pop("split", ""):
+        children += split_lines(split)
+    children += [line for nested in field.fields for line in field_lines(nested)]
+    if field.fields:
+        tag, types = "collection" if field.many else "composite", {}
+    elif field.many:
+        tag, types = "collection", {"child_scalar_type": field.type or "String"}
+    else:
+        tag, types = "scalar", {"scalar_type": field.type} if field.type else {}
+    return element(tag, {"name": field.name, **steps, **types, **options}, children)
+
+
+def split_lines(pattern: str) -> list[str]:
+    settings = {"name": "regex_split", "regex": pattern, "for_each_element": "true"}
+    return element("field_parser", settings)
+
+
+def rules_parts(rules: Sequence[RuleDraft]) -> tuple[dict[str, str], list[str]]:
+    """Return the attributes and the children that give a field these rules."""
+    if len(rules) == 1 and not rules[0].ops:
+        return rules[0].steps, []
+    return {}, [line for rule in rules for line in _rule_lines(rule)]
+
+
+def _rule_lines(rule: RuleDraft) -> list[str]:
+    if len(rule.steps) == 1 and not rule.ops:
+        [(step, text)] = rule.steps.items()
+        return [f"<{step}>{text.translate(_IN_TEXT).replace(']]>', ']]&gt;')}</{step}>"]
+    ops = [line for name, settings in rule.ops for line in element(name, dict(settings))]
+    return element("rule", rule.steps, ops)
+
+
+def attributes_text(attributes: Mapping[str, str]) -> str:
+    return "".join(f' {name}="{attributes[name].translate(_IN_ATTRIBUTE)}"' for name in attributes)
+
+
+def element(tag: str, attributes: Mapping[str, str], children: Iterable[str] = ()) -> list[str]:
+    start, inner = f"<{tag}{attributes_text(attributes)}", [f"  {line}" for line in children]
+    return [f"{start}>", *inner, f"</{tag}>"] if inner else [f"{start}/>"]

@@ -1,0 +1,145 @@
+"""Changes one field in the text of a YAML wrapper file, and leaves every other character."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
+
+from mmd.authoring.drafts import yaml_text
+from mmd.authoring.drafts.model import STEPS, FieldDraft
+from mmd.errors import UsageError
+
+_RULE_KEYS = (*STEPS, "from", "each")
+
+
+def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft) -> str:
+    data = yaml_text.field_data(draft)
+    path = [step for name in (*parents, draft.name) for step in ("fields", name)]
+    owner = _wrapper(text, wrapper)
+    for depth, key in enumerate(path):
+        if not isinstance(owner, MappingNode):
+            # A field that was only its rules gets other keys.
+            written = {"from": _data(owner)} if _data(owner) else {}
+            return _put(text, wrapper, path[:depth], written | _nested(path[depth:], data))
+        if (member := _member(owner, key)) is None:
+            return _put(text, wrapper, path[: depth + 1], _nested(path[depth + 1 :], data))
+        _refuse_alias(*member)
+        owner = member[1]
+    if not isinstance(owner, MappingNode):
+        return _put(text, wrapper, path, data)
+
+    old_keys = [key.value for key, _ in owner.value if key.value in _RULE_KEYS]
+    if not isinstance(data, dict):
+        is_step = len(draft.rules) == 1 and old_keys != ["from"]
+        data = draft.rules[0].steps if is_step else {"from": data}
+    data.pop("fields", None)
+    stale = [key for key in old_keys if key not in data] if draft.rules else []
+    for key, value in data.items():
+        takes_place = key in _RULE_KEYS and key not in old_keys and stale
+        text = _put(text, wrapper, [*path, stale.pop(0) if takes_place else key], value, key)
+    for key in stale:
+        text = _remove(text, wrapper, [*path, key])
+    for nested in draft.fields:
+        text = set_field(text, wrapper, [*parents, draft.name], nested)
+    return text
+
+
+def _nested(path: Sequence[str], value: Any) -> Any:
+    return {path[0]: _nested(path[1:], value)} if path else value
+
+
+def _data(node: Node) -> Any:
+    if isinstance(node, MappingNode):
+        return {key.value: _data(value) for key, value in node.value}
+    return [_data(item) for item in node.value] if isinstance(node, SequenceNode) else node.value
+
+
+def _wrapper(text: str, name: str) -> Node:
+    for document in yaml.compose_all(text, yaml.BaseLoader):
+        for node in document.value if isinstance(document, SequenceNode) else [document]:
+            member = _member(node, "name") if isinstance(node, MappingNode) else None
+            if member and member[1].value == name:
+                return node
+    raise UsageError(f"the file has no wrapper named '{name}'")
+
+
+def _member(mapping: Node, key: str) -> tuple[Node, Node] | None:
+    return next((member for member in mapping.value if member[0].value == key), None)
+
+
+def _refuse_alias(key: Node, value: Node) -> None:
+    if value.start_mark.index < key.end_mark.index:
+        raise UsageError(f"'{key.value}' is a YAML alias, so changing it would change other fields")
+
+
+def _owner(text: str, wrapper: str, path: Sequence[str]) -> MappingNode:
+    node = _wrapper(text, wrapper)
+    for key in path[:-1]:
+        member = _member(node, key)
+        assert member
+        node = member[1]
+    assert isinstance(node, MappingNode)
+    return node
+
+
+def _end(node: Node, text: str) -> int:
+    """A block's own end mark lies past the comments and blank lines that follow it."""
+    if isinstance(node, ScalarNode) or node.flow_style:  # type: ignore[attr-defined]
+        return len(text[: node.end_mark.index].rstrip())
+    key, last = node.value[-1] if isinstance(node, MappingNode) else (node, node.value[-1])
+    if last.start_mark.index < key.start_mark.index:  # An alias, whose marks are its anchor's.
+        return _line_end(text, key.start_mark.index)
+    return _end(last, text)
+
+
+def _line_end(text: str, index: int) -> int:
+    return end if (end := text.find("\n", index)) >= 0 else len(text)
+
+
+def _put(text: str, wrapper: str, path: Sequence[str], value: Any, new_key: str = "") -> str:
+    """Set the member at `path`, adding it after the others if it is new."""
+    owner, key = _owner(text, wrapper, path), new_key or path[-1]
+    member = _member(owner, path[-1])
+    if member:
+        _refuse_alias(*member)
+        if key == path[-1] and _data(member[1]) == value:
+            return text
+    if owner.flow_style:
+        written = f"{key}: {yaml_text.inline(value, in_flow=True)}"
+        if member:
+            return text[: member[0].start_mark.index] + written + text[_end(member[1], text) :]
+        at = _end(owner.value[-1][1], text) if owner.value else owner.start_mark.index + 1
+        return text[:at] + (", " if owner.value else "") + written + text[at:]
+    indent = owner.value[0][0].start_mark.column
+    lines = yaml_text.entry(key, value, indent)
+    if not member:
+        at = _line_end(text, _end(owner, text))
+        return text[:at] + "".join(f"\n{line}" for line in lines) + text[at:]
+    start, end = member[0].start_mark.index, _end(member[1], text)
+    lines[:0] = [" " * indent + comment for comment in _comments(text[start:end])]
+    return text[:start] + "\n".join(lines).lstrip() + text[end:]
+
+
+def _remove(text: str, wrapper: str, path: Sequence[str]) -> str:
+    owner = _owner(text, wrapper, path)
+    place = [key.value for key, _ in owner.value].index(path[-1])
+    key, value = owner.value[place]
+    start, end = key.start_mark.index, _end(value, text)
+    if owner.flow_style:
+        if place:
+            return text[: _end(owner.value[place - 1][1], text)] + text[end:]
+        return text[:start] + text[owner.value[1][0].start_mark.index :]
+    line_end = _line_end(text, end)
+    kept = [f"\n{' ' * key.start_mark.column}{c}" for c in _comments(text[start:line_end])]
+    return text[: text.rindex("\n", 0, start)] + "".join(kept) + text[line_end:]
+
+
+def _comments(source: str) -> list[str]:
+    """Return the comments of a `key: value`: what starts with # outside its texts."""
+    for token in yaml.scan(source, yaml.BaseLoader):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
+            start, end = token.start_mark.index, token.end_mark.index
+            source = source[:start] + source[start:end].replace("#", " ") + source[end:]
+    return re.findall(r"#.*", source)

@@ -1,0 +1,97 @@
+"""Writes drafts as YAML, in the short forms that a person would use."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
+from mmd.language.yaml_syntax import rule_language
+
+WIDTH = 100
+_PLAIN = re.compile(r"(?:[\w$./(^\\]|::\w)(?:(?!: | #)[ -~\w])*(?<![ :])")
+_FLOW_SYMBOLS = re.compile(r"[,\[\]{}?]|^:")
+
+
+def wrapper_text(draft: WrapperDraft) -> str:
+    urls = list(draft.example_urls)
+    members = {
+        "name": draft.name,
+        "extends": draft.extends,
+        "selector": draft.selector,
+        "example_url": urls[0] if len(urls) == 1 else urls,
+        "fields": fields_data(draft.fields),
+    }
+    return "".join(
+        f"{line}\n" for key in members if members[key] for line in entry(key, members[key])
+    )
+
+
+def fields_data(fields: Sequence[FieldDraft]) -> dict[str, Any]:
+    return {field.name: field_data(field) for field in fields}
+
+
+def field_data(field: FieldDraft) -> Any:
+    rules = rules_data(field.rules)
+    others: dict[str, Any] = ({"type": field.type} if field.type else {}) | dict(field.options)
+    if field.fields:
+        others["fields"] = fields_data(field.fields)
+    if not field.rules:
+        return others
+    if field.many:
+        return {"each": rules, **others}
+    if len(field.rules) == 1 and not field.rules[0].ops and (others or isinstance(rules, dict)):
+        return field.rules[0].steps | others
+    return {"from": rules, **others} if others or isinstance(rules, dict) else rules
+
+
+def rules_data(rules: Sequence[RuleDraft]) -> Any:
+    data = [_rule_data(rule) for rule in rules]
+    return data[0] if len(data) == 1 else data
+
+
+def _rule_data(rule: RuleDraft) -> Any:
+    steps: dict[str, Any] = rule.steps
+    if rule.ops:
+        return steps | {"ops": [{name: dict(s)} if s else name for name, s in rule.ops]}
+    step, text = next(iter(steps.items()))
+    return text if len(steps) == 1 and rule_language(text) == step else steps
+
+
+def entry(key: str, value: Any, indent: int = 0) -> list[str]:
+    """Return the lines of `key: value`: one if it is short and flat, or else a block."""
+    margin = " " * indent
+    line = f"{margin}{scalar(key)}: {inline(value)}"
+    has_block = key == "fields" or (isinstance(value, dict) and "fields" in value)
+    if isinstance(value, str) or (len(line) <= WIDTH and not has_block and _depth(value) < 2):
+        return [line]
+    if isinstance(value, dict):
+        members = [line for name in value for line in entry(name, value[name], indent + 2)]
+    else:
+        members = [f"{margin}  - {inline(item)}" for item in value]
+    return [f"{margin}{scalar(key)}:", *members]
+
+
+def _depth(value: Any) -> int:
+    if isinstance(value, str):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+
+
+def inline(value: Any, in_flow: bool = False) -> str:
+    if isinstance(value, str):
+        return scalar(value, in_flow)
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {inline(value[key], True)}" for key in value) + "}"
+    return "[" + ", ".join(inline(item, True) for item in value) + "]"
+
+
+def scalar(text: str, in_flow: bool = False) -> str:
+    if _PLAIN.fullmatch(text) and not (in_flow and _FLOW_SYMBOLS.search(text)):
+        return text
+    if not text.isprintable():
+        escaped = (json.dumps(c)[1:-1] if c in '"\\' or not c.isprintable() else c for c in text)
+        return f'"{"".join(escaped)}"'
+    if "'" in text and '"' not in text and "\\" not in text:
+        return f'"{text}"'
+    return "'" + text.replace("'", "''") + "'"

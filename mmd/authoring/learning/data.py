@@ -1,0 +1,177 @@
+"""The values of JSON, schema.org items and XML, each with the path that leads to it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mmd.authoring.drafts import RuleDraft
+from mmd.extraction import embedded, html, json_paths, nodes
+from mmd.extraction.nodes import Item, Json
+from mmd.extraction.resource import Resource
+
+_ASSIGNMENT = re.compile(r"""(?<![\w$])([\w$]++)["'\]]*\s*=\s*(?=\[?\s*\{\s*")""")
+_MAX_ASSIGNMENTS = 200
+_SIMPLE_KEY = re.compile(r"[\w@:-]+")
+_ID_KEY = re.compile(r".*(\d{3}|[({/]).*|\d+")
+
+
+@dataclass(eq=False, slots=True)
+class Datum:
+    """A node of structured data. A root has a rule `step`, and a type or variable as its key."""
+
+    value: Any
+    key: str | int
+    parent: Datum | None = None
+    step: str = ""
+    carrier: tuple[html.Element, str] | None = None  # The element and attribute that hold a root.
+
+    @property
+    def is_leaf(self) -> bool:
+        is_xml_branch = hasattr(self.value, "tag") and len(self.value)
+        return not (isinstance(self.value, dict | list) or is_xml_branch or self.value is None)
+
+    @property
+    def item(self) -> Item:
+        return self.value if hasattr(self.value, "tag") else Json(self.value)
+
+    @property
+    def text(self) -> str:
+        return nodes.lines_of(self.item)
+
+    @property
+    def lineage(self) -> list[Datum]:
+        """From the root down to this node."""
+        line = [self]
+        while line[-1].parent:
+            line.append(line[-1].parent)
+        return line[::-1]
+
+
+def data_in(resource: Resource, context: Item, elements: list[html.Element]) -> list[Datum]:
+    found = list(_roots(resource, context, elements))
+    for datum in found:  # It grows while it is read, which needs no recursion.
+        found += [Datum(value, key, datum) for key, value in _members(datum.value)]
+    return found
+
+
+def _members(value: Any) -> Iterator[tuple[str | int, Any]]:
+    if isinstance(value, dict):
+        yield from value.items()
+    elif isinstance(value, list):
+        yield from enumerate(value)
+    elif hasattr(value, "tag"):
+        from mmd.extraction.xml import written_name
+
+        yield from ((f"@{name}", text) for name, text in value.items() if name[0] != "{")
+        yield from ((written_name(child), child) for child in value if isinstance(child.tag, str))
+
+
+def _roots(resource: Resource, context: Item, elements: list[html.Element]) -> Iterator[Datum]:
+    if type(context) is Json:
+        yield Datum(context.value, "", step="json_path")
+    elif resource.kind == "xml":
+        from mmd.extraction.xml import written_name
+
+        root: Any = getattr(context, "root", context)
+        yield Datum(root, "." if root is context else f"/{written_name(root)}", step="xpath")
+    elif isinstance(context, html.Document):
+        for item in resource.derived(embedded.schema_items):
+            if names := [name for name in item["@type"] if re.fullmatch(r"[A-Z]\w*", name)]:
+                yield Datum(item, names[0], step="schema")
+    for element in elements:
+        if element.tag == "script":
+            yield from _in_script(element)
+        for name, text in element.attrs.items():
+            if isinstance(text, str) and text.startswith(('{"', '[{"')):
+                for value in json_paths.parse_json(text):
+                    yield Datum(value, "", step="json_path", carrier=(element, name))
+
+
+def _in_script(script: html.Element) -> Iterator[Datum]:
+    kind, source = (script.attr("type") or "").lower(), script.text
+    if "json" in kind:
+        values = [] if "ld+json" in kind else json_paths.parse_json(source)
+        yield from (Datum(value, "", step="json_path") for value in values)
+        return
+    for _, match in zip(range(_MAX_ASSIGNMENTS), _ASSIGNMENT.finditer(source), strict=False):
+        for value in json_paths.parse_json(source, match.end()):
+            yield Datum(value, match[1], step="json_path")
+
+
+def data_rules(datum: Datum, many: bool) -> Iterator[tuple[RuleDraft, float]]:
+    """Yield the rules that lead to a datum, each with its cost: how likely it is to break."""
+    root, *below = line = datum.lineage
+    keys = [each.key for each in below]
+    names = [key for key in keys if isinstance(key, str)]
+    if root.step == "xpath":
+        yield from _xml_rules(line, many)
+    elif root.step == "schema":
+        if any("." in name for name in names):
+            return
+        yield RuleDraft(schema=".".join([str(root.key), *names])), 0.1 * len(names)
+        if many and names[-1:] in (["text"], ["name"]) and len(names) > 1:
+            # Passages may be grouped in sections, and a page that has none does not show it.
+            passages = f"{root.key}.{names[0]}"
+            if any(isinstance(each.value, dict) and "text" in each.value for each in below):
+                yield RuleDraft(schema=passages, json_path="$..['name','text']"), 0
+                yield RuleDraft(schema=passages, json_path="$..text"), 0.1
+    else:
+        keys = [root.key, *keys] if root.key else keys
+        ids = [key for key in keys if isinstance(key, str) and _ID_KEY.fullmatch(key)]
+        cost = 1.2 + 0.1 * len(keys) + len(ids)
+        yield RuleDraft(json_path=_json_path(keys, ids, indexes=0)), cost
+        if indexes := sum(isinstance(key, int) for key in keys) - many:
+            yield RuleDraft(json_path=_json_path(keys, ids, indexes)), cost + 2.5
+            yield from ((RuleDraft(json_path=p), cost + 0.5) for p in _by_label(line, keys, ids))
+        if ids:
+            yield RuleDraft(json_path=_json_path(keys, [], indexes=0)), cost + 3
+
+
+def _json_path(keys: list[str | int], wild: list[str], indexes: int) -> str:
+    """Keep the first `indexes` positions; other lists, and the `wild` keys, are stepped through."""
+    is_simple = not wild and all(_SIMPLE_KEY.fullmatch(str(key)) for key in keys)
+    path = "$"
+    for key in keys:
+        if isinstance(key, int):
+            path += f"[{key}]" if indexes > 0 else "" if is_simple else "[*]"
+            indexes -= 1
+        elif key in wild:
+            path += ".*"
+        else:
+            path += f".{key}" if is_simple or key.isidentifier() else f"[{json.dumps(key)}]"
+    return path
+
+
+def _by_label(line: list[Datum], keys: list[str | int], wild: list[str]) -> Iterator[str]:
+    """In a list of name and value pairs, pick the member by its name."""
+    if len(line) < 3 or not isinstance(line[-2].key, int) or not isinstance(line[-2].value, dict):
+        return
+    for name, label in line[-2].value.items():
+        if name != keys[-1] and _is_label(label) and name.isidentifier():
+            # A wild key that is never met makes the path take its full form.
+            members = _json_path(keys[:-2], [*wild, ""], indexes=0)
+            yield f"{members}[?@.{name}=={json.dumps(label)}]{_json_path(keys[-1:], [''], 0)[1:]}"
+            return
+
+
+def _is_label(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[^\W\d][\w :-]{1,24}", value))
+
+
+def _xml_rules(line: list[Datum], many: bool) -> Iterator[tuple[RuleDraft, float]]:
+    steps = [str(each.key) for each in line]
+    yield RuleDraft(xpath="/".join(steps)), 0.5
+    for depth, each in enumerate(line):
+        if depth and hasattr(each.value, "tag"):
+            tests = [(f"@{n}='{v}'", 1.5) for n, v in each.value.items() if _is_label(v)]
+            if not many:
+                earlier = each.value.itersiblings(each.value.tag, preceding=True)
+                tests.append((str(1 + sum(1 for _ in earlier)), 4))
+            for test, cost in tests:
+                narrowed = [*steps[:depth], f"{steps[depth]}[{test}]", *steps[depth + 1 :]]
+                if "{" not in test:
+                    yield RuleDraft(xpath="/".join(narrowed)), cost

@@ -1,0 +1,69 @@
+"""Judges what a rule finds beyond the examples: the rest of the list, or something else."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import log2
+from typing import TypeVar
+
+from mmd.authoring.learning.marks import kind_of
+from mmd.authoring.learning.places import Place
+from mmd.extraction import html
+from mmd.extraction.nodes import Item
+
+T = TypeVar("T")
+
+FEW = 3  # So many examples are the start of a list. More may be all of it.
+_SAMPLED = 200
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """Return the first items, and some from all over the rest."""
+    if len(items) <= most:
+        return list(items)
+    head = most // 3
+    rest = range(most - head)
+    last = len(items) - 1
+    return [*items[:head], *(items[head + (last - head) * n // (len(rest) - 1)] for n in rest)]
+
+
+class Likeness:
+    def __init__(self) -> None:
+        self._kinds: dict[html.Element, tuple[str, ...]] = {}
+
+    def kind(self, item: Item) -> tuple[str, ...]:
+        if not isinstance(item, html.Element):
+            return ()
+        return self._kinds.get(item) or self._kinds.setdefault(item, kind_of(item))
+
+    def unlike_share(self, items: Sequence[Item], examples: Sequence[Item]) -> float:
+        """An item that differs only in its surroundings counts as half unlike."""
+        kinds = {self.kind(example) for example in examples}
+        near = {kind[:2] for kind in kinds}
+        sampled = [self.kind(item) for item in spread(items, _SAMPLED)]
+        unlike = sum(0 if kind in kinds else 0.5 if kind[:2] in near else 1 for kind in sampled)
+        return unlike / max(len(sampled), 1)
+
+    def is_mostly_other(self, found: Sequence[Item], place: Place) -> bool:
+        is_long = len(found) > 40 and isinstance(found[0], html.Element)
+        return is_long and self.unlike_share(found, [place.element]) > 0.8
+
+    def cost(self, forms: Sequence[str], wanted: Sequence[str], found: Sequence[Item]) -> float:
+        """The cost of a list of values, apart from the examples that it lacks."""
+        known = set(wanted)
+        positions = [number for number, form in enumerate(forms) if form in known]
+        repeats = (Counter(forms[n] for n in positions) - Counter(wanted)).total()
+        if len(found) != len(forms):  # Some nodes are empty or were split.
+            found = [item for item in found if getattr(item, "text", "x").strip()]
+        items = found if len(found) == len(forms) else [None] * len(forms)
+        return self.cost_of_rest(items, positions, len(wanted)) + 4 * repeats / len(wanted)
+
+    def cost_of_rest(self, items: Sequence[Item], positions: Sequence[int], given: int) -> float:
+        """`positions` are those of the examples among the items."""
+        if len(items) == len(positions):
+            return 2.0 if given == 1 else 0.0
+        share = self.unlike_share(items, [items[number] for number in positions])
+        unlike = 1.5 + 8 * share if share else 0
+        if given <= FEW:
+            return unlike + 0.3 * (positions[0] > 0) - min(log2(len(items) / given), 4) / 2
+        skipped = positions[-1] + 1 - len(positions)
+        return unlike + 1.5 + 4 * skipped / len(items)

@@ -1,0 +1,159 @@
+"""Proposes the ways to read a value from a place, each with its cost."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.data import data_rules
+from mmd.authoring.learning.marks import marks_of, words_of
+from mmd.authoring.learning.paths import element_rules
+from mmd.authoring.learning.places import URL_ATTRIBUTES, Place, Scene, key_of, stands_in
+from mmd.extraction import html
+
+_VALUE_ATTRIBUTES = URL_ATTRIBUTES | {"content", "datetime"}
+_MARGINS = "nav, footer, aside, form, [id*=comment], [class*=sidebar], [class*=breadcrumb]"
+_LINES = {"strip_html": "true", "whitespace": "keep", "split": r"\n"}
+
+
+class Proposal(NamedTuple):
+    draft: FieldDraft
+    cost: float
+    place: Place
+
+
+class _Cut(NamedTuple):
+    """How the value is taken out of the text at a place."""
+
+    cost: float = 0
+    regex: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+    suffix: str = ""
+
+
+def propose(blank: FieldDraft, text: str, place: Place, scene: Scene) -> Iterator[Proposal]:
+    """`blank` is the field with no rule yet, and `text` is what `place` should give."""
+    rules = sorted(place_rules(place, scene, blank.name, text, blank.many), key=lambda r: r[1])
+    # An address that is shown is often shortened.
+    shown_url = 2.5 * (blank.type == "URL" and not (place.attribute or place.datum))
+    for cut in _cuts(blank, text, place):
+        for rule, cost in rules if place.whole and not cut.regex else rules[:14]:
+            options = dict(cut.options)
+            if ".." in rule.json_path and "name" in rule.json_path:
+                options["unique"] = "true"
+            if cut.suffix:
+                rule = _with_suffix(rule, cut.suffix, "/text()")
+            draft = replace(blank, rules=(replace(rule, regex=cut.regex),), options=options)
+            yield Proposal(draft, cost + cut.cost + shown_url, place)
+
+
+def place_rules(
+    place: Place, scene: Scene, name: str, text: str, many: bool
+) -> Iterator[tuple[RuleDraft, float]]:
+    if place.datum:
+        line = place.datum.lineage
+        is_named = any(words_of(name) & words_of(str(each.key)) for each in line[1:][-3:])
+        for rule, cost in data_rules(place.datum, many):
+            cost -= 0.4 * is_named
+            if carrier := line[0].carrier:
+                for mark, extra in marks_of(carrier[0], name)[:2]:
+                    yield replace(rule, css=f"{mark}::attr({carrier[1]})"), cost + extra / 2
+            else:
+                yield rule, cost
+        return
+    element, attribute = place.element, place.attribute
+    assert element is not None
+    if element.tag == "script" and not attribute:
+        yield RuleDraft(css="script"), 2.5
+        return
+    if attribute and not re.fullmatch(r"[a-z][a-z0-9_-]*", attribute):
+        return
+    extra = 0.8 * bool(not scene.is_item and element.closest(_MARGINS))
+    if attribute and attribute not in _VALUE_ATTRIBUTES:
+        extra += 0.2 if words_of(attribute) & words_of(name) else 1.2
+    if attribute.startswith("data-"):
+        yield RuleDraft(css=f"[{attribute}]::attr({attribute})"), 1.6 + extra
+    for rule, cost in element_rules(scene, element, name, text, many):
+        if attribute:
+            rule = _with_suffix(rule, f"::attr({attribute})", f"/@{attribute}")
+        yield rule, cost + extra
+
+
+def _with_suffix(rule: RuleDraft, css: str, xpath: str) -> RuleDraft:
+    if rule.css or rule.xpath == ".":
+        return replace(rule, css=rule.css + css, xpath="")
+    return replace(rule, xpath=rule.xpath + xpath)
+
+
+def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
+    whole = place.text
+    is_text = not blank.type
+    if place.whole or blank.type:
+        yield _Cut(0 if place.whole else 0.3)
+    if is_text and place.datum:
+        # Embedded data is often HTML, on some pages of a site and not on others.
+        is_likely = place.datum.lineage[0].step == "schema"
+        if place.whole:
+            yield _Cut(-0.05 if is_likely else 0.05, options=(("strip_html", "true"),))
+        if blank.many and "<" in whole:
+            yield _Cut(2.2, options=tuple(_LINES.items()))
+    is_shown = place.element is not None and not place.attribute and place.element.tag != "script"
+    if is_shown and not place.whole:
+        assert place.element is not None
+        own = (node.data for node in place.element.children if isinstance(node, html.Text))
+        if key_of(text) in map(key_of, own):
+            yield _Cut(1.0, suffix="::text")
+    match = stands_in(text, whole)
+    if not match or match[0] == whole:
+        return
+    if blank.many:
+        lines = html.lines_of(place.element) if is_shown and place.element else whole
+        yield from _splits(text, lines)
+    before, after = whole[: match.start()], whole[match.end() :]
+    # In a long text the value is more likely mentioned than stated.
+    is_code = place.element is not None and place.element.tag == "script"
+    cost = 1.2 + (1 if is_code else min(len(before + after) / 50, 4))
+    body = r"(\d[\d.,]*)" if blank.type in ("Integer", "Float") else "(.+?)"
+    for (left, left_cost), (right, right_cost) in product(_left(before), _right(after)):
+        if body == "(.+?)" and right == "$":
+            yield _Cut(cost + left_cost, f"{left}(.+)")
+        elif body == "(.+?)" and not right.strip():
+            yield _Cut(cost + left_cost + right_cost, rf"{left}(\S+)")
+        else:
+            yield _Cut(cost + left_cost + right_cost, left + body + right)
+
+
+def _splits(text: str, lines: str) -> Iterator[_Cut]:
+    if match := stands_in(text, lines):
+        around = lines[max(match.start() - 3, 0) : match.start()] + lines[match.end() :][:3]
+        for separator in dict.fromkeys(re.findall(r"[\n,;|·•/]", around)):
+            yield _Cut(
+                2.2, options=(("split", r"\n" if separator == "\n" else _escaped(separator)),)
+            )
+
+
+def _left(before: str) -> list[tuple[str, float]]:
+    """Return patterns for what stands before a value: the last word, or only the signs."""
+    if not before.strip():
+        return [("^", 0)]
+    edge = re.search(r"(\w*)(\W*)\Z", before[-40:])
+    assert edge
+    patterns = [(_escaped(edge[0]), 0.2 if edge[0] == before or ":" in edge[2] else 0.6)]
+    return [*patterns, (_escaped(edge[2]), 0.8)] if edge[1] and edge[2].strip() else patterns
+
+
+def _right(after: str) -> list[tuple[str, float]]:
+    if not after.strip():
+        return [("$", 0)]
+    edge = re.match(r"(\W*)(\w*)", after[:40])
+    assert edge
+    signs = (_escaped(edge[1].rstrip()[:2]), 0.3 if edge[1].strip() else 1.5)
+    # A count's noun is singular on some pages.
+    return [(_escaped(edge[0].removesuffix("s")), 0.5), signs]
+
+
+def _escaped(text: str) -> str:
+    literal = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
+    return re.sub(r"\d+", r"\\d+", re.sub(r"\s{2,}|[^\S ]", r"\\s+", literal))

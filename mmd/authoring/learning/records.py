@@ -1,0 +1,257 @@
+"""Learns the fields of a record, and lists of records, whose values stay together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.lists import Likeness, spread
+from mmd.authoring.learning.paths import element_siblings
+from mmd.authoring.learning.places import Place, Scene
+from mmd.authoring.learning.proposals import place_rules
+from mmd.authoring.learning.samples import Sample, Taught, infer_type, leaves, locate
+from mmd.authoring.learning.trials import find_items
+from mmd.authoring.learning.values import Learnt, Lesson, ValueLearner
+from mmd.errors import UsageError
+from mmd.extraction import html
+from mmd.extraction.nodes import Item, Json
+
+_MAX_EXAMPLES = 6
+_MAX_OTHERS = 12
+_MAX_BESIDE = 2
+_UNLEARNT = 30.0
+
+Taughts = Sequence[tuple[Scene, Any]]  # Each scene, with what it should give.
+
+
+def learn_fields(
+    records: Taughts, others: Sequence[Scene], is_root: bool = False
+) -> dict[str, Learnt | None]:
+    names = dict.fromkeys(name for _, record in records for name in record)
+    learnt: dict[str, Learnt | None] = dict.fromkeys(names)
+    near: list[Place] = []
+    # A list is seldom in two places, so it shows where to look for the single values.
+    for name in sorted(names, key=lambda n: not any(type(r.get(n)) is list for _, r in records)):
+        own = [(scene, record[name]) for scene, record in records if name in record]
+        if field := learn_field(name, own, others, near, is_root):
+            learnt[name] = field
+            near += field.places if field.draft.many else []
+    return learnt
+
+
+def learn_field(
+    name: str,
+    taughts: Taughts,
+    others: Sequence[Scene],
+    near: Sequence[Place] = (),
+    is_root: bool = False,
+    scalar_type: str | None = None,
+) -> Learnt | None:
+    many = any(isinstance(taught, list) for _, taught in taughts)
+    lists = [(scene, t if isinstance(t, list) else [t]) for scene, t in taughts]
+    kinds = {type(items[0]) for _, items in lists}
+    if len(kinds) > 1:
+        raise UsageError(f"'{name}' is a text in one example and an object in another")
+    if kinds == {Sample}:
+        if scalar_type is None:
+            samples = [sample for _, items in lists for sample in items]
+            scalar_type = infer_type(name, samples, lists[0][0])
+        blank = FieldDraft(name, many=many, type=scalar_type)
+        return ValueLearner(blank, [Lesson(*pair) for pair in lists], others, near).learn(is_root)
+    if many:
+        return _RecordList(name, lists, others).learn()
+    return _record(FieldDraft(name), learn_fields(taughts, others, is_root))
+
+
+def _record(blank: FieldDraft, fields: Mapping[str, Learnt | None]) -> Learnt | None:
+    learnt = [field for field in fields.values() if field]
+    if not learnt:
+        return None
+    cost = sum(field.cost if field else _UNLEARNT for field in fields.values()) / len(fields)
+    return Learnt(replace(blank, fields=tuple(field.draft for field in learnt)), cost, [])
+
+
+def item_scenes(parent: Scene, items: Sequence[Item], numbers: Sequence[int]) -> list[Scene]:
+    """Return the scenes of some items. Each takes in the elements between it and the next."""
+    scenes = []
+    for number in numbers:
+        item, beside = items[number], []
+        if isinstance(item, html.Element) and len(items) > 1:
+            neighbour = items[number + 1] if number + 1 < len(items) else items[number - 1]
+            is_sibling = isinstance(neighbour, html.Element) and neighbour.parent == item.parent
+            for sibling in element_siblings(iter(item.next_siblings), _MAX_BESIDE * is_sibling):
+                if sibling == neighbour:
+                    break
+                beside.append(sibling)
+        scenes.append(Scene(parent.resource, item, tuple(beside)))
+    return scenes
+
+
+class _Example:
+    """One given record, and the nodes that hold each of its values."""
+
+    def __init__(self, record: dict[str, Taught], scene: Scene) -> None:
+        self.record = record
+        samples = spread(list(leaves(record)), 10)
+        located = (locate(s, infer_type("", [s], scene), scene) for s in samples)
+        self.places = sorted(filter(None, located), key=len)
+        self._holders = [_holders(places) for places in self.places]
+
+    def share_in(self, item: Item, beside: Sequence[Item] = ()) -> float:
+        """How much of the record an item holds. A value that is only beside it counts for less."""
+        key = _identity(item)
+        held = (1 if key in h else 0.9 * any(e in h for e in beside) for h in self._holders)
+        return sum(held) / max(len(self._holders), 1)
+
+    def best_of(
+        self, items: Sequence[Item], numbers: Mapping[object, int], scene: Scene
+    ) -> list[tuple[float, int]]:
+        """Return the items that hold its rarest values, as shares and numbers, best first."""
+        near = {numbers[key] for held in self._holders[:3] for key in held if key in numbers}
+        near = set(sorted(near | {number - 1 for number in near if number})[:50])
+        scenes = item_scenes(scene, items, ordered := sorted(near))
+        shares = [self.share_in(each.context, each.beside) for each in scenes]
+        return sorted(zip(shares, ordered, strict=True), key=lambda pair: -pair[0])
+
+    def candidates(self) -> Iterator[Place]:
+        """Yield the smallest nodes around its rarest values that hold most of the record."""
+        for place in (place for places in self.places[:2] for place in places[:8]):
+            line = list(_around(place))[:14]
+            shares = [self.share_in(_item(each), _after(each)) for each in line]
+            most = max(shares, default=0)
+            enough = [each for each, share in zip(line, shares, strict=True) if share >= 0.6 * most]
+            whole = [each for each, share in zip(line, shares, strict=True) if share >= 0.9 * most]
+            yield from [*enough[:2], *whole[:4]]
+
+
+def _around(place: Place) -> Iterator[Place]:
+    if place.datum:
+        for datum in reversed(place.datum.lineage):
+            if isinstance(datum.value, dict) or hasattr(datum.value, "tag"):
+                yield Place(datum=datum)
+    node: html.Node | None = place.element
+    while isinstance(node, html.Element):
+        yield Place(node)
+        node = node.parent
+
+
+def _item(place: Place) -> Item:
+    return place.datum.item if place.datum else place.element
+
+
+def _after(place: Place) -> list[html.Element]:
+    element = place.element
+    return element_siblings(iter(element.next_siblings), _MAX_BESIDE) if element else []
+
+
+def _holders(places: Sequence[Place]) -> set[object]:
+    holders: set[object] = set()
+    seen = set()
+    for place in places:
+        for each in _around(place):
+            if each in seen:
+                break
+            seen.add(each)
+            holders.add(_identity(_item(each)))
+    return holders
+
+
+def _identity(item: Item) -> object:
+    """JSON is parsed anew by each rule, so its objects are known by their plain members."""
+    if type(item) is not Json:
+        return item
+    members = item.value.items() if isinstance(item.value, dict) else ()
+    return tuple((k, str(v)[:300] if _is_small(v) else len(v)) for k, v in members)
+
+
+def _is_small(value: Any) -> bool:
+    if not isinstance(value, dict | list):
+        return True
+    members = value.values() if isinstance(value, dict) else value
+    return len(value) < 30 and sum(len(m) for m in members if isinstance(m, dict | list)) < 100
+
+
+class _Option(NamedTuple):
+    cost: float
+    rule: RuleDraft
+    place: Place
+    matches: list[tuple[list[Item], dict[int, _Example]]]  # For each lesson.
+
+
+class _RecordList:
+    def __init__(self, name: str, lists: Taughts, others: Sequence[Scene]) -> None:
+        self._name, self._others = name, others
+        self._given = [len(records) for _, records in lists]
+        self._lessons = [
+            (scene, [_Example(record, scene) for record in spread(records, _MAX_EXAMPLES)])
+            for scene, records in lists
+        ]
+        self._likeness = Likeness()
+
+    def learn(self) -> Learnt | None:
+        options = sorted(self._options(), key=lambda option: option.cost)
+        best = None
+        for option in options[:5]:
+            if best and option.cost > best.cost:
+                break
+            if record := self._with_fields(option):
+                cost = option.cost + record.cost
+                if best is None or cost < best.cost:
+                    best = Learnt(record.draft, cost, [option.place])
+        return best
+
+    def _options(self) -> Iterator[_Option]:
+        rules: dict[RuleDraft, tuple[float, Place]] = {}
+        for scene, examples in self._lessons[:3]:
+            for place in dict.fromkeys(p for example in examples[:2] for p in example.candidates()):
+                if place.element is None or _is_inside(place.element, scene):
+                    for rule, cost in place_rules(place, scene, self._name, "", many=True):
+                        if ".." not in rule.json_path:
+                            rules.setdefault(rule, (cost, place))
+        seen = set()
+        for rule, (cost, place) in sorted(rules.items(), key=lambda pair: pair[1][0]):
+            found = [find_items(rule, scene, of_records=True) for scene, _ in self._lessons]
+            key = tuple(tuple(map(_identity, items)) for items in found)
+            if key not in seen and not self._likeness.is_mostly_other(found[0], place):
+                seen.add(key)
+                if option := self._option(rule, cost, place, found):
+                    yield option
+
+    def _option(
+        self, rule: RuleDraft, cost: float, place: Place, found: list[list[Item]]
+    ) -> _Option | None:
+        matches, total = [], 0.0
+        for (scene, examples), items, given in zip(self._lessons, found, self._given, strict=True):
+            numbers = {_identity(item): number for number, item in enumerate(items)}
+            taken: dict[int, _Example] = {}
+            for example in examples:
+                free = (p for p in example.best_of(items, numbers, scene) if p[1] not in taken)
+                share, number = next(free, (0.0, 0))
+                total += _UNLEARNT * (1 - share) / len(examples) / 2
+                if share:
+                    taken[number] = example
+            if taken and (len(items) != given or given == 1):
+                total += self._likeness.cost_of_rest(items, sorted(taken), given)
+            matches.append((items, taken))
+        if not any(taken for _, taken in matches):
+            return None
+        return _Option(cost + total / len(matches), rule, place, matches)
+
+    def _with_fields(self, option: _Option) -> Learnt | None:
+        records, others = [], []
+        for (scene, _), (items, taken) in zip(self._lessons, option.matches, strict=True):
+            scenes = item_scenes(scene, items, list(taken))
+            records += [(each, e.record) for each, e in zip(scenes, taken.values(), strict=True)]
+            rest = spread([n for n in range(len(items)) if n not in taken], _MAX_OTHERS)
+            others += item_scenes(scene, items, rest)
+        for scene in self._others[:3]:
+            items = find_items(option.rule, scene, of_records=True)
+            others += item_scenes(scene, items, spread(range(len(items)), _MAX_OTHERS // 3))
+        blank = FieldDraft(self._name, (option.rule,), many=True)
+        return _record(blank, learn_fields(records, others))
+
+
+def _is_inside(element: html.Element, scene: Scene) -> bool:
+    return element in scene.beside or any(node in scene.roots for node in element.ancestors)

@@ -1,0 +1,64 @@
+"""Runs drafts with the real extractor, so that what is learnt is what a user will get."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from mmd.authoring.drafts import FieldDraft, RuleDraft, WrapperDraft, wrapper_text
+from mmd.authoring.learning.places import Scene
+from mmd.errors import PageError, Position, WrapperError
+from mmd.extraction import nodes
+from mmd.extraction.finders import Finder, compile_rule
+from mmd.extraction.nodes import Item
+from mmd.extraction.plan import Plan
+from mmd.extraction.run import Attempt, Run
+from mmd.language import Rule
+from mmd.repository import Repository
+
+
+class Result(NamedTuple):
+    values: list[Any]  # At most one, unless the field is a list.
+    found: list[Item]
+
+
+def run_drafts(drafts: Sequence[FieldDraft], scenes: Sequence[Scene]) -> list[list[Result]]:
+    """Return what each draft gives in each scene. One that cannot run gives nothing."""
+    try:
+        return _run(drafts, scenes) if drafts else []
+    except (WrapperError, PageError):
+        if len(drafts) == 1:
+            return [[Result([], []) for _ in scenes]]
+        half = len(drafts) // 2
+        return run_drafts(drafts[:half], scenes) + run_drafts(drafts[half:], scenes)
+
+
+def _run(drafts: Sequence[FieldDraft], scenes: Sequence[Scene]) -> list[list[Result]]:
+    fields = tuple(replace(draft, name=f"f{number}") for number, draft in enumerate(drafts))
+    text = wrapper_text(WrapperDraft("trial", "metadata", fields=fields))
+    plan = Plan.of(Repository({"trial.yaml": text.encode()}, builtin=False)["trial"])
+    results: list[list[Result]] = [[] for _ in drafts]
+    for scene in scenes:
+        trace: list[Attempt] = []
+        values = plan.fill(scene.context, Run(scene.resource, trace))
+        found = {attempt.path: attempt.found for attempt in trace}
+        for field, own in zip(fields, results, strict=True):
+            value = values.get(field.name)
+            listed = [] if value is None else value if field.many else [value]
+            own.append(Result(listed, found.get((field.name,), [])))
+    return results
+
+
+def find_items(rule: RuleDraft, scene: Scene, of_records: bool = False) -> list[Item]:
+    """Return what a rule's paths find. This is quick, because no text is read."""
+    try:
+        return _finder(rule, of_records)(scene.context, Run(scene.resource))
+    except ValueError:
+        return []
+
+
+@lru_cache(maxsize=4096)
+def _finder(rule: RuleDraft, of_records: bool) -> Finder:
+    xpath = f".{rule.xpath}" if rule.xpath.startswith("/") else rule.xpath
+    steps = Rule(Position("", 0), xpath, rule.css, rule.schema, rule.json_path)
+    return compile_rule(steps, None if of_records else nodes.text_of)

@@ -1,0 +1,197 @@
+"""Learns a whole wrapper, or one more field of a wrapper, and checks it on the given pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from mmd.authoring import drafts
+from mmd.authoring.drafts import FieldDraft, WrapperDraft
+from mmd.authoring.learning.lists import spread
+from mmd.authoring.learning.places import Scene
+from mmd.authoring.learning.records import item_scenes, learn_field, learn_fields
+from mmd.authoring.learning.samples import (
+    Sample,
+    Taught,
+    form_of,
+    leaves,
+    locate,
+    read_record,
+    wanted_form,
+)
+from mmd.authoring.learning.selector import selector_for
+from mmd.errors import NotLearnt, UsageError
+from mmd.extraction.plan import Plan
+from mmd.extraction.resource import Resource
+from mmd.extraction.run import Attempt, Run, document_of
+from mmd.language import Field, Wrapper
+from mmd.language.source import NAME
+from mmd.metadata import Values, to_json
+
+_DOCUMENT_TYPES = {"title": "", "description": "", "location": "URL"}
+
+
+class Missing(NamedTuple):
+    """A given value that the wrapper does not give back."""
+
+    page: int  # Counted from 0.
+    field: str  # Such as `reviews.author`.
+    text: str
+
+
+class LearntWrapper(NamedTuple):
+    name: str
+    text: str  # The wrapper file.
+    records: list[dict[str, Any]]  # What its rules give for each page, in JSON form.
+    missing: list[Missing]
+
+
+def learn(
+    examples: Sequence[tuple[Resource, Mapping[str, Any]]], name: str, syntax: str = "yaml"
+) -> LearntWrapper:
+    """Learn a wrapper from pages, each with some of its values. `syntax` is yaml or xml.
+
+    A value is a text, a number, an element of the page or a `Pick`; a list of them; or a mapping
+    or a list of mappings for records. A page with no values still helps to choose among rules.
+    Raises `NotLearnt` if no value is found.
+    """
+    if not NAME.fullmatch(name):
+        raise UsageError(f"'{name}' cannot be a name: a letter, then letters, digits, '_' or '-'")
+    pages = [page for page, _ in examples]
+    records = [(scene_of(page), read_record(values)) for page, values in examples]
+    if not any(record for _, record in records):
+        raise UsageError("there is no value to learn from")
+    others = [scene for scene, record in records if not record]
+    learnt = learn_fields([pair for pair in records if pair[1]], others, is_root=True)
+    fields = tuple(field.draft for field in learnt.values() if field)
+    if not fields:
+        raise NotLearnt(f"none of the values is on the page: {', '.join(learnt)}")
+    urls = tuple(dict.fromkeys(page.url for page in pages if page.url.startswith("http")))
+    base = "document" if all(map(_fits_document, fields)) else "metadata"
+    draft = WrapperDraft(name, base, selector_for(pages), urls[:3], fields)
+    return _checked(drafts.wrapper_text(draft, syntax), name, records, ())
+
+
+def learn_into(
+    text: str, page: Resource, field: str, value: Any, wrapper: str | None = None
+) -> LearntWrapper:
+    """Learn one field, and add it to the text of a wrapper file or replace its rules there.
+
+    With a `field` such as `books.price`, the value is one of an item of the list `books`.
+    Raises `NotLearnt` if the value is not found.
+    """
+    _, chosen = drafts.load(text, wrapper)
+    *parents, name = field.split(".")
+    taught = read_record({name: value}).get(name)
+    if not taught:
+        raise UsageError(f"the example for '{field}' is empty")
+    root = scene_of(page)
+    fields, scene, others = chosen.fields, root, list[Scene]()
+    for parent in parents:
+        if parent not in fields:
+            raise UsageError(f"wrapper '{chosen.name}' has no field '{'.'.join(parents)}'")
+        fields = fields[parent].fields
+    if parents:
+        scene, others = _item_with(taught, chosen, parents, root)
+    old = fields.get(name)
+    # A type that is inherited, or that someone chose, stays.
+    is_typed = old and (old.scalar_type != "String" or len(old.layers) > 1 or not old.has_rules)
+    kept_type = _draft_type(old) if old and is_typed else None
+    learnt = learn_field(name, [(scene, taught)], others, (), not parents, kept_type)
+    if learnt is None:
+        raise NotLearnt(f"the value of '{field}' is not on the page")
+    draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
+    edited = drafts.set_field(text, chosen.name, draft, parents)
+    return _checked(edited, chosen.name, [(root, {name: taught})], parents)
+
+
+def scene_of(page: Resource) -> Scene:
+    if (document := document_of(page)) is None:
+        raise UsageError(f"rules read HTML, XML and JSON, and this page is {page.mime_type}")
+    return Scene(page, document)
+
+
+def _fits_document(field: FieldDraft) -> bool:
+    is_scalar = not (field.many or field.fields)
+    return field.name not in _DOCUMENT_TYPES or (
+        is_scalar and field.type == _DOCUMENT_TYPES[field.name]
+    )
+
+
+def _draft_type(field: Field) -> str:
+    scalar_type = field.scalar_type or "String"
+    return {"String": "", "ParsedURL": "URL"}.get(scalar_type, scalar_type)
+
+
+def _item_with(
+    taught: Taught, wrapper: Wrapper, parents: Sequence[str], root: Scene
+) -> tuple[Scene, list[Scene]]:
+    """Return the item of a list that holds the example, and some of the other items."""
+    trace: list[Attempt] = []
+    Plan.of(wrapper).fill(root.context, Run(root.resource, trace))
+    items = [item for attempt in trace if attempt.path == (*parents,) for item in attempt.found]
+    scenes = item_scenes(root, items, range(len(items)))
+    sample = next(leaves(taught))
+    element = sample.place and sample.place.element
+    around = {element, *element.ancestors} if element else set()
+    holders = [scene for scene in scenes if around.intersection(scene.roots)][-1:]
+    for scene in holders if element else scenes:
+        if locate(sample, sample.type, scene):
+            return scene, spread([other for other in scenes if other is not scene], 12)
+    raise NotLearnt(f"'{sample.text}' is in no item of '{'.'.join(parents)}'")
+
+
+def _checked(
+    text: str,
+    name: str,
+    examples: Sequence[tuple[Scene, dict[str, Taught]]],
+    parents: Sequence[str],
+) -> LearntWrapper:
+    _, wrapper = drafts.load(text, name)
+    plan, records, missing = Plan.of(wrapper), [], []
+    for number, (scene, taught) in enumerate(examples):
+        values = plan.fill(scene.context, Run(scene.resource))
+        records.append(to_json(values))
+        for parent in reversed(parents):
+            taught = {parent: taught}
+        lacks = _lacks(taught, values, wrapper.fields, scene.resource, "")
+        missing += [Missing(number, *lack) for lack in lacks]
+        scene.resource.warnings.clear()  # They are of the rules that were tried.
+    return LearntWrapper(name, text, records, missing)
+
+
+def _lacks(
+    taught: dict[str, Taught],
+    values: Values,
+    fields: Mapping[str, Field],
+    page: Resource,
+    path: str,
+) -> Iterator[tuple[str, str]]:
+    for name, given in taught.items():
+        wanted: list[Any] = given if isinstance(given, list) else [given]
+        value = values.get(name, [])
+        got, field = value if isinstance(value, list) else [value], fields.get(name)
+        if isinstance(wanted[0], Sample):
+            scalar_type = _draft_type(field) if field else ""
+            forms = {form_of(each) for each in got if not isinstance(each, dict)}
+            for sample in wanted:
+                if wanted_form(sample.text, scalar_type, page) not in forms:
+                    yield path + name, sample.text
+            continue
+        start = 0
+        for record in wanted:
+            # Examples are usually in the page's order, so the search goes on from the last.
+            fewest = None
+            for number in (n % len(got) for n in range(start, start + len(got))):
+                nested = field.fields if field else {}
+                lacks = list(_lacks(record, got[number], nested, page, f"{path}{name}."))
+                if fewest is None or len(lacks) < len(fewest):
+                    fewest, best = lacks, number
+                if not lacks:
+                    break
+            if fewest is None:
+                yield from _lacks(record, {}, {}, page, f"{path}{name}.")
+            else:
+                start = best + 1
+                yield from fewest

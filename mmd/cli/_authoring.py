@@ -1,0 +1,70 @@
+"""What the commands that write wrappers share."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import click
+
+from mmd.authoring import saving
+from mmd.authoring.learning import LearntWrapper
+from mmd.cli._terminal import emit, say
+from mmd.crawl.visit import load
+from mmd.errors import UsageError
+from mmd.extraction.resource import Resource
+from mmd.repository import Repository
+
+
+def page_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add --content-type, --name, -o and --force."""
+    options = [
+        click.option("--content-type", metavar="TYPE", help="The page's Content-Type."),
+        click.option("--name", help="The wrapper's name. By default, the file's or the site's."),
+        click.option(
+            "-o",
+            "--output",
+            type=click.Path(path_type=Path),
+            help="A .yaml or .xml file. Its examples are saved in examples/ beside it.",
+        ),
+        click.option("--force", is_flag=True, help="Replace the file if it exists."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def load_pages(
+    sources: Sequence[str], urls: Sequence[str], content_type: str | None
+) -> list[Resource]:
+    if len(urls) > len(sources):
+        raise UsageError("--url is given more often than there are pages")
+    repository = Repository()
+    addresses: list[str | None] = [*urls, *[None] * len(sources)]
+    return [
+        load(source, url=url, content_type=content_type, repository=repository)
+        for source, url in zip(sources, addresses, strict=False)
+    ]
+
+
+def name_for(output: Path | None, page: Resource) -> str:
+    site = (urlsplit(page.url).hostname or "").removeprefix("www.").rpartition(".")[0]
+    name = re.sub(r"[^\w-]+", "_", output.stem if output else site)
+    return name if name[:1].isalpha() else f"page_{name}".rstrip("_")
+
+
+def deliver(learnt: LearntWrapper, pages: Sequence[Resource], output: Path | None) -> None:
+    """Save the wrapper or print it, and show what it gives."""
+    if output:
+        saved = saving.save_wrapper(output, learnt.text, learnt.name, pages)
+        say(f"Wrote {output}, and {', '.join(map(str, saved))} for `mmd check {output}`.")
+    else:
+        emit(learnt.text.rstrip("\n"))
+    for name, value in learnt.records[0].items():
+        count = f"{len(value)} × " if isinstance(value, list) else ""
+        shown = json.dumps(value[0] if count else value, ensure_ascii=False)
+        say(f"  {name}: {count}{shown if len(shown) < 90 else shown[:90] + '…'}")
+    if not any(page.url.startswith("http") for page in pages):
+        say(f"With no --url it has no selector: use it with --wrapper {learnt.name}.")
