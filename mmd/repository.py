@@ -183,6 +183,7 @@ class Repository:
             raise PageError("empty page", "the page is empty")
         body = nodes.well_formed(body) if isinstance(body, str) else body
         resource = Resource(body, urls.normalize(url) if url else "", content_type, fetched_at)
+        resource.keeps_positions = trace is not None
         if wrapper is None:
             selected = self._registry.best(resource.url, resource.mime_type, resource.head)
             wrapper = selected or self.fallback

@@ -144,11 +144,13 @@ def name_of(page: Path) -> str:
 
 
 def selection_problem(repository: Repository, wrapper: Wrapper, page: Resource) -> str | None:
-    """A wrapper that is selected by URL must be the one that its example's URL selects."""
-    if not page.url or not any(map(_selects_by_url, wrapper.selectors)):
+    """An example's URL must select its wrapper, if that is a matter of the URL alone."""
+    if not page.url or any(selector.contains for selector in wrapper.selectors):
         return None
     winner = repository.select(page.url, page.mime_type)
-    if winner is wrapper or any(selector.contains for selector in wrapper.selectors):
+    # When a user's wrapper is renamed, its old name may still be a built-in's.
+    is_displaced = wrapper.builtin and not winner.builtin
+    if winner is wrapper or not (is_displaced or any(map(_selects_by_url, wrapper.selectors))):
         return None
     return f"{page.url} selects '{winner.name}', not '{wrapper.name}'"
 

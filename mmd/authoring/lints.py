@@ -34,7 +34,7 @@ def lint(
     found += lint_selectors(repository, wrappers)
     for wrapper in wrappers:
         found += _unknown_wrappers(wrapper)
-        found += _Rules(wrapper).lint(wrapper, wrapper.declaration.fields, set())
+        found += _Rules(wrapper).lint(wrapper, wrapper.declaration.fields, {"page_url"})
         found += lint_script(wrapper, bridges)
     return sorted({finding for finding in found if finding.position.file in files})
 

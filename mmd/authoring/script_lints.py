@@ -27,7 +27,7 @@ class _Script:
         self._functions = {*STATEMENTS, *BUILT_IN_BRIDGES, *MAIN_ARGUMENTS, *bridges}
         self._variables: dict[str, FieldShape] = {}
         if wrapper.declaration.actions:
-            texts = [*RESERVED, *PRESET_VARIABLES, *(v.name for v in wrapper.variables)]
+            texts = [*RESERVED, *PRESET_VARIABLES, "page_url", *(v.name for v in wrapper.variables)]
             self._variables = wrapper.shape.fields | dict.fromkeys(texts, _UNKNOWN)
             self._variables["metadata"] = FieldShape("metadata", shape=wrapper.shape)
 

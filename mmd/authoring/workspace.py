@@ -16,7 +16,7 @@ from mmd.repository import Repository
 
 # Each error between files costs a load of all the others.
 MAX_RELOADS = 20
-_YAML_KEYS = "|".join(["fields", "extends", "selector", *SETTINGS_KEYS])
+_YAML_KEYS = "|".join(["fields", "extends", "selector", "example_url", "parser", *SETTINGS_KEYS])
 _SIGN_OF_WRAPPERS = re.compile(
     rf"""<meta_metadata|^(?:[ -]{{0,4}}|[\[{{].*)["']?(?:{_YAML_KEYS})["']?\s*:"""
 )

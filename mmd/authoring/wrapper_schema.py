@@ -121,6 +121,8 @@ def _action() -> Schema:
 def wrapper_schema() -> Schema:
     tests = {name: _TEXT if "null" in name else _ref("conditions") for name in CONDITIONS}
     settings = _structures("")
+    selector = _tag("selector", syntax.SELECTOR_KEYS)
+    selector["properties"]["domain"] = _one_or_list(_TEXT)
     document = {
         "if": {"propertyNames": {"enum": [*syntax.SETTINGS_KEYS]}},
         "then": {
@@ -136,7 +138,7 @@ def wrapper_schema() -> Schema:
         "$defs": {
             "document": document,
             "text": {"type": _SCALAR},
-            "selector": _mapping_or(_tag("selector", syntax.SELECTOR_KEYS)),
+            "selector": _mapping_or(selector),
             "field": _mapping_or(_tag("field", syntax.FIELD_KEYS, "name"), _ref("rules")),
             "variable": _mapping_or(_tag("def_var", syntax.VARIABLE_KEYS, "name"), _ref("rules")),
             "rules": _one_or_list(_mapping_or(_tag("rule", syntax.RULE_KEYS), {"type": "string"})),

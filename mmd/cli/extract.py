@@ -3,8 +3,10 @@ import sys
 import click
 
 from mmd.cli._options import actions_option, repository_options
-from mmd.cli._terminal import emit_json
-from mmd.crawl.visit import load
+from mmd.cli._terminal import emit, emit_json
+from mmd.cli._watch import watch_option
+from mmd.crawl.visit import load, source_url
+from mmd.extraction.resource import Resource
 from mmd.repository import Repository
 from mmd.semantics import Actions
 
@@ -17,6 +19,10 @@ from mmd.semantics import Actions
 @click.option("--wrapper", metavar="NAME", help="Use this wrapper, whatever the URL.")
 @click.option("--content-type", metavar="TYPE", help="The page's Content-Type, with its charset.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON on a terminal too.")
+@click.option(
+    "--explain", is_flag=True, help="Show how each field got its value, or why it has none."
+)
+@watch_option
 @actions_option
 @repository_options
 def command(
@@ -25,6 +31,7 @@ def command(
     wrapper: str | None,
     content_type: str | None,
     as_json: bool,
+    explain: bool,
     actions: Actions | None,
     repository: Repository,
 ) -> None:
@@ -33,9 +40,16 @@ def command(
     \b
     mmd extract page.html --url https://en.wikipedia.org/wiki/Velcro
     """
-    resource = load(
-        source, url=url, content_type=content_type, repository=repository, wrapper=wrapper
-    )
+    # Under --watch a URL is fetched once, and a saved page is read each time.
+    kept = click.get_current_context().meta
+    if "page" not in kept or source_url(source) is None:
+        kept["page"] = load(
+            source, url=url, content_type=content_type, repository=repository, wrapper=wrapper
+        )
+    resource = kept["page"]
+    if explain:
+        _explain(repository, resource, wrapper)
+        return
     record = repository.extract(
         resource.body,
         resource.url,
@@ -50,3 +64,13 @@ def command(
         from mmd.cli._record import draw
 
         draw(record)
+
+
+def _explain(repository: Repository, resource: Resource, wrapper: str | None) -> None:
+    from mmd.authoring.explain import explain
+
+    explanation, failure = explain(repository, resource, wrapper)
+    emit(explanation)
+    if failure:
+        sys.stdout.flush()
+        raise failure

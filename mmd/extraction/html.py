@@ -22,15 +22,15 @@ _EDGE = "\0"  # Marks where a block starts or ends; the parser lets no NUL into 
 _EDGES = re.compile(r"[ \t]*\0[\0\s]*")
 
 
-def parse(markup: bytes | str, charset: str | None = None) -> Document:
+def parse(markup: bytes | str, charset: str | None = None, positions: bool = False) -> Document:
     """Build the tree that a browser would. `charset` is the label from the HTTP header."""
     try:
         return turbohtml.parse(
-            markup, encoding=charset, positions=False, allow_declarative_shadow_roots=False
+            markup, encoding=charset, positions=positions, allow_declarative_shadow_roots=False
         )
     except LookupError:
         # The standard has a browser go on to the page's own declaration.
-        return parse(markup)
+        return parse(markup, positions=positions)
 
 
 def decode(body: bytes, encoding: str) -> str:

@@ -39,6 +39,7 @@ class Resource:
         self.fetched_at = fetched_at
         self.warnings: list[str] = []
         self.canonical: Callable[[str], str] | None = None  # Applies `filter_location`.
+        self.keeps_positions = False  # Elements know their source line, which slows parsing.
         self._derived: dict[object, Any] = {}
 
     @property
@@ -74,7 +75,7 @@ class Resource:
 
     @cached_property
     def html(self) -> html.Document:
-        document = html.parse(self.body, self.charset)
+        document = html.parse(self.body, self.charset, self.keeps_positions)
         self.check_depth(html.last_node(document))
         return document
 

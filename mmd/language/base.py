@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import cache
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -23,11 +24,12 @@ def load_base(types_only: bool, private: bool) -> Base:
     """All repositories of a process share one base, unless one asks for a `private` copy."""
     offered = {} if types_only else packages.offered(packages.WRAPPERS)
     modules = tuple(sorted((packages.describe(point), point.module) for point in offered.values()))
-    return (_load.__wrapped__ if private else _load)("types" if types_only else "", modules)
+    load = _load.__wrapped__ if private else _load
+    return load("types" if types_only else "", modules, tuple(sys.path) if modules else ())
 
 
 @cache
-def _load(part: str, modules: tuple[tuple[str, str], ...]) -> Base:
+def _load(part: str, modules: tuple[tuple[str, str], ...], search_path: tuple[str, ...]) -> Base:
     """A faulty package is left out with a warning, since it must not stop every use of mmd."""
     builtin = read_files([_builtin.folder("repository") / part], builtin=True)
     installed: dict[str, list[SourceFile]] = {}

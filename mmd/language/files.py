@@ -17,7 +17,7 @@ def read_files(paths: Iterable[str | os.PathLike[str]], builtin: bool = False) -
     """Read each file, and the wrapper files at any depth under each folder, once."""
     found: dict[str, Path] = {}
     for path in map(Path, paths):
-        files = sorted(_under(path)) if path.is_dir() else [path]
+        files = sorted(under(path)) if path.is_dir() else [path]
         if not path.exists():
             hint = did_you_mean(path.name, (sibling.name for sibling in path.parent.glob("*")))
             raise UsageError(f"{path}: no such wrapper file or folder.{hint}")
@@ -31,7 +31,7 @@ def read_files(paths: Iterable[str | os.PathLike[str]], builtin: bool = False) -
     return [SourceFile(str(file), file.read_bytes(), builtin) for file in found.values()]
 
 
-def _under(folder: Path) -> Iterator[Path]:
+def under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         # Saved pages live in examples/, and may be XML themselves.
         folders[:] = [name for name in folders if name[0] != "." and name != "examples"]
