@@ -6,6 +6,7 @@ On every page:
                         may name the wrappers above it on its page.
     ```sh  ```console   Each `mmd` line must name a command, and only options that it has.
     ```python           Must compile. One that holds an `assert` is also run.
+    Any block           Is written to a file if the text above it ends in "as `NAME`:".
 
 A page that supplies a file is a walk-through. Its blocks run from top to bottom in one empty folder:
 
@@ -48,6 +49,7 @@ class Block(NamedTuple):
     language: str
     file: str | None
     is_shown: bool
+    saved_as: str | None
     text: str
 
 
@@ -59,7 +61,9 @@ def blocks(page):
             line = source.count("\n", 0, fence.start()) + 1
             file = next((word[6:] for word in words if word.startswith("title=")), None)
             text = textwrap.dedent(fence[5])
-            yield Block(f"{page.name}:{line}", fence[3], file, "shown" in words, text)
+            above = re.search(r"\bas\s+`([\w-]+\.\w+)`:\s*\Z", source[: fence.start()])
+            saved_as = file or (above and above[1])
+            yield Block(f"{page.name}:{line}", fence[3], file, "shown" in words, saved_as, text)
 
 
 def matches(expected, actual):
@@ -98,9 +102,9 @@ def run_page(page, folder):
         if block.file and block.is_shown:
             actual = (folder / block.file).read_text(encoding="utf-8")
             assert matches(block.text, actual), f"{block.place}: {block.file} holds\n{actual}"
-        elif block.file:
-            (folder / block.file).parent.mkdir(parents=True, exist_ok=True)
-            (folder / block.file).write_text(block.text, encoding="utf-8")
+        elif block.saved_as:
+            (folder / block.saved_as).parent.mkdir(parents=True, exist_ok=True)
+            (folder / block.saved_as).write_text(block.text, encoding="utf-8")
         elif block.language == "console" and is_walk_through:
             run_session(block, folder)
         elif block.language == "python":
@@ -156,6 +160,11 @@ def test_commands_and_options_exist(page):
             own_part = re.split(r" [|&#>]", re.sub(r"'[^']*'|\"[^\"]*\"", "", line))[0]
             used = set(re.findall(r"(?<= )--?[a-z][a-z-]*", own_part))
             assert used <= options | {"--help"}, f"{block.place}: no such option: {line}"
+
+
+@pytest.mark.parametrize("name", dict(commands()))
+def test_each_command_is_documented(name):
+    assert any(re.search(rf"{name}\b", page.read_text(encoding="utf-8")) for page in PAGES)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from os.path import commonprefix
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 _WIDTH = 100
 
@@ -29,6 +30,8 @@ class Difference(NamedTuple):
             return f"{where}: not expected, got {_excerpt(actual)}"
         if self.actual is None:
             return f"{where}: expected {_excerpt(expected)}, got nothing"
+        if normalize("NFKC", expected) == normalize("NFKC", actual):  # They would look the same.
+            expected, actual = json.dumps(self.expected), json.dumps(self.actual)
         same = len(commonprefix([expected, actual]))  # noqa: RUF071
         start = same - 20 if same > _WIDTH - 20 else 0
         return f"{where}: expected {_excerpt(expected, start)}, got {_excerpt(actual, start)}"

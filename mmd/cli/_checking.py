@@ -106,7 +106,7 @@ class Checker:
                     f"  … and {count - self._most} more{field and ' in '}{field}; --all lists them"
                 )
 
-    def summary(self, examples_ran: bool) -> str:
+    def summary(self) -> str:
         counts = self._counts
         parts = [_plural(len(self.wrappers), "wrapper")] * bool(self.wrappers)
         parts += [_plural(counts[level], level) for level in ("error", "warning") if counts[level]]
@@ -117,7 +117,7 @@ class Checker:
             if counts[f"{verdict} {what}"]
         ]
         if not self._examples:
-            parts.append("no saved examples" if examples_ran else "examples not run")
+            parts.append("no example run" if counts["error"] else "no saved examples")
         return ", ".join(parts)
 
 

@@ -58,5 +58,5 @@ def command(
             checker.run_examples(repository, workspace, update)
         if live and not errors:
             checker.run_live(repository, update, allow_private)
-    say(checker.summary(examples_ran=not errors))
+    say(checker.summary())
     raise SystemExit(checker.exit_status)

@@ -60,6 +60,20 @@ def test_differences_are_shown_field_by_field_and_accepted_by_update(cli, projec
     assert cli("check", "w").exit_code == 0
 
 
+def test_texts_that_look_alike_are_told_apart(cli, project):
+    EXPECTED.write_text(EXPECTED.read_text().replace("Dune", "Du\\u0308ne"))
+    write({"w/examples/book.html": PAGE.replace("Dune", "D&uuml;ne")})
+    assert r'expected "Du\u0308ne", got "D\u00fcne"' in cli("check", "w").stdout
+
+
+def test_only_pages_named_after_a_wrapper_are_taken_up(cli, project):
+    write({"w/film.yaml": "name: film\nfields: {title: h1}", "w/examples/film-2.html": PAGE})
+    write({"w/examples/book-values.json": "{}", "w/examples/notes.html": PAGE})
+    assert (
+        cli("check", "w", "--update").stderr == "2 wrappers, 1 example passed, 1 example updated\n"
+    )
+
+
 def test_a_broken_list_does_not_hide_other_fields(cli, project):
     write({"w/examples/book.html": "<h1>Emma</h1>" + "<li>x" * 50})
     lines = cli("check", "w").stdout.splitlines()
@@ -137,7 +151,7 @@ def test_each_files_error_is_reported_but_not_its_echoes(cli):
     assert result.exit_code == 2
     for part in ("invalid xpath", "invalid regular expression", "Did you mean 'document'", "tbody"):
         assert part in result.stdout
-    assert result.stderr == "1 wrapper, 3 errors, 1 warning, examples not run\n"
+    assert result.stderr == "1 wrapper, 3 errors, 1 warning, no example run\n"
 
 
 ITEMS = "fields: {items: {each: li, fields: {link: a}}, title: h1}\n"

@@ -6,19 +6,11 @@ import yaml
 from jsonschema import Draft202012Validator
 
 import mmd
-from mmd.language import SourceFile
-from mmd.language.yaml_nodes import read_documents
 from tests.test_docs import PAGES, WRAPPER, blocks
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = json.loads((ROOT / "docs/wrapper.schema.json").read_bytes())
 SCHEMA = Draft202012Validator(PUBLISHED)
-
-
-def plain(node):
-    if isinstance(node.value, dict):
-        return {key: plain(value) for key, value in node.value.items()}
-    return node.value if isinstance(node.value, str) else list(map(plain, node.value))
 
 
 def is_sample(block):
@@ -37,11 +29,11 @@ def test_it_accepts_all_of_our_wrappers():
     ]
     in_docs = [block.text for page in PAGES for block in blocks(page) if is_sample(block)]
     texts = [file.read_bytes() for file in files]
-    texts += [text.encode() for text in in_docs if WRAPPER["yaml"].search(text)]
+    texts += [text for text in in_docs if WRAPPER["yaml"].search(text)]
     assert len(texts) > 10
     for text in texts:
-        for document in read_documents(SourceFile("a.yaml", text)):
-            SCHEMA.validate(plain(document))
+        for document in yaml.load_all(text, yaml.BaseLoader):
+            SCHEMA.validate(document)
 
 
 def test_it_accepts_the_values_that_an_editor_types():
