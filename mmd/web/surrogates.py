@@ -40,7 +40,7 @@ class Surrogates:
     def describe(self, root: Node) -> dict[str, Any]:
         nodes = [node for node in root.walk() if not node.children]
         fields = [node for node in root.children if not node.is_heading and node.name[:1] != "_"]
-        summary = _summary(fields)
+        summary = _summary(fields, root.text)
         values = {
             self._column("_type", "type", root.label, True): [root.label],
             **{self._column("_host", "host", host, True): [host] for host in _host(root.link)},
@@ -53,13 +53,15 @@ class Surrogates:
             number = self._column(path, label, cells[0], bool(node.facet))
             texts = list(dict.fromkeys(map(_cell, cells)))
             is_prose = any(isinstance(text, str) and len(text) > _SHORT for text in texts)
-            self.columns[path].is_prose |= is_prose or bool(cells[0].link == cells[0].text)
+            self.columns[path].is_prose |= is_prose or cells[0].link == cells[0].text
             most = None if node.facet else 3 if is_prose else _MAX_VALUES
             values[number] = list(dict.fromkeys([*values.get(number, ()), *texts[:most]]))
             if node.in_snippet:
                 snippet.append(number)
             elif path == node.name and path[:1] != "_" and not self.columns[path].is_prose:
-                facts += [number] if node.text != summary else []
+                facts += (
+                    [] if summary.startswith(cells[0].text) and _is_long(cells[0]) else [number]
+                )
         pictures = _pictures(root)
         return {
             "title": _cut(root.text or summary or root.link or root.label, 200),
@@ -109,20 +111,28 @@ def _cells(node: Node) -> list[Node]:
 def _type(value: object) -> str:
     if isinstance(value, date | PartialDate):
         return "date"
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return "number" if is_number and abs(value) < _EXACT_IN_JAVASCRIPT else "text"  # type: ignore[arg-type]
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return "text"
+    return "number" if abs(value) < _EXACT_IN_JAVASCRIPT else "text"
 
 
 def _cell(node: Node) -> Any:
     return node.value if _type(node.value) == "number" else _cut(node.text, 2 * _SHORT)
 
 
-def _summary(fields: list[Node]) -> str:
-    """The first text that reads as a sentence."""
-    texts = (node.text for node in fields if node.kind == "value" and isinstance(node.value, str))
-    return next((text for text in texts if len(text) > 40 and text.count(" ") > 4), "") or next(
-        (node.text for node in fields if node.kind == "value" and len(node.text) > _SHORT // 2), ""
-    )
+def _summary(fields: list[Node], title: str) -> str:
+    """The first long text; or else, as for a feed, the long items of a list."""
+    for node in fields:
+        if node.kind == "value" and _is_long(node) and node.text != title:
+            return node.text
+    for node in fields:
+        if node.kind == "list" and not node.facet and any(map(_is_long, node.children[:5])):
+            return " · ".join(item.text for item in node.children[:12] if item.text != item.link)
+    return ""
+
+
+def _is_long(node: Node) -> bool:
+    return len(node.text) > _SHORT // 2 and node.text != node.link
 
 
 def _pictures(root: Node) -> list[dict[str, str]]:

@@ -24,7 +24,7 @@ from mmd.web.thumbnails import Thumbnails
 MAX_RECORDS = 100_000
 MAX_BYTES = 512 << 20
 STATIC = Path(__file__).parent / "static"
-_STYLES = ("theme.css", "view/view.css", "view/board.css")
+_STYLES = "theme view/view view/results view/board view/narrow".split()
 # They are joined into one module, so each sees what those before it declare.
 _SCRIPTS = "dom collection facets results details layout gestures board main".split()
 _RECORDS_A_BLOCK = 250
@@ -55,7 +55,7 @@ def write_view(
     script = "\n".join(_read(f"view/{name}.js") for name in _SCRIPTS)
     head = Template(_read("view/view.html")).substitute(
         title=escape(title),
-        style="\n".join([*map(_read, _STYLES), record_css()]),
+        style="\n".join([*(_read(f"{name}.css") for name in _STYLES), record_css()]),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         picture_sources="data:" if offline else "data: http: https:",

@@ -12,7 +12,7 @@ name: scholarly_article
 extends: article
 comment: A paper, a preprint or a thesis.
 fields:
-  abstract: {type: String, layer: 7}
+  abstract: {type: String, layer: 7, shadows: description}
   venue: {type: String, comment: The journal or conference., layer: 7, is_facet: true}
   volume: {type: String}
   issue: {type: String}

@@ -85,8 +85,7 @@ class _Drawing:
             return self._record(node, path)
         if node.kind == "list":
             items = self._table(node, path) or self._list(node, path)
-            count = f"{len(node.children)} item{'s' * (len(node.children) > 1)}"
-            return items if node.fold == "fixed" else _folded(node, count, items)
+            return items if node.fold == "fixed" else _folded(node, _list_preview(node), items)
         if node.kind == "picture" and self._pictures:
             return _link(node.link, _picture(node.text, node.label or "picture", "mmd-picture"))
         text = _link(node.link, escape(node.text))
@@ -133,6 +132,13 @@ def _folded(node: Node, summary: str, body: str) -> str:
     state = " open" if node.fold == "open" else ""
     summary = f"<summary{_styled(node.closed_style)}>{summary}</summary>"
     return f"<details{state}>{summary}{body}</details>"
+
+
+def _list_preview(node: Node) -> str:
+    count = f"{len(node.children)} item{'s' * (len(node.children) > 1)}"
+    first = [item.text for item in node.children[:4] if item.text != item.link]
+    names = " · ".join(text for text in first if 0 < len(text) <= _SHORT)
+    return count + (names and f"<small>: {escape(names)}…</small>")
 
 
 def _link(url: str, content: str) -> str:

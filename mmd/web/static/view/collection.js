@@ -1,6 +1,7 @@
 // The records, and which of them the search and the facets leave, in what order.
 
 const MAX_INFERRED_FACET_VALUES = 300;
+const FEW_VALUES = 12;
 const compareTexts = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" }).compare;
 const TITLE = { label: "title", type: "text" };
 
@@ -78,9 +79,9 @@ class Collection {
       }
     }
     for (const column of this.columns) {
-      column.isMonotonous = [...column.tally.keys()].some((value) =>
-        this.isUsual({ column, value }),
-      );
+      column.isMonotonous =
+        column.tally.size <= FEW_VALUES &&
+        [...column.tally.keys()].some((value) => this.isUsual({ column, value }));
     }
     const divides = ({ tally }) => tally.size > 1 || [...tally.values()][0] < this.items.length;
     const repeats = ({ tally, count, is_prose }) =>

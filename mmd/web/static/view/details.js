@@ -1,6 +1,6 @@
 // Details on demand: the whole record, the values that it shares, and its clippings.
 
-const MAX_CHIPS = 24;
+const MAX_CHIPS = 16;
 
 function chip({ column, value }, activate) {
   const title = `${column.label}: ${value} (${formatCount(column.tally.get(value))})`;
@@ -27,6 +27,7 @@ class Details {
     const chips = shared.map((pair) =>
       chip(pair, (column, value) => this.activate(column, value, item)),
     );
+    chips.forEach((each, at) => each.prepend(element("small", {}, `${shared[at].column.label} `)));
     const record = this.#record(item);
     record.querySelector(":scope > dl")?.before(element("div.chips", {}, ...chips));
     byId("details-body").replaceChildren(record, this.#clippings(item));

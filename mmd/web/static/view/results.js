@@ -1,7 +1,6 @@
 // Cards and the table. Only the rows near the screen are in the document.
 
 const SPARE_ROWS = 2;
-const MAX_FACTS = 4;
 const MAX_COLUMNS = 16;
 const COLUMN_SAMPLE = 1000;
 
@@ -108,7 +107,9 @@ function factsOf(item, collection) {
     .filter((column) => column !== sorted);
   columns.sort((a, b) => a.isMonotonous - b.isMonotonous);
   if (item.values.has(sorted?.number) && !sorted.is_prose) columns.unshift(sorted);
-  return columns.slice(0, MAX_FACTS).map((column) => [column.label, cellText(item, column)]);
+  return columns
+    .slice(0, item.summary ? 3 : 5)
+    .map((column) => [column.label, cellText(item, column)]);
 }
 
 function card(item, collection) {
