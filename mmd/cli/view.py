@@ -40,7 +40,7 @@ def command(
     """
     from mmd.docset.merging import refuse_to_harm
     from mmd.output import Destination, read_records
-    from mmd.output.formats import format_of, split_suffix
+    from mmd.output.formats import DOCSET, JSON_LINES, format_of, split_suffix
     from mmd.output.sources import source_files
     from mmd.web.view import MAX_RECORDS, check_limits, exploded, is_view, with_rules, write_view
 
@@ -48,6 +48,9 @@ def command(
     if target.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{output}: the name must end in .html")
     files = source_files(sources)
+    for file in files:
+        if format_of(file) not in (DOCSET, JSON_LINES, None):
+            raise UsageError(f"{file}: a view is made from a folder, a DocSet or JSON Lines")
     refuse_to_harm(target, files, overwrite or is_view(target))
     outputs = [source for source in map(Path, sources) if source.is_dir() or format_of(source)]
     folders = [Destination(each).files_folder for each in outputs] + [f.parent for f in files]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mmd.metadata import PartialDate
 from mmd.metadata.presentation import Node
@@ -38,53 +38,55 @@ class Surrogates:
         self.columns: dict[str, Column] = {}
 
     def describe(self, root: Node) -> dict[str, Any]:
-        nodes = [node for node in root.walk() if not node.children]
         fields = [node for node in root.children if not node.is_heading and node.name[:1] != "_"]
-        summary = _summary(fields, root.text)
-        values = {
-            self._column("_type", "type", root.label, True): [root.label],
-            **{self._column("_host", "host", host, True): [host] for host in _host(root.link)},
-        }
-        facts, snippet = [], []
-        for path, label, node in _columns(root):
-            cells = _cells(node)
-            if not cells:
-                continue
-            number = self._column(path, label, cells[0], bool(node.facet))
-            texts = list(dict.fromkeys(map(_cell, cells)))
-            is_prose = any(isinstance(text, str) and len(text) > _SHORT for text in texts)
-            self.columns[path].is_prose |= is_prose or cells[0].link == cells[0].text
-            most = None if node.facet else 3 if is_prose else _MAX_VALUES
-            values[number] = list(dict.fromkeys([*values.get(number, ()), *texts[:most]]))
-            if node.in_snippet:
-                snippet.append(number)
-            elif path == node.name and path[:1] != "_" and not self.columns[path].is_prose:
-                facts += (
-                    [] if summary.startswith(cells[0].text) and _is_long(cells[0]) else [number]
-                )
+        summarised, summary = _summary(fields, root.text)
+        values = self._values(root)
+        tabled = [n for n in fields if n.name in self.columns and self._number(n) in values]
+        facts = [node for node in tabled if node.in_snippet] or [
+            node
+            for node in tabled
+            if node is not summarised and node.text != root.text and not _is_prose(_cells(node))
+        ]
         pictures = _pictures(root)
         return {
-            "title": _cut(root.text or summary or root.link or root.label, 200),
+            "title": _cut(root.text or _file_name(root.link) or summary or root.label, 200),
             "url": root.link,
             "type": root.label,
             "picture": pictures[0]["picture"] if pictures else "",
-            "summary": _cut(summary, _SUMMARY) if root.text else "",
-            "facts": (snippet or facts)[:_MAX_FACTS],
-            "values": list(values.items()),
-            "clippings": [*pictures[:_MAX_CLIPPINGS], *_passages(nodes, root.value)],
+            "summary": _cut(summary, _SUMMARY),
+            "facts": list(map(self._number, facts[:_MAX_FACTS])),
+            "values": [(number, list(cells)) for number, cells in values.items()],
+            "clippings": [*pictures[:_MAX_CLIPPINGS], *_passages(root)],
             "text": "\n".join([root.link, *_searchable(root)]),
         }
 
-    def _column(self, path: str, label: str, sample: Node | str, is_facet: bool) -> int:
-        kind = "text" if isinstance(sample, str) else _type(sample.value)
-        column = self.columns.get(path)
-        if column is None:
-            column = self.columns[path] = Column(len(self.columns), label, kind)
+    def _values(self, root: Node) -> dict[int, dict[Any, None]]:
+        """Return each column's values, once each and in order."""
+        values: dict[int, dict[Any, None]] = {}
+        for label, text in (("type", root.label), ("host", _host(root.link))):
+            if text:
+                column = self._column(f"_{label}", label, "text")
+                column.is_facet = column.is_origin = True
+                values[column.number] = {text: None}
+        for path, label, node in _columns(root):
+            if cells := _cells(node):
+                column = self._column(path, label, _type(cells[0].value))
+                column.is_facet |= bool(node.facet)
+                column.is_prose |= (is_prose := _is_prose(cells))
+                most = None if node.facet else 3 if is_prose else _MAX_VALUES
+                values.setdefault(column.number, {}).update(dict.fromkeys(map(_cell, cells[:most])))
+        return values
+
+    def _column(self, path: str, label: str, kind: str) -> Column:
+        if path not in self.columns:
+            self.columns[path] = Column(len(self.columns), label, kind)
+        column = self.columns[path]
         if column.type != kind:
             column.type = "text"
-        column.is_facet |= is_facet
-        column.is_origin = path in ("_type", "_host")
-        return column.number
+        return column
+
+    def _number(self, field: Node) -> int:
+        return self.columns[field.name].number
 
 
 def _columns(root: Node) -> Iterator[tuple[str, str, Node]]:
@@ -120,19 +122,22 @@ def _cell(node: Node) -> Any:
     return node.value if _type(node.value) == "number" else _cut(node.text, 2 * _SHORT)
 
 
-def _summary(fields: list[Node], title: str) -> str:
-    """The first long text; or else, as for a feed, the long items of a list."""
-    for node in fields:
-        if node.kind == "value" and _is_long(node) and node.text != title:
-            return node.text
-    for node in fields:
-        if node.kind == "list" and not node.facet and any(map(_is_long, node.children[:5])):
-            return " · ".join(item.text for item in node.children[:12] if item.text != item.link)
-    return ""
+def _is_prose(cells: list[Node]) -> bool:
+    return any(len(cell.text) > _SHORT or cell.text == cell.link for cell in cells)
 
 
-def _is_long(node: Node) -> bool:
-    return len(node.text) > _SHORT // 2 and node.text != node.link
+def _summary(fields: list[Node], title: str) -> tuple[Node | None, str]:
+    """The first long text; or else, as for a feed, the items of a list. With its field."""
+    for node in fields:
+        is_long = node.kind == "value" and len(node.text) > _SHORT // 2
+        if is_long and node.text not in (title, node.link):
+            return node, node.text
+    for node in fields:
+        if node.kind == "list" and not node.facet:
+            text = " · ".join(cell.text for cell in _cells(node)[:12] if cell.text != cell.link)
+            if len(text) > _SHORT:
+                return node, text
+    return None, ""
 
 
 def _pictures(root: Node) -> list[dict[str, str]]:
@@ -145,13 +150,18 @@ def _pictures(root: Node) -> list[dict[str, str]]:
     return [{"picture": url, "text": caption} for url, caption in captions.items()]
 
 
-def _passages(nodes: list[Node], values: dict[str, Any]) -> list[dict[str, str]]:
+def _passages(root: Node) -> list[dict[str, str]]:
     """Those that the parser chose, or else the first paragraphs."""
-    chosen = values.get("passages")
+    chosen = root.value.get("passages")
     chosen = chosen if isinstance(chosen, list) else []
     texts = [str(each.get("text", "")) for each in chosen if isinstance(each, dict)]
-    for node in () if texts else nodes:
-        if len(node.text) > _SHORT and node.text != node.link and node.name != "caption":
+    for node in () if texts else root.walk():
+        if (
+            node.text[_SHORT:]
+            and node.kind == "value"
+            and node.text != node.link
+            and node.name != "caption"
+        ):
             texts += [text for text in node.text.split("\n\n", _MAX_CLIPPINGS) if text[_SHORT:]]
             if len(texts) >= _MAX_CLIPPINGS:
                 break
@@ -166,12 +176,15 @@ def _searchable(node: Node) -> Iterator[str]:
             yield child.text
 
 
-def _host(url: str) -> list[str]:
+def _host(url: str) -> str:
     try:
-        host = urlsplit(url).hostname
+        return (urlsplit(url).hostname or "").removeprefix("www.")
     except ValueError:
-        return []
-    return [host.removeprefix("www.")] if host else []
+        return ""
+
+
+def _file_name(url: str) -> str:
+    return unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2])
 
 
 def _cut(text: str, length: int) -> str:

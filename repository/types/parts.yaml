@@ -39,8 +39,8 @@ extends: metadata
 comment: The average of many people's marks.
 fields:
   value: {type: Float, layer: 10}
-  best: {type: Float, comment: The top of the scale., label: out of}
-  count: {type: Integer, comment: How many marks were given., label: ratings}
+  best: {type: Float, comment: The top of the scale., label: out of, concatenates_to: value}
+  count: {type: Integer, comment: How many marks were given., label: ratings, concatenates_to: value}
   review_count: {type: Integer, label: reviews}
 ---
 name: review

@@ -308,6 +308,7 @@ def test_only_an_earlier_view_is_replaced_unasked(cli, make_view):
     assert "--overwrite" in cli("view", "out.jsonl", "-o", "mine.html").stderr
     assert "must end in .html" in cli("view", "out.jsonl", "-o", "out.jsonl").stderr
     assert Path("mine.html").read_text() == "my own page"
+    assert "a DocSet or JSON Lines" in cli("view", "out.csv").stderr
     assert cli("view", "absent", "-o", "new.html").exit_code != 0
     assert not Path("new.html").exists()
 
@@ -329,3 +330,22 @@ def test_too_many_records_are_refused(tmp_path, monkeypatch):
     with pytest.raises(mmd.UsageError, match="at most 2"):
         mmd.write_view([record] * 3, tmp_path / "three.html")
     assert [path.name for path in tmp_path.iterdir()] == ["two.html"]
+
+
+@pytest.mark.parametrize("folder", ["repository", "repository-2010"])
+def test_the_rules_of_the_original_wrappers_apply(corpus, folder, tmp_path):
+    def filled(shape, nested=True):
+        values = {}
+        for name, field in shape.fields.items():
+            if field.shape is None or nested:
+                value = filled(field.shape, False) if field.shape else f"a {name}"
+                values[name] = [value] if field.many else value
+        return values
+
+    wrappers = list(mmd.Repository.load(corpus / "bigsemantics" / folder, builtin=False))[::5]
+    records = [wrapper.shape.record(filled(wrapper.shape)) for wrapper in wrappers]
+    assert mmd.write_view(records, tmp_path / "view.html") == len(wrappers)
+    for wrapper, record in zip(wrappers, records, strict=True):
+        hidden = {n for n, f in wrapper.fields.items() if f.flag("hide") > f.flag("always_show")}
+        promotes = any(field.flag("promote_children") for field in wrapper.fields.values())
+        assert promotes or hidden.isdisjoint(node.name for node in mmd.present(record).children)

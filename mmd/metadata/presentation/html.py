@@ -121,6 +121,8 @@ class _Drawing:
         rows = [
             "<tr>" + "".join(f"<th>{escape(label)}</th>" for label in labels.values()) + "</tr>"
         ]
+        if list(labels) == ["name", "value"]:
+            rows.clear()
         for item in node.children:
             cells = {cell.name: self._field("td", cell, path) for cell in item.children}
             row = "".join(cells.get(name, "<td></td>") for name in labels)

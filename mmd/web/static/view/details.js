@@ -50,7 +50,7 @@ class Details {
       const url = image.getAttribute("src");
       image.src = thumbnails.get(url) ?? url;
       image.onerror = () =>
-        image.replaceWith(image.matches(".mmd-picture") ? fileName(url) : image.alt);
+        image.replaceWith(image.matches(".mmd-picture") ? "Open the picture" : image.alt);
     }
     return template.content.firstChild;
   }
