@@ -65,6 +65,8 @@ def store_page(page: mmd.Page) -> None:
     record = page.record
     if record["_type"] != "wikipedia_page":
         return
+    if page.fetcher is None:
+        raise mmd.UsageError("concepts needs the output folder of a crawl: use `mmd crawl`")
     own = concept_at(record.canonical or page.url)
     with database:  # A page is stored whole or not at all, and once however often it comes.
         added = database.execute(

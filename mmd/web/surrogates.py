@@ -39,17 +39,18 @@ class Surrogates:
 
     def describe(self, root: Node) -> dict[str, Any]:
         fields = [node for node in root.children if not node.is_heading and node.name[:1] != "_"]
-        summarised, summary = _summary(fields, root.text)
+        title = _title(root, fields)
+        summarised, summary = _summary(fields, title if len(title) <= _SHORT else root.text)
         values = self._values(root)
         tabled = [n for n in fields if n.name in self.columns and self._number(n) in values]
         facts = [node for node in tabled if node.in_snippet] or [
             node
             for node in tabled
-            if node is not summarised and node.text != root.text and not _is_prose(_cells(node))
+            if node is not summarised and node.text != title and not _is_prose(_cells(node))
         ]
         pictures = _pictures(root)
         return {
-            "title": _cut(root.text or _file_name(root.link) or summary or root.label, 200),
+            "title": _cut(title, 200),
             "url": root.link,
             "type": root.label,
             "picture": pictures[0]["picture"] if pictures else "",
@@ -183,8 +184,14 @@ def _host(url: str) -> str:
         return ""
 
 
-def _file_name(url: str) -> str:
-    return unquote(url.partition("?")[0].rstrip("/").rpartition("/")[2])
+def _title(root: Node, fields: list[Node]) -> str:
+    """A record with no heading goes by its file's name, or else by its first text."""
+    name = unquote(root.link.partition("?")[0].rpartition("/")[2])
+    is_file = "." in name and not name.endswith((".html", ".htm", ".php", ".aspx"))
+    texts = (
+        n.text for n in fields if isinstance(n.value, str) and n.text != n.link and not n.facet
+    )
+    return root.text or (name if is_file else next(texts, root.link or root.label))
 
 
 def _cut(text: str, length: int) -> str:

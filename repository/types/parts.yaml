@@ -41,7 +41,7 @@ fields:
   value: {type: Float, layer: 10}
   best: {type: Float, comment: The top of the scale., label: out of, concatenates_to: value}
   count: {type: Integer, comment: How many marks were given., label: ratings, concatenates_to: value}
-  review_count: {type: Integer, label: reviews}
+  review_count: {type: Integer, label: reviews, concatenates_to: value}
 ---
 name: review
 extends: metadata

@@ -126,6 +126,9 @@ def test_a_picture_that_cannot_be_had_is_a_warning(serve, save_pictures):
 def test_sets_that_write_files_need_an_output():
     with pytest.raises(mmd.UsageError, match="needs output="):
         crawl("images", {"http://a.test/": "<p>a"})
+    url, page = article("Tin", "A metal.")
+    with pytest.raises(mmd.BridgeError, match="use `mmd crawl`"):
+        mmd.Repository.load().extract(page, url, actions=mmd.ready_made("concepts").actions)
 
 
 def article(title, text, category="Things"):

@@ -294,6 +294,14 @@ def test_explode_shows_a_lists_items(cli, make_view, show):
     assert "search_results" in cli("view", "out.jsonl", "--explode", "search_result").stderr
 
 
+def test_records_with_no_title_are_named_by_file_or_first_text(make_view, show):
+    records = [
+        {"location": "http://a.test/my%20notes.pdf", "maker": "X"},
+        {"size": 2, "dish": "Soup"},
+    ]
+    assert titles(show(make_view(records))) == ["my notes.pdf", "Soup"]
+
+
 def test_no_records(make_view, show):
     page = show(make_view([]), "table")
     assert page.inner_text("#nothing") == "There are no records."
