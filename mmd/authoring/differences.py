@@ -1,14 +1,14 @@
 """Compares two records in JSON form, field by field."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 _WIDTH = 100
+_MOST_TO_ALIGN = 500  # Aligning can take quadratic time; longer lists are matched at their ends.
 
 
 class Difference(NamedTuple):
@@ -32,7 +32,7 @@ class Difference(NamedTuple):
             return f"{where}: expected {_excerpt(expected)}, got nothing"
         if normalize("NFKC", expected) == normalize("NFKC", actual):  # They would look the same.
             expected, actual = json.dumps(self.expected), json.dumps(self.actual)
-        same = len(commonprefix([expected, actual]))  # noqa: RUF071
+        same = _shared_start(expected, actual)
         start = same - 20 if same > _WIDTH - 20 else 0
         return f"{where}: expected {_excerpt(expected, start)}, got {_excerpt(actual, start)}"
 
@@ -43,15 +43,30 @@ def compare(expected: Any, actual: Any, path: tuple[str | int, ...] = ()) -> Ite
         for name in {**expected, **actual}:
             yield from compare(expected.get(name), actual.get(name), (*path, name))
     elif isinstance(expected, list) and isinstance(actual, list):
-        # Aligned, so that one lost item is one difference, not one for each item after it.
-        matcher = SequenceMatcher(None, list(map(_as_json, expected)), list(map(_as_json, actual)))
-        for change, start, end, actual_start, actual_end in matcher.get_opcodes():
-            if change != "equal":
-                pairs = zip_longest(expected[start:end], actual[actual_start:actual_end])
-                for index, (old, new) in enumerate(pairs, start):
-                    yield from compare(old, new, (*path, index))
+        for start, old_items, new_items in _changed_runs(expected, actual):
+            for index, (old, new) in enumerate(zip_longest(old_items, new_items), start):
+                yield from compare(old, new, (*path, index))
     elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
         yield Difference(path, expected, actual)
+
+
+def _changed_runs(old: list[Any], new: list[Any]) -> Iterator[tuple[int, list[Any], list[Any]]]:
+    """Align two lists, so that one lost item is one difference, not one for each item after it."""
+    old_texts, new_texts = list(map(_as_json, old)), list(map(_as_json, new))
+    if max(len(old), len(new)) <= _MOST_TO_ALIGN:
+        matcher = SequenceMatcher(None, old_texts, new_texts)
+        for change, start, end, new_start, new_end in matcher.get_opcodes():
+            if change != "equal":
+                yield start, old[start:end], new[new_start:new_end]
+        return
+    head = _shared_start(old_texts, new_texts)
+    tail = _shared_start(old_texts[head:][::-1], new_texts[head:][::-1])
+    yield head, old[head : len(old) - tail], new[head : len(new) - tail]
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _as_json(value: Any) -> str:

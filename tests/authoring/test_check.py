@@ -74,6 +74,17 @@ def test_only_pages_named_after_a_wrapper_are_taken_up(cli, project):
     )
 
 
+@pytest.mark.parametrize("length", [20, 2000])
+def test_one_lost_item_is_one_difference(cli, project, length):
+    page = "".join(f"<li>item {number}" for number in range(length))
+    write({"w/examples/book.html": page})
+    cli("check", "w", "--update")
+    write({"w/examples/book.html": page.replace("<li>item 7<", "<")})
+    assert cli("check", "w").stdout.splitlines()[1:] == [
+        '  tags[7]: expected "item 7", got nothing'
+    ]
+
+
 def test_a_broken_list_does_not_hide_other_fields(cli, project):
     write({"w/examples/book.html": "<h1>Emma</h1>" + "<li>x" * 50})
     lines = cli("check", "w").stdout.splitlines()

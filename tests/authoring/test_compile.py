@@ -141,7 +141,7 @@ def test_comments_and_names_stay_text(compiled):
     assert (type(record), record["class"], record.get("get")) == (records.None2, "a", "a")
 
 
-def test_strict_mypy_accepts_the_classes_and_catches_misuse(compiled, request):
+def test_strict_mypy_accepts_the_classes_and_catches_misuse(compiled):
     Path("w/awkward.yaml").write_text(yaml.safe_dump(AWKWARD))
     compiled("w", "--all")
     Path("app.py").write_text(
@@ -151,11 +151,7 @@ def test_strict_mypy_accepts_the_classes_and_catches_misuse(compiled, request):
         "    book.price = 'free'\n"
         "    return book.reviews[0].replies[0].text, odd.list\n"
     )
-    options = [
-        "--strict",
-        "--follow-imports=silent",
-        f"--cache-dir={request.config.cache.mkdir('mypy')}",
-    ]
+    options = ["--strict", "--follow-imports=silent"]
     result = subprocess.run(
         [sys.executable, "-m", "mypy", *options, "app.py", "records.py"],
         env={**os.environ, "MYPYPATH": str(ROOT)},
