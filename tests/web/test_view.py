@@ -296,7 +296,7 @@ def test_explode_shows_a_lists_items(cli, make_view, show):
 
 def test_records_with_no_title_are_named_by_file_or_first_text(make_view, show):
     records = [
-        {"location": "http://a.test/my%20notes.pdf", "maker": "X"},
+        {"location": "http://a.test/my%20notes.pdf", "maker": "X", "pages": 2},
         {"size": 2, "dish": "Soup"},
     ]
     assert titles(show(make_view(records))) == ["my notes.pdf", "Soup"]
