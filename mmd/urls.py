@@ -10,7 +10,9 @@ from mmd.errors import InvalidURL
 
 # Most links are already spelt as the standard would spell them. Seeing that takes a fifth of the
 # time of parsing them, and a page has hundreds.
-_ORIGIN = r"https?://(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++"
+_BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_HOST = rf"(?:(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++|{_BYTE}(?:\.{_BYTE}){{3}})"
+_ORIGIN = rf"https?://{_HOST}(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?"
 _PATH = (
     r"(?:/(?!\.|%2[eE])[\w.~!$&'()*+,;=:@%-]*+)++(?:\?[\w.~!$&()*+,;=:@%/?-]*+)?(?:#[\w.=/-]*+)?"
 )

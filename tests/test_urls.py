@@ -35,6 +35,14 @@ def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(base, start, re
     assert urls.resolve(base, start + rest) == expected
 
 
+@pytest.mark.parametrize("host", ["10.0.0.255", "10.0.0.256", "10.0.0.01", "10.0.1", "a.test"])
+@pytest.mark.parametrize("port", ["", ":80", ":0080", ":8080", ":59999", ":65536"])
+def test_the_shortcut_agrees_on_addresses_and_ports(host, port):
+    url = f"http://{host}{port}/a"
+    expected = ada_url.normalize_url(url) if ada_url.check_url(url) else None
+    assert urls.resolve("", url) == expected
+
+
 def test_selection_needs_an_absolute_url():
     with pytest.raises(mmd.InvalidURL, match="not an absolute URL"):
         mmd.Repository.load().select("/page")

@@ -132,6 +132,7 @@ def run_crawl(
     from mmd.crawl.coordinator import Setup
     from mmd.crawl.drivers import drive
     from mmd.crawl.inputs import InputReader
+    from mmd.crawl.launch import BESIDE_APPLICATION, OURS_ALONE
     from mmd.crawl.options import Options
     from mmd.crawl.summary import Summary
     from mmd.semantics import Actions
@@ -142,10 +143,11 @@ def run_crawl(
         headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in pairs.items())
     given = {name: value for name, value in given.items() if value is not None}
     options = Options(headers=headers, verify=not insecure and (ca_cert or True), **given)
+    launchers = BESIDE_APPLICATION if actions else OURS_ALONE
     summary, reader = Summary(), InputReader(inputs)
     with closing(Reporter(options.max_pages)) as reporter, _stop_on_signal(summary) as stop:
         setup = Setup(reader, repository, actions or Actions(), options, reporter, summary, False)
-        for _ in drive(setup, None, stop):
+        for _ in drive(setup, launchers, stop):
             pass
     return summary
 

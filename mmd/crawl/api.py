@@ -6,12 +6,12 @@ import logging
 from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from threading import Event
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from mmd.crawl.coordinator import Coordinator, Setup
 from mmd.crawl.drivers import drive
 from mmd.crawl.inputs import InputReader, Inputs
-from mmd.crawl.launch import in_task, in_thread
+from mmd.crawl.launch import BESIDE_APPLICATION, Launchers, in_task, in_thread
 from mmd.crawl.options import Keywords, Options
 from mmd.crawl.summary import Failure, Listener, Summary
 from mmd.errors import UsageError, did_you_mean
@@ -61,7 +61,7 @@ class Crawl:
     def __init__(self, setup: Setup, transport: httpx.AsyncBaseTransport | None) -> None:
         self.summary = setup.summary
         self._setup = setup
-        self._values = drive(setup, transport, Event())
+        self._values = drive(setup, _launchers(in_thread, transport), Event())
 
     def __iter__(self) -> Self:
         return self
@@ -96,8 +96,7 @@ class AsyncCrawl:
         if self._values is None:
             from mmd.crawl.async_driver import AsyncDriver
 
-            local = partial(in_task, transport=self._transport) if self._transport else in_thread
-            self._crawl = Coordinator(self._setup, local, portable=self._transport is None)
+            self._crawl = Coordinator(self._setup, _launchers(in_task, self._transport))
             self._values = AsyncDriver(self._crawl, self._setup.actions, Event()).records()
         return self._setup.repository.record(await anext(self._values))
 
@@ -138,6 +137,13 @@ class _Logger(Listener):
             _log.warning("some pages failed (%s); on_failure= is told of each", causes)
         for message in summary.broken.values():
             self.notice(message)
+
+
+def _launchers(beside: Callable[..., Any], transport: httpx.AsyncBaseTransport | None) -> Launchers:
+    """The caller's transport cannot be sent to another process, so the work stays `beside` it."""
+    if transport is None:
+        return BESIDE_APPLICATION
+    return Launchers(partial(beside, transport=transport), None)
 
 
 def _setup(

@@ -11,7 +11,7 @@ from mmd.crawl.inputs import InputReader
 from mmd.crawl.intake import take_in
 from mmd.crawl.jobs import HarvestSpec, Task, Unscripted, WorkerSpec
 from mmd.crawl.journal import Journal
-from mmd.crawl.launch import Launcher
+from mmd.crawl.launch import Launchers
 from mmd.crawl.options import Options
 from mmd.crawl.pool import Lost
 from mmd.crawl.scheduler import Ending, Scheduler
@@ -40,9 +40,7 @@ class Setup(NamedTuple):
 
 
 class Coordinator:
-    """`local` starts a worker inside this process. `portable`: the work may leave it."""
-
-    def __init__(self, setup: Setup, local: Launcher, *, portable: bool) -> None:
+    def __init__(self, setup: Setup, launchers: Launchers) -> None:
         inputs, repository, actions, options, listener, summary, wants_values = setup
         self._repository, self._options = repository, options
         self._listener, self._summary = listener, summary
@@ -78,7 +76,7 @@ class Coordinator:
             bool(actions.hooks["before"] or actions.hooks["after"]),
             options.page_timeout,
         )
-        self._staffing = Staffing(spec, options, local, portable and repository.portable)
+        self._staffing = Staffing(spec, options, launchers)
         self.pool = self._staffing.pool
         self._intake = take_in(inputs, self._frontier, credentials, repository, self._books.reject)
         self._taking_in = True

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from mmd.crawl import errands
 from mmd.crawl.coordinator import Coordinator, Setup
-from mmd.crawl.launch import in_thread
+from mmd.crawl.launch import Launchers
 from mmd.crawl.replies import Reply
 from mmd.errors import PageError, UsageError
 from mmd.metadata import Values
@@ -21,12 +21,9 @@ if TYPE_CHECKING:
     import httpx
 
 
-def drive(
-    setup: Setup, transport: httpx.AsyncBaseTransport | None, stop: Event
-) -> Generator[Values, None, None]:
+def drive(setup: Setup, launchers: Launchers, stop: Event) -> Generator[Values, None, None]:
     """Yield each record's values, if the setup wants them, until the end or until `stop` is set."""
-    local = partial(in_thread, transport=transport)
-    open_crawl = partial(Coordinator, setup, local, portable=transport is None)
+    open_crawl = partial(Coordinator, setup, launchers)
     if _is_async(setup.actions):
         from mmd.crawl.async_driver import drive_on_own_loop
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from mmd.crawl.channel import Channel, socket_pair
 
@@ -16,8 +17,15 @@ if TYPE_CHECKING:
 
     from mmd.crawl.jobs import WorkerSpec
 
-# Starts a worker; returns our end of its channel, and what to call once that is closed.
-Launcher: TypeAlias = "Callable[[WorkerSpec], tuple[Channel, Callable[[], object]]]"
+# Our end of a worker's channel, and what to call once that is closed.
+Started: TypeAlias = tuple[Channel, Callable[[], object]]
+Launcher: TypeAlias = "Callable[[WorkerSpec], Started]"
+
+
+class Launchers(NamedTuple):
+    local: Launcher  # For a small crawl, and for work that cannot leave this process.
+    apart: Launcher | None
+
 
 # Not multiprocessing, which would run the caller's script again in each worker.
 _BOOTSTRAP = """\
@@ -26,11 +34,9 @@ sys.path[:] = sys.argv[2:]
 from mmd.crawl.process import main
 main(int(sys.argv[1]))
 """
-# Or glibc returns each page's buffers to the system, and faults them in again for the next.
-_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**23), "MALLOC_TRIM_THRESHOLD_": str(2**24)}
 
 
-def in_process(spec: WorkerSpec) -> tuple[Channel, Callable[[], object]]:
+def in_process(spec: WorkerSpec) -> Started:
     near, far = socket_pair()
     command = [sys.executable, "-c", _BOOTSTRAP, str(far.fileno()), *map(str, sys.path)]
     # In a group of its own, Ctrl-C reaches the coordinator alone. A worker ends with its channel.
@@ -51,7 +57,6 @@ def in_process(spec: WorkerSpec) -> tuple[Channel, Callable[[], object]]:
                 stdout=subprocess.DEVNULL,
                 pass_fds=[far.fileno()],
                 process_group=0,
-                env=_KEEP_FREED_MEMORY | os.environ,
             )
 
     def stop() -> None:
@@ -63,9 +68,27 @@ def in_process(spec: WorkerSpec) -> tuple[Channel, Callable[[], object]]:
     return channel, stop
 
 
-def in_thread(
-    spec: WorkerSpec, transport: httpx.AsyncBaseTransport | None = None
-) -> tuple[Channel, Callable[[], object]]:
+def _in_fork(spec: WorkerSpec) -> Started:
+    """Spares each worker the imports and the loading of wrappers, worth hundreds of pages."""
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return in_process(spec)
+    from mmd.crawl import process
+
+    process.import_all()
+    near, far = socket_pair()
+    with far:
+        pid = os.fork()
+        if pid == 0:
+            process.main_of_fork(far, spec)
+
+    def stop() -> None:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+    return Channel(near), stop
+
+
+def in_thread(spec: WorkerSpec, transport: httpx.AsyncBaseTransport | None = None) -> Started:
     """On a loop of its own, so that a slow bridge function or caller times no request out."""
     from mmd.crawl.loops import run
     from mmd.crawl.serving import serve
@@ -76,9 +99,7 @@ def in_thread(
     return Channel(near), lambda: thread.join(1.0)  # A thread that hangs can only be left behind.
 
 
-def in_task(
-    spec: WorkerSpec, transport: httpx.AsyncBaseTransport | None = None
-) -> tuple[Channel, Callable[[], object]]:
+def in_task(spec: WorkerSpec, transport: httpx.AsyncBaseTransport | None = None) -> Started:
     """On the running loop, which the caller's transport may be tied to."""
     import asyncio
 
@@ -87,3 +108,15 @@ def in_task(
     near, far = socket_pair()
     task = asyncio.create_task(serve(far, spec, transport))
     return Channel(near), task.done
+
+
+def _in_lean_thread(spec: WorkerSpec) -> Started:
+    from mmd.crawl import process
+
+    process.import_all()
+    return in_thread(spec)
+
+
+BESIDE_APPLICATION = Launchers(in_thread, in_process)
+# These start sooner, but take liberties with the process: no one else's code may run in it.
+OURS_ALONE = Launchers(_in_lean_thread, _in_fork)

@@ -20,6 +20,9 @@ _LONGEST_SILENCE = 0.05
 async def serve(
     end: socket.socket, spec: WorkerSpec, transport: httpx.AsyncBaseTransport | None = None
 ) -> None:
+    # Having freed a block this large, glibc keeps that much at hand. Otherwise it would return
+    # each page's buffers to the system, and fault them in again for the next.
+    bytes(2**23)
     with end:
         worker = Worker(spec, transport)
         server = _Server(worker)

@@ -4,7 +4,7 @@ import os
 import sys
 
 from mmd.crawl.jobs import WorkerSpec
-from mmd.crawl.launch import Launcher, in_process
+from mmd.crawl.launch import Launchers
 from mmd.crawl.options import Options
 from mmd.crawl.pace import DEFAULT_PER_HOST
 from mmd.crawl.pool import Pool
@@ -13,26 +13,27 @@ _PAGES_A_PROCESS = 100
 
 
 class Staffing:
-    def __init__(self, spec: WorkerSpec, options: Options, local: Launcher, portable: bool) -> None:
+    def __init__(self, spec: WorkerSpec, options: Options, launchers: Launchers) -> None:
         self._options = options
-        self._local = local
-        self._portable = portable and bool(sys.executable) and not hasattr(sys, "frozen")
+        can_spawn = sys.executable and not hasattr(sys, "frozen")
+        self._local = launchers.local
+        self._apart = launchers.apart if spec.repository.portable and can_spawn else None
         self._processes = 0
         self._cores = _cores()
         self.enough_pages = max(2, self._cores) * _PAGES_A_PROCESS  # To keep every core busy.
-        self.pool = Pool(spec, isolate=in_process if self._portable else local)
+        self.pool = Pool(spec, isolate=self._apart or self._local)
 
     def review(self, pending: int, hosts: int, *, at_least: int = 0, final: bool = True) -> None:
         """Start the workers that `pending` pages call for. Not `final`: more are being read."""
         self._processes = max(self._processes, self._wanted(pending, hosts, at_least))
-        if self._processes:
-            self.pool.staff(in_process, self._processes)
+        if self._apart and self._processes:
+            self.pool.staff(self._apart, self._processes)
         elif final:
             self.pool.staff(self._local, 1)
 
     def _wanted(self, pending: int, hosts: int, at_least: int) -> int:
         options = self._options
-        if not self._portable or options.workers == 1:
+        if options.workers == 1:
             return 0
         if options.workers:
             return options.workers
