@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any
 
 import click
@@ -5,11 +6,19 @@ import click
 from mmd.cli._crawling import _size as parse_size
 from mmd.cli._options import repository_options
 from mmd.cli._terminal import say
-from mmd.errors import import_extra
+from mmd.errors import UsageError, import_extra
 from mmd.repository import Repository
 
 
 @click.command("serve")
+@click.argument("page", required=False)
+@click.option("--url", help="The address of a saved PAGE.")
+@click.option(
+    "--save-to",
+    metavar="DIR",
+    type=Path,
+    help="Where the studio may read and save wrappers, with their examples.",
+)
 @click.option("--port", type=click.IntRange(0, 65535), default=8750, help="Default: 8750; 0: any.")
 @click.option("--host", default="127.0.0.1", help="Listen here. All but loopback needs a token.")
 @click.option("--token", envvar="MMD_TOKEN", help="What clients must send. Safer: set MMD_TOKEN.")
@@ -30,20 +39,34 @@ from mmd.repository import Repository
 )
 @click.option("--workers", metavar="N", type=int, help="Most processes. Default: 4, or the cores.")
 @repository_options
-def command(repository: Repository, port: int, **given: Any) -> None:
-    """Serve a JSON API that selects wrappers and extracts records.
+def command(
+    repository: Repository, page: str | None, url: str | None, port: int, **given: Any
+) -> None:
+    """Serve a JSON API, and the studio, where you click a wrapper together.
+
+    PAGE is a URL or a saved file for the studio to start with.
 
     \b
     mmd serve -w wrappers/
+    mmd serve book.html --url https://shop.test/books/1 --save-to wrappers/
     """
     for module in ("starlette", "uvicorn"):
         import_extra(module, "web")
+    from mmd.crawl.addresses import web_url
+    from mmd.crawl.visit import load, source_url
     from mmd.web.service.app import create_app, listen, server_for
     from mmd.web.service.settings import Settings
+    from mmd.web.studio.routes import Studio
 
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
+    if url and not page:
+        raise UsageError("--url is the address of a saved PAGE. To fetch a URL, give it as PAGE.")
+    studio = Studio()
+    if page:
+        first = load(page, url=url, repository=repository, max_bytes=settings.max_bytes)
+        studio = Studio(first, web_url(source_url(page) or ""))
     with listen(settings.host, port) as listener:
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         origin = f"http://{host}:{listener.getsockname()[1]}"
-        say(f"API:    {origin}/api/openapi.json")
-        server_for(create_app(repository, settings)).run([listener])
+        say(f"Studio: {origin}/\nAPI:    {origin}/api/openapi.json\nCtrl-C stops the service.")
+        server_for(create_app(repository, settings, studio.routes)).run([listener])

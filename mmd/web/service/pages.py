@@ -23,6 +23,7 @@ async def fetch(
     *,
     trusted: bool = False,
     user_agent: str | None = None,
+    timeout: float | None = None,
 ) -> Resource:
     """`trusted` is for a host that the operator named: it may be private."""
     state = request.app.state
@@ -36,7 +37,7 @@ async def fetch(
             user_agent=user_agent,
             allow_private=state.settings.allow_private,
             max_bytes=state.settings.max_bytes,
-            timeout=state.settings.timeout,
+            timeout=timeout or state.settings.timeout,
         )
     except PageError as error:
         if error.cause == "private address":

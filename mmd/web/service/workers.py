@@ -107,6 +107,8 @@ def work() -> None:
                 answer(job(repository, *args, **kwargs))
             except MmdError as error:
                 answer(error)
+            except OSError as error:
+                answer(Refusal(500, "file", f"{error.filename}: {error.strerror}"))
             except Exception:
                 answer(RuntimeError(traceback.format_exc()))
             faulthandler.cancel_dump_traceback_later()

@@ -1,0 +1,102 @@
+"""The one folder whose wrapper files the studio may read and write."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from mmd.authoring import drafts, examples
+from mmd.authoring.examples import Example
+from mmd.authoring.recording import save_page
+from mmd.docset.files import replacing
+from mmd.errors import MmdError, Refusal, UsageError
+from mmd.extraction.resource import Resource
+from mmd.language import read_files
+from mmd.language.files import SUFFIXES, parse
+from mmd.repository import Repository
+
+
+def wrapper_files(folder: Path) -> list[str]:
+    names = (path.name for path in folder.glob("*") if path.is_file() and not path.is_symlink())
+    return sorted(name for name in names if name[0] != "." and name.lower().endswith(SUFFIXES))
+
+
+def read(folder: Path, name: str) -> str:
+    if name not in wrapper_files(folder):
+        raise Refusal(404, "no such file", f"{folder} has no wrapper file named '{name}'")
+    return "\n".join(read_files([folder / name])[0].lines)
+
+
+def save(
+    repository: Repository, folder: Path, name: str, text: str, page: Resource, overwrite: bool
+) -> dict[str, Any]:
+    """Write the wrapper and the page's example, and run all of the wrapper's examples."""
+    path = _inside(folder, name, drafts.is_xml(text))
+    wrapper_name = drafts.load(text)[1].name
+    draft = Repository({str(path): text.encode()})
+    # Whatever can fail does so before anything is written.
+    record = draft.extract(
+        page.body,
+        page.url,
+        content_type=page.content_type,
+        wrapper=wrapper_name,
+        fetched_at=page.fetched_at,
+    ).to_dict()
+    _refuse_a_second_definition(folder, name, wrapper_name)
+    known = [e for e in map(Example.load, examples.find(path)) if e.wrapper == wrapper_name]
+    same = next((example for example in known if _is_of(example, page)), None)
+    if same:
+        record = same.extract(draft)
+    changed = [name] if path.exists() and path.read_bytes() != text.encode() else []
+    changed += [_shown(same.path, folder)] if same and same.record != record else []
+    if changed and not overwrite:
+        raise Refusal(409, "exists", f"Saving would replace {' and '.join(changed)}.")
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as new_file:
+        new_file.write_bytes(text.encode())
+    if same:
+        example = replace(same, record=record)
+        example.save()
+    else:
+        example = save_page(draft[wrapper_name], page, draft)
+    to_run = [example, *(other for other in known if other is not same)]
+    return {
+        "files": [name, _shown(example.page_path, folder), _shown(example.path, folder)],
+        "failing": [each.name for each in to_run if not each.run(draft).passed],
+    }
+
+
+def _inside(folder: Path, name: str, is_xml: bool) -> Path:
+    suffixes = (".xml",) if is_xml else (".yaml", ".yml")
+    if name.startswith(".") or not all(c.isalnum() or c in "_-. " for c in name):
+        raise UsageError("a file's name may have letters, digits, '_', '-' and '.', but no folder")
+    if not name.lower().endswith(suffixes):
+        raise UsageError(f"the name of this file must end in {suffixes[0]}")
+    for path in (folder / name, folder / examples.FOLDER):
+        if path.is_symlink():
+            raise UsageError(f"{path} is a link, and the studio writes only inside {folder}")
+    return folder / name
+
+
+def _refuse_a_second_definition(folder: Path, name: str, wrapper_name: str) -> None:
+    """The folder would no longer load."""
+    for other in wrapper_files(folder):
+        if other != name and _defines(folder / other, wrapper_name):
+            raise UsageError(f"{other} has a wrapper named '{wrapper_name}' already")
+
+
+def _defines(path: Path, wrapper_name: str) -> bool:
+    with suppress(MmdError):  # It may be no wrapper file at all.
+        tags = parse(read_files([path])[0]).all("meta_metadata")
+        return any(tag.get("name") == wrapper_name for tag in tags)
+    return False
+
+
+def _is_of(example: Example, page: Resource) -> bool:
+    is_there = example.page_path.is_file() and (example.url or "") == page.url
+    return is_there and example.resource().data == page.data
+
+
+def _shown(path: Path, folder: Path) -> str:
+    return path.relative_to(folder).as_posix()

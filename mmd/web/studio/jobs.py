@@ -1,0 +1,116 @@
+"""What the studio has the workers do. A draft is loaded alone over the built-in wrappers."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import yaml
+
+from mmd.authoring import drafts
+from mmd.authoring.drafts import yaml_text
+from mmd.authoring.learning import Pick, learn_into
+from mmd.authoring.learning.selector import selector_for
+from mmd.crawl.addresses import WEB_SCHEMES, host_of, name_of
+from mmd.errors import PageError, UsageError
+from mmd.extraction.resource import Resource
+from mmd.extraction.run import Attempt
+from mmd.language import Field, Wrapper
+from mmd.metadata.presentation import present, to_html
+from mmd.repository import Repository
+from mmd.web.studio.assets import Assets
+from mmd.web.studio.matches import field_matches
+from mmd.web.studio.snapshot import elements_of, snapshot
+
+_LIST_ON_ONE_LINE = re.compile(r"(?P<head>(?P<indent> +)[\w-]+:) (?P<members>\{each: .*\})")
+
+
+class Lesson(msgspec.Struct, forbid_unknown_fields=True):
+    """One field's example: elements by their numbers, or else a text that the page shows."""
+
+    text: str  # Of the wrapper file.
+    field: str
+    elements: list[int] = []
+    attribute: str = ""
+    value: str = ""
+
+
+def draw(repository: Repository, page: Resource, assets: Assets) -> bytes:
+    if not page.body.strip():
+        raise PageError("empty page", "the page is empty")
+    urls = (page.url,) if page.url.startswith(WEB_SCHEMES) else ()
+    blank = drafts.WrapperDraft(_name(urls), "document", selector_for([page]), urls)
+    about = {"url": page.url, "type": page.mime_type, "blank": drafts.wrapper_text(blank)}
+    return msgspec.json.encode(about | snapshot(page, assets))
+
+
+def _name(urls: tuple[str, ...]) -> str:
+    labels = name_of(host_of(urls[0])).split(".") if urls else []
+    site = max((label for label in labels[:-1] if not label.isdigit()), key=len, default="page")
+    return f"my_{re.sub(r'[^a-z0-9]+', '_', site)}"
+
+
+def relink_css(repository: Repository, sheet: Resource, assets: Assets) -> str:
+    return assets.in_css(sheet.data.decode("utf-8-sig", errors="replace"), sheet.url)
+
+
+def preview(repository: Repository, page: Resource, text: str) -> bytes:
+    """Return the record that a draft gives, and where its values are. Raises `WrapperError`."""
+    draft, wrapper = drafts.load(text)
+    notes = [{"line": each.position.line, "message": each.message} for each in draft.warnings]
+    trace: list[Attempt] = []
+    try:
+        record = draft.read(
+            page.body,
+            page.url,
+            content_type=page.content_type,
+            wrapper=wrapper,
+            fetched_at=page.fetched_at,
+            trace=trace,
+        ).record
+    except PageError as error:
+        if not error.record:
+            raise
+        record = draft.record(error.record)
+        notes.append({"message": f"This page would fail: {error}."})
+    if page.url and (winner := draft.select(page.url, page.mime_type)) is not wrapper:
+        notes.append({"message": f"This page's URL selects '{winner.name}', not '{wrapper.name}'."})
+    reply: dict[str, Any] = {
+        "name": wrapper.name,
+        "json": msgspec.json.format(msgspec.json.encode(record.to_dict())).decode(),
+        "html": to_html(present(record), pictures=False),
+        "fields": field_matches(page, trace, wrapper.position.file),
+        "notes": notes,
+    }
+    return msgspec.json.encode(reply)
+
+
+def learn(repository: Repository, page: Resource, lesson: Lesson) -> dict[str, Any]:
+    elements = elements_of(page.html if page.kind == "html" else None)
+    if not all(0 <= number < len(elements) for number in lesson.elements):
+        raise UsageError("the page has no such element")
+    picks = [Pick(elements[number], lesson.attribute) for number in lesson.elements]
+    example = picks if len(picks) > 1 else picks[0] if picks else lesson.value
+    text = _with_room_for(lesson.field, lesson.text)
+    learnt = learn_into(text, page, lesson.field, example)
+    return {"text": learnt.text, "missing": [missing.text for missing in learnt.missing]}
+
+
+def _with_room_for(path: str, text: str) -> str:
+    """Unfold a YAML list's `{each: …}` into a block, or all its fields would join that one line."""
+    owner: Wrapper | Field = drafts.load(text)[1]
+    file = owner.position.file
+    for name in path.split(".")[:-1]:
+        if name not in owner.fields:
+            return text
+        owner = owner.fields[name]
+    lines, at = text.split("\n"), owner.position.line - 1
+    is_own_field = isinstance(owner, Field) and owner.position.file == file
+    if not (is_own_field and (match := _LIST_ON_ONE_LINE.fullmatch(lines[at]))):
+        return text
+    indent = len(match["indent"]) + 2
+    with suppress(yaml.YAMLError):  # It uses an alias.
+        members = yaml.load(match["members"], yaml.BaseLoader).items()
+        block = [line for key, value in members for line in yaml_text.entry(key, value, indent)]
+        lines[at : at + 1] = [match["head"], *block]
+    return "\n".join(lines)

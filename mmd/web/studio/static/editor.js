@@ -1,0 +1,107 @@
+// The wrapper's text. A transparent textarea lies over a copy of it that has numbers and colours.
+
+import { $, make } from "./dom.js";
+
+// In YAML and XML: a comment; a quoted text; a key, a tag or an attribute.
+const TOKENS =
+  /((?:^|\s)#.*|<!--.*)|((?<![\w])"[^"]*"|(?<![\w])'[^']*')|([\w-]+(?=:(?:\s|$)|=["'])|<\/?[\w:-]+)/g;
+
+const source = $("source");
+const earlier = []; // Texts that the studio replaced. Typing has the browser's own undo.
+let changed;
+
+export const text = () => source.value;
+
+export function startEditor(onChange) {
+  changed = onChange;
+}
+
+/** Replace the text, in a step that Undo takes back. The lines that are new are marked. */
+export function setText(replacement) {
+  const before = source.value;
+  if (before && before !== replacement) earlier.push(before);
+  show(replacement);
+  const old = new Set(before.split("\n"));
+  const fresh = [...$("lines").children].filter((line) => before && !old.has(line.textContent));
+  for (const line of fresh) line.classList.add("fresh");
+  fresh.at(-1)?.scrollIntoView({ block: "nearest" });
+}
+
+function show(replacement) {
+  source.value = replacement;
+  $("undo").disabled = !earlier.length;
+  drawLines();
+}
+
+function drawLines() {
+  $("lines").replaceChildren(
+    ...source.value.split("\n").map((line) => make("div", {}, ...coloured(line))),
+  );
+}
+
+function coloured(line) {
+  const pieces = [];
+  let end = 0;
+  for (const token of line.matchAll(TOKENS)) {
+    const className = token[1] ? "comment" : token[2] ? "quoted" : "key";
+    pieces.push(line.slice(end, token.index), make("span", { className }, token[0]));
+    end = token.index + token[0].length;
+  }
+  return [...pieces, line.slice(end)];
+}
+
+/** Give this class to these lines, counted from 1, and to no others. */
+export function markLines(className, numbers) {
+  [...$("lines").children].forEach((line, at) =>
+    line.classList.toggle(className, numbers.includes(at + 1)),
+  );
+}
+
+function goToLine(number) {
+  const start =
+    source.value
+      .split("\n")
+      .slice(0, number - 1)
+      .join("\n").length +
+    (number > 1);
+  source.focus({ preventScroll: true });
+  source.setSelectionRange(start, start);
+  $("lines").children[number - 1]?.scrollIntoView({ block: "center" });
+}
+
+/** List a load error, or else the warnings. Each has a `message`, and may have a `line`. */
+export function showProblems(problems, kind) {
+  const items = problems.map(({ line, message, detail }) => {
+    const item = make("li", { className: kind }, message);
+    if (line)
+      item.prepend(
+        make("button", { type: "button", onclick: () => goToLine(line) }, `Line ${line}`),
+      );
+    if (detail) item.append(make("pre", {}, detail));
+    return item;
+  });
+  $("problems").replaceChildren(...items);
+  markLines(
+    "faulty",
+    problems.map(({ line }) => line),
+  );
+}
+
+source.addEventListener("input", () => {
+  drawLines();
+  changed();
+});
+
+// Enter keeps the indentation. Tab is left alone, so that the keyboard can leave the editor.
+source.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing) return;
+  const line = source.value.slice(0, source.selectionStart).split("\n").at(-1);
+  const indent = line.match(/^ */)[0] + (line.endsWith(":") ? "  " : "");
+  // Unlike setRangeText, this can be undone.
+  if (document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
+});
+
+$("undo").addEventListener("click", () => {
+  show(earlier.pop());
+  changed();
+});

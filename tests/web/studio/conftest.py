@@ -1,0 +1,27 @@
+from contextlib import ExitStack
+
+import pytest
+
+from mmd import Repository
+from mmd.web.service.app import create_app
+from mmd.web.service.settings import Settings
+from mmd.web.studio.routes import Studio
+from tests.service import running
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "wrappers"
+
+
+@pytest.fixture
+def start(folder):
+    """Start a studio that saves to `folder`, and return a client of it."""
+    with ExitStack() as stack:
+
+        def start_(page=None, page_url=None, **settings):
+            settings = Settings(**{"save_to": folder} | settings)
+            app = create_app(Repository(), settings, Studio(page, page_url).routes)
+            return stack.enter_context(running(app))
+
+        yield start_
