@@ -38,10 +38,16 @@ class Lesson(msgspec.Struct, forbid_unknown_fields=True):
 def draw(repository: Repository, page: Resource, assets: Assets) -> bytes:
     if not page.body.strip():
         raise PageError("empty page", "the page is empty")
-    urls = (page.url,) if page.url.startswith(WEB_SCHEMES) else ()
-    blank = drafts.WrapperDraft(_name(urls), "document", selector_for([page]), urls)
-    about = {"url": page.url, "type": page.mime_type, "blank": drafts.wrapper_text(blank)}
+    about = {"url": page.url, "type": page.mime_type, "blank": _blank_wrapper(page)}
     return msgspec.json.encode(about | snapshot(page, assets))
+
+
+def _blank_wrapper(page: Resource) -> str:
+    urls = (page.url,) if page.url.startswith(WEB_SCHEMES) else ()
+    base = {"pdf": "pdf", "image": "image_file"}.get(page.kind, "document")
+    text = drafts.wrapper_text(drafts.WrapperDraft(_name(urls), base, selector_for([page]), urls))
+    # A wrapper with no JSON rule yet would refuse the page.
+    return f"{text}parser: jsonpath\n" if page.kind == "json" else text
 
 
 def _name(urls: tuple[str, ...]) -> str:

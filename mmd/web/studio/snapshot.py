@@ -3,9 +3,11 @@
 It is sent as a list of nodes, not as markup, which a browser could parse into another tree.
 """
 
+import json
 from typing import Any
 
 from mmd.extraction import html
+from mmd.extraction.nodes import well_formed
 from mmd.extraction.resource import Resource
 from mmd.web.studio.assets import NOTHING, Assets
 
@@ -36,7 +38,7 @@ def snapshot(page: Resource, assets: Assets) -> dict[str, Any]:
     [parent, number, tag, namespace, attributes to draw, attributes to offer as values].
     """
     if page.kind != "html":
-        source = page.text if page.kind in ("json", "xml") else ""
+        source = _source(page)
         return {"source": source[:MAX_SOURCE], "is_cut": len(source) > MAX_SOURCE}
     numbers = {element: number for number, element in enumerate(elements_of(page.html))}
     nodes: list[list[Any]] = []
@@ -52,6 +54,12 @@ def snapshot(page: Resource, assets: Assets) -> dict[str, Any]:
             nodes.append([parent, number, tag, node.namespace.name, drawn, _values(node)])
             pending += [(child, number) for child in reversed(node.children)]
     return {"nodes": nodes, "is_cut": bool(pending)}
+
+
+def _source(page: Resource) -> str:
+    if page.kind == "json":
+        return well_formed(json.dumps(page.json, ensure_ascii=False, indent=2))
+    return page.text if page.kind == "xml" else ""
 
 
 def _is_drawn(element: html.Element) -> bool:

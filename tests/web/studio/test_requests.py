@@ -66,6 +66,21 @@ def test_the_preview_warns_of_what_would_fail_in_use(start):
     assert "selects 'web_page'" in unselected
 
 
+@pytest.mark.parametrize(
+    "text", ['{"lamp": {"name": "Heron"}}', "<?xml version='1.0'?><a>Heron</a>"]
+)
+def test_a_page_of_data_is_shown_as_text_and_taught_by_value(start, text):
+    client = start()
+    page = opened(client, text)
+    drawn = client.get(page).json()
+    assert "Heron" in drawn["source"]
+    assert client.post(f"{page}/preview", json={"text": drawn["blank"]}).json()["notes"] == []
+    lesson = {"text": drawn["blank"], "field": "title", "value": "Heron"}
+    learnt = client.post(f"{page}/learn", json=lesson).json()["text"]
+    preview = client.post(f"{page}/preview", json={"text": learnt}).json()
+    assert json.loads(preview["json"])["title"] == "Heron"
+
+
 def test_no_private_page_is_opened(start, serve):
     site = serve({"/": shop.HTML})
     reply = start().post("/studio/pages", json={"url": site.url()})

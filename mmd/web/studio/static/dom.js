@@ -23,7 +23,7 @@ export function toast(message, kind = "note") {
   toastTimer = setTimeout(() => box.replaceChildren(), 3000 + 60 * message.length);
 }
 
-/** Show a dialog until `submit(fields)` succeeds or the user leaves. Its errors show in the dialog. */
+/** Show a dialog until `submit(fields)` succeeds or the user leaves. Errors show inside it. */
 export function ask(dialog, submit) {
   const form = dialog.querySelector("form");
   const alert = form.querySelector("[role=alert]");

@@ -2,9 +2,11 @@
 
 import { $, make } from "./dom.js";
 
-// In YAML and XML: a comment; a quoted text; a key, a tag or an attribute.
-const TOKENS =
-  /((?:^|\s)#.*|<!--.*)|((?<![\w])"[^"]*"|(?<![\w])'[^']*')|([\w-]+(?=:(?:\s|$)|=["'])|<\/?[\w:-]+)/g;
+// What is coloured, in YAML and in XML.
+const COMMENT = /(?:^|\s)#.*|<!--.*/;
+const QUOTED = /(?<!\w)(?:"[^"]*"|'[^']*')/;
+const KEY = /(?<![\w-])[\w-]+(?=:(?:\s|$)|=["'])|<\/?[\w:-]+/;
+const TOKENS = new RegExp(`(${COMMENT.source})|(${QUOTED.source})|(${KEY.source})`, "g");
 
 const source = $("source");
 const earlier = []; // Texts that the studio replaced. Typing has the browser's own undo.

@@ -33,7 +33,7 @@ export async function save(pageId, text, suggestion) {
   form.querySelector(".primary").textContent = folder ? "Save" : "Download";
   $("save-where").textContent = folder
     ? `It goes into ${folder}, with this page and its record as an example.`
-    : "To save it with its example, start mmd serve with --save-to FOLDER. For now, download it alone.";
+    : "To save it with its example, start mmd serve with --save-to FOLDER.";
   let saved = "";
   await ask($("save-dialog"), async (fields) => {
     const file = fields.file.value.trim();

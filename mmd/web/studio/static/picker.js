@@ -148,7 +148,7 @@ function moveTo(element, kept = picks.slice(0, -1)) {
   reveal([element]);
 }
 
-/** Return the nearest of `candidates` after the last pick, or before it; past the end, the first. */
+/** Return the nearest of `candidates` after or before the last pick, wrapping around. */
 function neighbour(candidates, forward) {
   const here = picks.length ? factsOf(picks.at(-1)).number : -1;
   const distance = (each) => (factsOf(each).number - here) * (forward ? 1 : -1);

@@ -53,7 +53,7 @@ async function showPage(page, look = page.fetched ? "web" : "") {
   session.page = page;
   session.look = $("look").value = look || (hasOwnStyles(snapshot) ? "saved" : "plain");
   $("address").value = snapshot.url;
-  $("look").hidden = $("find").hidden = !snapshot.nodes;
+  $("look").hidden = $("find").hidden = $("keys").hidden = !snapshot.nodes;
   $("hint").textContent = snapshot.nodes ? HINTS.html : HINTS.source;
   $("welcome").hidden = true;
   $("bench").hidden = false;
