@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from mmd import urls
 from mmd.errors import PageError, UsageError, did_you_mean
-from mmd.extraction import nodes
+from mmd.extraction import nodes, shells
 from mmd.extraction.conversion import name_field
 from mmd.extraction.extractor import Extractor, Parser
 from mmd.extraction.resource import Resource
@@ -202,8 +202,11 @@ class Repository:
         record = shape.record({"_wrapper": name, "_type": shape.type_name, **fields})
         if wrapper.declaration.location_filter or wrapper.alternative_hosts:
             _note_locations(record, wrapper, resource)
+        is_shell = shells.check(resource, wrapper, fields, missing)
         if resource.warnings:
             record["_warnings"] = resource.warnings
+        if is_shell:
+            raise shells.failure(resource, missing, record.to_dict())
         if missing:
             message = f"wrapper '{name}' found no value for {', '.join(map(repr, missing))}"
             raise PageError("missing required field", message, record.to_dict())

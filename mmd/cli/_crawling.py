@@ -106,6 +106,10 @@ _OPTIONS = [
     _option("--cert", metavar="FILE", help="A client certificate with its key, in PEM."),
     _option("--insecure", help="Do not check servers' certificates."),
     _option("--allow-private", help="Let links and redirects reach any private address."),
+    _option("--archive", metavar="FILE", help="Also save the pages, in a .warc.gz or .warc file."),
+    _option("--cache", metavar="DIR", help="Keep replies here, and revalidate them next time."),
+    _option("--render", help="Load every page in Chromium, so that its JavaScript runs."),
+    _option("--cluster", metavar="ADDRESS", help="Fetch and extract on this Dask cluster."),
 ]
 
 

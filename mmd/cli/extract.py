@@ -18,6 +18,7 @@ from mmd.semantics import Actions
 )
 @click.option("--wrapper", metavar="NAME", help="Use this wrapper, whatever the URL.")
 @click.option("--content-type", metavar="TYPE", help="The page's Content-Type, with its charset.")
+@click.option("--render", is_flag=True, help="Load a URL in Chromium, so that its JavaScript runs.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON on a terminal too.")
 @click.option(
     "--explain", is_flag=True, help="Show how each field got its value, or why it has none."
@@ -30,6 +31,7 @@ def command(
     url: str | None,
     wrapper: str | None,
     content_type: str | None,
+    render: bool,
     as_json: bool,
     explain: bool,
     actions: Actions | None,
@@ -44,7 +46,12 @@ def command(
     kept = click.get_current_context().meta
     if "page" not in kept or source_url(source) is None:
         kept["page"] = load(
-            source, url=url, content_type=content_type, repository=repository, wrapper=wrapper
+            source,
+            url=url,
+            content_type=content_type,
+            repository=repository,
+            wrapper=wrapper,
+            render=render,
         )
     resource = kept["page"]
     if explain:

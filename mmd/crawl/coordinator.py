@@ -1,9 +1,11 @@
 """Runs a crawl a step at a time, in the caller's thread. `drivers` holds the loops around it."""
 
+import sys
 import time
 from typing import NamedTuple
 
 from mmd.crawl.credentials import Credentials
+from mmd.crawl.equipment import Asides, equipment_for
 from mmd.crawl.frontier import Frontier, Status
 from mmd.crawl.harvest import Harvester
 from mmd.crawl.hosts import Hosts
@@ -13,11 +15,11 @@ from mmd.crawl.jobs import HarvestSpec, Task, Unscripted, WorkerSpec
 from mmd.crawl.journal import Journal
 from mmd.crawl.launch import Launchers
 from mmd.crawl.options import Options
-from mmd.crawl.pool import Lost
+from mmd.crawl.pool import Aside, Lost
 from mmd.crawl.scheduler import Ending, Scheduler
 from mmd.crawl.scope import Scope
 from mmd.crawl.settlement import Settlement
-from mmd.crawl.staffing import Staffing
+from mmd.crawl.staffing import staffing_for
 from mmd.crawl.summary import Listener, Summary
 from mmd.errors import PageError
 from mmd.extraction.resource import Resource
@@ -46,6 +48,7 @@ class Coordinator:
         self._listener, self._summary = listener, summary
         self._started = self._committed = time.monotonic()
         scope, credentials = Scope(options), Credentials(options)
+        equipment = equipment_for(options, repository)
         if options.wrapper:
             repository[options.wrapper]  # Raises if there is none.
         self._journal = journal = Journal(options, repository, inputs.files, summary)
@@ -75,8 +78,14 @@ class Coordinator:
             tuple(actions.bridges),
             bool(actions.hooks["before"] or actions.hooks["after"]),
             options.page_timeout,
+            equipment,
         )
-        self._staffing = Staffing(spec, options, launchers)
+        self._asides = Asides(self.scheduler, self._hosts, self._frontier, options)
+        try:
+            self._staffing = staffing_for(spec, options, launchers, listener.notice)
+        except BaseException:
+            journal.close()
+            raise
         self.pool = self._staffing.pool
         self._intake = take_in(inputs, self._frontier, credentials, repository, self._books.reject)
         self._taking_in = True
@@ -118,6 +127,8 @@ class Coordinator:
             for outcome in outcomes:
                 if isinstance(outcome, Lost):
                     self.scheduler.report_lost(*outcome, now)
+                elif isinstance(outcome, Aside):
+                    self._asides.hear(outcome, now)
                 else:
                     self.scheduler.report(outcome, now)
             if now - self._committed > _COMMIT_EVERY:
@@ -191,7 +202,9 @@ class Coordinator:
         if pending := self._within_budget(self._frontier.pending(self._staffing.enough_pages)):
             # If a page brought the last run down, this one must survive it.
             at_least = int(self._journal.crashed_last_time)
-            self._staffing.review(pending, len(self._hosts.busy), at_least=at_least)
+            # Pages on disk have no pace, so they can keep any number of workers busy.
+            hosts = sys.maxsize if "" in self._hosts.busy else len(self._hosts.busy)
+            self._staffing.review(pending, hosts, at_least=at_least)
             self._staffed = True
 
     def _within_budget(self, pages: int) -> int:
@@ -201,7 +214,7 @@ class Coordinator:
     def _dispatch(self) -> None:
         scheduler = self.scheduler
         if self.pool.ready:
-            unsettled = len(scheduler.endings) + self._scripting
+            unsettled = len(scheduler.endings) + len(scheduler.rendering) + self._scripting
             budget = self._within_budget(2**62) - scheduler.open_pages
             scheduler.allowance = min(budget, 2 * self._options.concurrency) - unsettled
             for job, task, host in scheduler.due(time.monotonic()):

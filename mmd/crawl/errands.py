@@ -6,14 +6,12 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from mmd.crawl.addresses import web_url
-from mmd.crawl.replies import Reply
+from mmd.crawl.replies import OF_THE_WIRE, Reply
 from mmd.crawl.scheduler import Scheduler
 from mmd.errors import PageError
 
 if TYPE_CHECKING:
     import httpx
-
-_OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
 
 
 def start(scheduler: Scheduler, url: str, done: Callable[[Reply | PageError], None]) -> None:
@@ -32,7 +30,7 @@ def response(answer: Reply | PageError) -> httpx.Response:
     fields = [
         (name.encode("latin-1"), value.encode("latin-1"))
         for name, value in answer.fields
-        if name not in _OF_THE_WIRE
+        if name not in OF_THE_WIRE
     ]
     request = httpx.Request("GET", answer.url)
     return httpx.Response(answer.status, headers=fields, content=answer.body, request=request)

@@ -35,7 +35,15 @@ class Fetcher:
         self._owns_transport = transport is None
 
     async def get(
-        self, url: str, headers: Mapping[str, str], *, public_only: bool, max_bytes: int = 0
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        *,
+        public_only: bool,
+        max_bytes: int = 0,
+        method: str = "GET",
+        body: bytes = b"",
+        keep_wire: bool = False,
     ) -> Reply:
         """Return the reply, whatever its status, or raise `PageError`.
 
@@ -47,15 +55,16 @@ class Fetcher:
         timeout = self._connection.timeout
         try:
             request = httpx.Request(
-                "GET",
+                method,
                 url,
                 headers={"host": host, **_HEADERS, **headers},
-                stream=_NO_BODY,
+                stream=httpx.ByteStream(body) if body else _NO_BODY,
                 extensions={"public_only": public_only},
             )
             request.read()
             async with asyncio.timeout(timeout):
-                return await self._exchange(url, request, max_bytes or self._connection.max_bytes)
+                limit = max_bytes or self._connection.max_bytes
+                return await self._exchange(url, request, limit, keep_wire)
         except (TimeoutError, httpx.TimeoutException):
             raise PageError("timeout", f"no whole reply within {timeout:g} s") from None
         except (httpx.InvalidURL, UnicodeError) as error:
@@ -67,7 +76,9 @@ class Fetcher:
         if self._owns_transport:
             await self._transport.aclose()
 
-    async def _exchange(self, url: str, request: httpx.Request, limit: int) -> Reply:
+    async def _exchange(
+        self, url: str, request: httpx.Request, limit: int, keep_wire: bool
+    ) -> Reply:
         response = await self._transport.handle_async_request(request)
         # The raw stream: httpx would inflate without a bound, and take half a gzip for a whole.
         stream = response.stream
@@ -89,7 +100,9 @@ class Fetcher:
                 chunks.append(chunk)
         finally:
             await stream.aclose()
-        reply.body = decode(b"".join(chunks), reply.headers.get("content-encoding", ""), limit)
+        wire = b"".join(chunks)
+        reply.body = decode(wire, reply.headers.get("content-encoding", ""), limit)
+        reply.wire = wire if keep_wire else b""
         return reply
 
 

@@ -28,6 +28,7 @@ class Seed(NamedTuple):
     url: str
     columns: dict[str, str] | None = None  # The rest of its row in a table.
     source: str | None = None  # Where a worker finds the page, if not on the network.
+    place: list[int | None] | None = None  # Where in that file, if it is a WARC.
 
 
 class BadLine(NamedTuple):
@@ -50,6 +51,8 @@ class InputReader:
         for number, item in enumerate(self._inputs, 1):
             if item == "-":
                 yield from _read(sys.stdin.buffer, None)
+            elif _is_file(item) and Path(item).is_dir():
+                yield from _read_folder(Path(item))
             elif _is_file(item):
                 with Path(item).open("rb") as file:
                     yield from _read(file, Path(item))
@@ -69,7 +72,26 @@ def _is_file(item: StrPath) -> bool:
         return source_url(item) is None
     if not isinstance(item, str):
         raise UsageError(f"an input must be a URL or a path, not {item!r}")
-    return "://" not in item and item != "-" and os.path.isfile(item)  # noqa: PTH113
+    return "://" not in item and item != "-" and os.path.exists(item)  # noqa: PTH110
+
+
+def _read_folder(folder: Path) -> Iterator[Seed | BadLine]:
+    from mmd.crawl.folders import files_in
+
+    for path in files_in(folder):
+        if suffix_of(path) == ".warc":
+            yield from _read_warc(path)
+        else:
+            columns = {"file": path.relative_to(folder).as_posix()}
+            yield Seed(path.absolute().as_uri(), columns, str(path.absolute()))
+
+
+def _read_warc(path: Path | None) -> Iterator[Seed | BadLine]:
+    if path is None or not path.is_file():
+        raise UsageError("a WARC must be given as a file, since it is read in parts")
+    from mmd.crawl.warc.index import pages_of
+
+    return pages_of(path)
 
 
 def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
@@ -83,6 +105,9 @@ def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
             head = file.peek()[: sitemaps.HEAD_BYTES]
             encoding = "utf-16" if head[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig"
             start = head.decode(encoding, "replace").lstrip()
+            if head.startswith(b"WARC/") or suffix == ".warc":
+                yield from _read_warc(path)
+                return
             if sitemaps.is_sitemap(start):
                 found = (lists.Entry(*entry) for entry in sitemaps.locations(file.read()))
             elif path and (suffix in PAGE_TYPES or start[:9].lower() in ("<!doctype", "<html>")):

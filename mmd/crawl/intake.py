@@ -34,6 +34,8 @@ def take_in(
             context: dict[str, Any] = {"_input": seed.columns} if seed.columns else {}
             if seed.source:
                 context["source"] = seed.source
+                if seed.place:
+                    context["place"] = seed.place
             else:
                 if "@" in url:
                     credentials.note_password(url)

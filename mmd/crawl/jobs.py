@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 class Task:
     """A page, or an errand, through all its redirects and retries."""
 
+    archived: tuple[bytes, ...] = ()  # WARC records, which are written when the page is settled.
+    dress: Callable[[Job], Job] | None = None  # For a request that a rendered page makes.
+
     def __init__(
         self,
         id: int,
@@ -54,6 +57,15 @@ class WorkerSpec(NamedTuple):
     bridges: tuple[str, ...]  # The names of the application's bridge functions.
     has_hooks: bool
     page_timeout: float
+    equipment: Equipment | None = None
+
+
+class Equipment(NamedTuple):
+    """What a worker needs beyond fetching and extracting."""
+
+    archive: str | None  # The suffix of its file.
+    cache: str | None
+    renders_all: bool
 
 
 class HarvestSpec(NamedTuple):
@@ -105,6 +117,13 @@ class Sitemap(NamedTuple):
 
 
 Result: TypeAlias = Extraction | Unscripted | Sitemap | Reply | PageError
+
+
+class Archived(NamedTuple):
+    """Comes just before the outcome of its job."""
+
+    number: int
+    records: bytes
 
 
 class Outcome(NamedTuple):

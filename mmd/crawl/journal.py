@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mmd.crawl.options import Options
 from mmd.crawl.state import State
@@ -16,6 +17,9 @@ from mmd.crawl.summary import Failure, Summary
 from mmd.errors import CrawlStopped
 from mmd.output import Destination, Output, json_line, open_output
 from mmd.repository import Repository
+
+if TYPE_CHECKING:
+    from mmd.crawl.warc.archive import Archive
 
 
 class _Changing:
@@ -46,10 +50,15 @@ class Journal:
         self._fingerprint = [repository.fingerprint, options.wrapper, "".join(options.follow)]
         self.changing = _Changing()
         self.output: Output | None = None
+        self.archive: Archive | None = None
         self.state = State(Destination(options.output).state_dir if options.output else None)
         try:
             if options.overwrite:
                 self.state.clear()
+            if options.archive or self.state.get("archive"):
+                from mmd.crawl.warc import archive
+
+                self.archive = archive.Archive(options, self.state, protected)
             if options.output:
                 self.output = open_output(
                     options.output,
@@ -59,6 +68,8 @@ class Journal:
                     overwrite=options.overwrite,
                     protected=protected,
                 )
+            if self.archive:
+                self.archive.open()
         except BaseException:
             self.state.abandon()
             raise
@@ -96,6 +107,8 @@ class Journal:
     def commit(self) -> None:
         if self.output:
             self.state.set("checkpoint", self.output.commit())
+        if self.archive:
+            self.archive.commit()
         self.state.set("records", self._summary.records)
         self.state.commit()
         lines, self._new_failures = self._new_failures, []
@@ -111,9 +124,14 @@ class Journal:
                 self.output.finish()
             self._summary.paths = list(self.output.paths)
             self._summary.failures_path = self.output.failures_path
+        if self.archive:
+            self._summary.paths.append(self.archive.path)
 
     def close(self) -> None:
         try:
+            if self.archive:
+                with suppress(OSError):
+                    self.archive.close()
             if self.output:
                 with suppress(OSError):  # What is not committed is of no account.
                     self.output.close()

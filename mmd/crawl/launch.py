@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -37,6 +38,14 @@ main(int(sys.argv[1]))
 
 
 def in_process(spec: WorkerSpec) -> Started:
+    near, stop = start_process()
+    channel = Channel(near)
+    channel.send(spec)
+    return channel, stop
+
+
+def start_process() -> tuple[socket.socket, Callable[[], object]]:
+    """The process waits to be sent its `WorkerSpec`."""
     near, far = socket_pair()
     command = [sys.executable, "-c", _BOOTSTRAP, str(far.fileno()), *map(str, sys.path)]
     # In a group of its own, Ctrl-C reaches the coordinator alone. A worker ends with its channel.
@@ -63,9 +72,7 @@ def in_process(spec: WorkerSpec) -> Started:
         process.kill()
         process.wait()
 
-    channel = Channel(near)
-    channel.send(spec)
-    return channel, stop
+    return near, stop
 
 
 def _in_fork(spec: WorkerSpec) -> Started:

@@ -52,7 +52,12 @@ class Network(httpx.AsyncBaseTransport):
         session = self._sessions.get(route) or self._sessions.setdefault(route, self._open(*route))
         headers = [(name.decode(), value.decode()) for name, value in request.headers.raw]
         response = await session.request(
-            request.method, url, headers=headers, proxy=proxy, allow_redirects=False
+            request.method,
+            url,
+            headers=headers,
+            data=request.content or None,
+            proxy=proxy,
+            allow_redirects=False,
         )
         return httpx.Response(response.status, headers=response.raw_headers, stream=_Body(response))
 

@@ -36,6 +36,7 @@ class RequestKeywords(TypedDict, total=False):
     timeout: float
     max_bytes: int
     allow_private: bool
+    render: bool
 
 
 class Keywords(RequestKeywords, total=False):
@@ -59,6 +60,9 @@ class Keywords(RequestKeywords, total=False):
     retries: int
     ignore_robots: bool
     page_timeout: float
+    archive: StrPath | None
+    cache: StrPath | None
+    cluster: str | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -85,6 +89,11 @@ class Options:
     retries: int = 2
     ignore_robots: bool = False
     page_timeout: float = 60.0
+
+    archive: StrPath | None = None
+    cache: StrPath | None = None
+    cluster: str | None = None
+    render: bool = False
 
     headers: Mapping[str, str] = field(default_factory=dict)
     cookies: Mapping[str, str] | StrPath = field(default_factory=dict)

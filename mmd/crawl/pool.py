@@ -5,7 +5,7 @@ from __future__ import annotations
 import selectors
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mmd.crawl.jobs import Job, Outcome, WorkerSpec
@@ -22,18 +22,30 @@ class Lost(NamedTuple):
     error: PageError | None  # Set if this job is what brought the worker down.
 
 
+class Aside(NamedTuple):
+    """A worker's message that is not an outcome."""
+
+    message: object
+    answer: Callable[[object], None]
+
+
 class _Lane:
     def __init__(self, launcher: Launcher, spec: WorkerSpec) -> None:
         self.launcher = launcher
         self.channel, self.stop = launcher(spec)
         self.ready = False  # Jobs wait until it is, or a host's paced requests would bunch up.
         self.jobs: set[int] = set()
-        self.outbox: list[Job] = []
+        self.outbox: list[object] = []
         self.heard_at = time.monotonic()
+
+    def post(self, message: object) -> None:
+        self.outbox.append(message)
 
 
 class Pool:
     """`isolate` starts the worker that runs, one at a time, the jobs of a worker that was lost."""
+
+    replaces_lost = True
 
     def __init__(self, spec: WorkerSpec, isolate: Launcher) -> None:
         self._spec = spec
@@ -93,7 +105,7 @@ class Pool:
         """The longest that the caller may wait before it calls `send` and `receive` again."""
         return 0.002 if any(lane.channel.unsent for lane in self._lanes) else 0.1
 
-    def receive(self, timeout: float) -> Iterator[Outcome | Lost]:
+    def receive(self, timeout: float) -> Iterator[Outcome | Lost | Aside]:
         events = self._selector.select(timeout) if self._lanes else []
         now = time.monotonic()
         for key, _ in events:
@@ -108,6 +120,9 @@ class Pool:
                 if not lane.ready:
                     self._welcome(lane)
                 for outcome in outcomes:
+                    if type(outcome) is not Outcome:
+                        yield Aside(outcome, lane.post)
+                        continue
                     lane.jobs.remove(outcome.number)
                     if lane is self._cell:
                         self._acquit()
@@ -157,7 +172,7 @@ class Pool:
         if self._failed_starts >= _MAX_FAILED_STARTS:
             raise CrawlStopped("workers cannot start. To do without them, use --workers 1.")
         if lane is not self._cell:
-            if lane.launcher is self._launcher:
+            if lane.launcher is self._launcher and self.replaces_lost:
                 self._start(lane.launcher)
             yield from (Lost(number, None) for number in sorted(lane.jobs))
             return

@@ -15,12 +15,25 @@ MAX_BYTES = 64 * 2**20
 MAX_REDIRECTS = 10
 GZIP_MAGIC = b"\x1f\x8b"
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+# Credentials, and what describes the connection and not the page.
+_NEVER_KEPT = (
+    "cookie",
+    "authoriz",
+    "authentication",
+    "token",
+    "api-key",
+    "session",
+    "csrf",
+    "xsrf",
+)
+_OF_THE_CONNECTION = ("connection", "keep-alive", "content-length", "transfer-encoding")
 
 
 class Reply:
     """One HTTP response, whole. `body` is inflated; names in `headers` are in lower case."""
 
-    __slots__ = ("body", "fields", "headers", "status", "url")
+    __slots__ = ("body", "fields", "headers", "status", "url", "wire")
 
     def __init__(self, url: str, status: int, fields: list[tuple[str, str]], body: bytes) -> None:
         self.url = url
@@ -28,6 +41,15 @@ class Reply:
         self.fields = fields  # In order, with repeats.
         self.headers = dict(fields)
         self.body = body
+        self.wire = b""  # The body as it was sent, if that was asked for.
+
+    def fields_to_keep(self) -> list[tuple[str, str]]:
+        """Return the headers that may be written to disk."""
+        return [
+            (name, value)
+            for name, value in self.fields
+            if name not in _OF_THE_CONNECTION and not any(word in name for word in _NEVER_KEPT)
+        ]
 
     @property
     def set_cookies(self) -> list[str]:

@@ -19,7 +19,7 @@ from mmd.crawl.frontier import Frontier, Status
 from mmd.crawl.hosts import Host, Hosts
 from mmd.crawl.jobs import Job, Outcome, Result, Task
 from mmd.crawl.options import Options
-from mmd.crawl.pace import MAX_WAIT
+from mmd.crawl.pace import MAX_WAIT, Pace
 from mmd.crawl.replies import Reply
 from mmd.crawl.robots import Robots
 from mmd.errors import PageError
@@ -51,6 +51,7 @@ class Scheduler:
         self._numbers = count()
         self._starved: set[Host] = set()
         self.running: dict[int, tuple[Task, Host]] = {}
+        self.rendering: dict[int, tuple[Task, Host]] = {}  # Running, but done with their host.
         self.endings: deque[Ending] = deque()
         self.open_pages = 0  # Begun, and not yet in `endings`.
         self.allowance = 0  # How many more pages may begin.
@@ -69,7 +70,7 @@ class Scheduler:
                 hosts.enlist(host)
                 job = self._job(task, host)
                 self.running[job.number] = task, host
-                yield job, task, host
+                yield (task.dress(job) if task.dress else job), task, host
 
     @property
     def has_room(self) -> bool:
@@ -80,7 +81,7 @@ class Scheduler:
     ) -> None:
         task = Task(0, url)
         task.errand, task.for_robots = done, for_robots
-        self._queue(task)
+        self.queue(task)
 
     def report(self, outcome: Outcome, now: float) -> None:
         number, result, seconds, set_cookies = outcome
@@ -99,6 +100,18 @@ class Scheduler:
             host.unanswered = 0
             self._end(task, result)
 
+    def set_aside(self, number: int, seconds: float, set_cookies: list[str], now: float) -> None:
+        """The job has its page, and its outcome will say nothing about the host."""
+        task, host = self._release(number)
+        if host.keeps_cookies:
+            self._credentials.accept_cookies(task.url, set_cookies)
+        host.pace.finished(now, seconds, strained=False)
+        host.unanswered = 0
+        self.rendering[number] = task, Host("", Pace(self._options), keeps_cookies=False)
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        return self._credentials.headers(url, named=self._frontier.named.has_origin(url))
+
     def report_lost(self, number: int, error: PageError | None, now: float) -> None:
         """A worker went down with this job. `error` is given once the job is known to be why."""
         task, host = self._release(number)
@@ -107,7 +120,7 @@ class Scheduler:
         if error:
             self._end(task, error)
         else:
-            self._queue(task)
+            self.queue(task)
 
     def _draw(self, host: Host, now: float) -> Task | None:
         """Return the host's next request. If it has none now, see that it is woken for the next."""
@@ -181,7 +194,7 @@ class Scheduler:
         headers, public_only = {}, False
         if host.name:
             named = self._frontier.named
-            headers = self._credentials.headers(task.url, named=named.has_origin(task.url))
+            headers = self.headers_for(task.url)
             public_only = not (self._options.allow_private or named.has_host(host.name))
         return Job(
             next(self._numbers),
@@ -204,7 +217,7 @@ class Scheduler:
             if self._retry(task, host, now):
                 return None
         try:
-            target = reply.redirect(task.hops)
+            target = None if task.dress else reply.redirect(task.hops)  # A browser follows its own.
         except PageError as error:
             return self._end(task, error)
         if target is None:
@@ -212,7 +225,7 @@ class Scheduler:
         if not task.errand and self._frontier.is_excluded(target, linked=task.is_linked):
             return self._end(task, reply, Status.EXCLUDED)
         task.url, task.hops, task.tries = target, task.hops + 1, 0
-        return self._queue(task)
+        return self.queue(task)
 
     def _retry(self, task: Task, host: Host, now: float) -> bool:
         if task.tries >= self._options.retries:
@@ -230,14 +243,14 @@ class Scheduler:
             host.closed = PageError("deferred", message)
         self._end(task, error)
 
-    def _queue(self, task: Task) -> None:
+    def queue(self, task: Task) -> None:
         offline = task.context and "source" in task.context
         host = self._hosts.open("" if offline else host_of(task.url))
         host.push(task)
         self._hosts.enlist(host)
 
     def _release(self, number: int) -> tuple[Task, Host]:
-        task, host = self.running.pop(number)
+        task, host = (self.running if number in self.running else self.rendering).pop(number)
         host.running -= 1
         self._hosts.enlist(host)
         return task, host

@@ -11,7 +11,7 @@ import time
 import httpx
 
 from mmd.crawl.channel import Unframer, frame
-from mmd.crawl.jobs import Job, Outcome, WorkerSpec
+from mmd.crawl.jobs import Job, WorkerSpec
 from mmd.crawl.worker import Worker
 
 _LONGEST_SILENCE = 0.05
@@ -24,7 +24,7 @@ async def serve(
     # each page's buffers to the system, and fault them in again for the next.
     bytes(2**23)
     with end:
-        worker = Worker(spec, transport)
+        worker = _kind_for(spec)(spec, transport)
         server = _Server(worker)
         link, _ = await asyncio.get_running_loop().create_connection(lambda: server, sock=end.dup())
     try:
@@ -39,12 +39,21 @@ async def serve(
         await worker.aclose()
 
 
+def _kind_for(spec: WorkerSpec) -> type[Worker]:
+    if spec.equipment is None:
+        return Worker
+    from mmd.crawl.equipped import EquippedWorker
+
+    return EquippedWorker
+
+
 class _Server(asyncio.Protocol):
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
+        worker.tell = self._tell
         self._loop = asyncio.get_running_loop()
         self._unframer = Unframer()
-        self._outbox: list[Outcome] = []
+        self._outbox: list[object] = []
         self._unfinished = 0
         self._flushed_at = 0.0
         self.tasks: set[asyncio.Task[None]] = set()
@@ -58,8 +67,11 @@ class _Server(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         for jobs in self._unframer.feed(data):
-            self._unfinished += len(jobs)
             for job in jobs:
+                if type(job) is not Job:
+                    self._worker.hear(job)
+                    continue
+                self._unfinished += 1
                 task = self._loop.create_task(self._run(job))
                 self.tasks.add(task)
                 task.add_done_callback(self.tasks.discard)
@@ -84,6 +96,10 @@ class _Server(asyncio.Protocol):
         except BaseException:
             self._link.abort()  # The job would never be answered; a lost worker's jobs are.
             raise
+
+    def _tell(self, message: object) -> None:
+        self._outbox.append(message)
+        self._loop.call_soon(self._flush_any)
 
     def _flush_any(self) -> None:
         if self._outbox:

@@ -5,11 +5,12 @@ from mmd.crawl.frontier import Candidate, Frontier, Status
 from mmd.crawl.harvest import canonical
 from mmd.crawl.hosts import Hosts
 from mmd.crawl.inputs import BadLine
-from mmd.crawl.jobs import Extraction, Sitemap, Task
+from mmd.crawl.jobs import Extraction, Sitemap, Task, Unscripted
 from mmd.crawl.journal import Journal
 from mmd.crawl.scheduler import Ending
 from mmd.crawl.summary import Failure, Listener, Summary, Yield
 from mmd.errors import PageError
+from mmd.extraction import shells
 from mmd.metadata import Values
 from mmd.repository import Repository
 from mmd.urls import domains
@@ -44,6 +45,9 @@ class Settlement:
         task, result, status = ending
         values = failure = None
         with self._journal.changing:
+            if task.archived and self._journal.archive:
+                is_repeat = isinstance(result, Extraction | Unscripted) and self.is_duplicate(task)
+                self._journal.archive.write(task.archived[:-1] if is_repeat else task.archived)
             if isinstance(result, PageError):
                 failure = self._fail(task, result, status)
             elif status != Status.EXCLUDED:
@@ -84,7 +88,7 @@ class Settlement:
             return None
         if extraction.encoded:
             self._journal.write(extraction.encoded)
-        if extraction.links:
+        if extraction.links and not (task.context and "place" in task.context):  # Not a WARC's.
             self._hosts.notify(self._frontier.add_links(page, extraction.links))
         for domain in extraction.back_offs:
             self._back_off(domain)
@@ -117,7 +121,7 @@ class Settlement:
         )
         self._journal.fail(task.id, failure)
         self.spent += status == Status.FAILED and error.cause not in _NOT_PAGES
-        if error.cause == "missing required field" and error.record:
+        if error.cause in ("missing required field", shells.CAUSE) and error.record:
             self._yield_of(error.record["_wrapper"]).count(tuple(error.record), failed=True)
         return failure
 

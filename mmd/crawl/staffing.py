@@ -1,7 +1,11 @@
 """How many workers a crawl has, and where they run."""
 
+from __future__ import annotations
+
 import os
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from mmd.crawl.jobs import WorkerSpec
 from mmd.crawl.launch import Launchers
@@ -9,7 +13,21 @@ from mmd.crawl.options import Options
 from mmd.crawl.pace import DEFAULT_PER_HOST
 from mmd.crawl.pool import Pool
 
+if TYPE_CHECKING:
+    from mmd.crawl.cluster.staffing import ClusterStaffing
+
 _PAGES_A_PROCESS = 100
+
+
+def staffing_for(
+    spec: WorkerSpec, options: Options, launchers: Launchers, notice: Callable[[str], None]
+) -> Staffing | ClusterStaffing:
+    if not options.cluster:
+        return Staffing(spec, options, launchers)
+    from mmd.crawl.cluster.staffing import ClusterStaffing
+
+    portable = spec.repository.portable and launchers.apart is not None
+    return ClusterStaffing(spec, options, portable, notice)
 
 
 class Staffing:

@@ -91,6 +91,8 @@ def load(
     """
     url = without_userinfo(urls.normalize(url)) if url else None
     address = source_url(source)
+    if address is None and options.get("render"):
+        raise UsageError("--render needs a URL: a saved page has no origin to run its scripts in")
     if address is None:
         return read_saved(source, url or "", content_type, Options(**options).max_bytes)
     from mmd.crawl.loops import run_apart
@@ -131,14 +133,28 @@ async def aload(
     credentials.note_password(url)
     fetcher = Fetcher(settings.connection, transport)
     url, hops = first, 0
+
+    def headers_for(url: str) -> dict[str, str]:
+        return credentials.headers(url, named=origin_of(url) in origins_vouched_for(first))
+
+    def is_named(url: str) -> bool:
+        return trusted and host_of(url) == host_of(first)
+
     try:
         while True:
-            headers = credentials.headers(url, named=origin_of(url) in origins_vouched_for(first))
-            if agent := (repository[wrapper] if wrapper else repository.select(url)).user_agent:
+            headers = headers_for(url)
+            chosen = repository[wrapper] if wrapper else repository.select(url)
+            if agent := chosen.user_agent:
                 headers = {"user-agent": agent, **headers}
-            allowed = settings.allow_private or (trusted and host_of(url) == host_of(first))
+            allowed = settings.allow_private or is_named(url)
             reply = await fetcher.get(url, headers, public_only=not allowed)
             credentials.accept_cookies(url, reply.set_cookies)
+            if settings.render or chosen.render:
+                from mmd.crawl.browser.visiting import render_visit
+
+                reply = await render_visit(
+                    reply, chosen, fetcher, settings, credentials, headers_for, is_named
+                )
             target = reply.redirect(hops)
             if target is None:
                 break

@@ -2,6 +2,7 @@
 
 import time
 import traceback
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -13,7 +14,6 @@ from mmd.crawl.fetch import Fetcher
 from mmd.crawl.harvest import Harvester
 from mmd.crawl.jobs import Job, Outcome, Result, Sitemap, Unscripted, WorkerSpec
 from mmd.crawl.replies import GZIP_MAGIC, MAX_BYTES, Reply, gunzip
-from mmd.crawl.saved import read_saved
 from mmd.errors import PageError
 from mmd.extraction.resource import Resource
 from mmd.metadata import Metadata
@@ -21,6 +21,8 @@ from mmd.semantics import Actions, run_script
 
 
 class Worker:
+    tell: Callable[[object], None]  # Sends the coordinator a message that is not an outcome.
+
     def __init__(self, spec: WorkerSpec, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self._spec = spec
         self._repository = spec.repository
@@ -38,11 +40,11 @@ class Worker:
         result: Result
         try:
             if job.context and "source" in job.context:
-                result = self._extract(job, self._read_source(job.context["source"]))
+                result = self._from_disk(job, job.context)
             else:
                 reply = await self._fetch(job)
                 seconds, set_cookies = time.monotonic() - started, reply.set_cookies
-                result = self._handle(job, reply)
+                result = await self._digest(job, reply, seconds)
         except PageError as error:
             # A copy, without the traceback and the cause, which may not survive pickling.
             result = PageError(error.cause, error.message, error.record)
@@ -53,11 +55,14 @@ class Worker:
     async def aclose(self) -> None:
         await self._fetcher.aclose()
 
-    def _read_source(self, source: str) -> Resource:
-        try:
-            return read_saved(source, limit=self._spec.connection.max_bytes)
-        except OSError as error:
-            raise PageError("unreadable", f"{source}: {error.strerror}") from None
+    def hear(self, message: object) -> None:
+        """Take the coordinator's answer to what was told it. This kind tells it nothing."""
+
+    def _from_disk(self, job: Job, context: dict[str, Any]) -> Result:
+        from mmd.crawl.offline import read_source
+
+        resource, noted = read_source(job.url, context, self._spec.connection.max_bytes)
+        return self._extract(job._replace(context=context | noted), resource)
 
     async def _fetch(self, job: Job) -> Reply:
         if job.raw:
@@ -71,7 +76,10 @@ class Worker:
         headers = {"user-agent": agent, **job.headers} if agent else job.headers
         return await self._fetcher.get(job.url, headers, public_only=job.public_only)
 
-    def _handle(self, job: Job, reply: Reply) -> Result:
+    async def _digest(self, job: Job, reply: Reply, seconds: float) -> Result:
+        return self._handle(job, reply, datetime.now(UTC))
+
+    def _handle(self, job: Job, reply: Reply, fetched_at: datetime) -> Result:
         if job.raw:
             return reply
         if not reply.ok:
@@ -84,7 +92,7 @@ class Worker:
             if sitemaps.is_sitemap(body[: sitemaps.HEAD_BYTES].decode(errors="replace")):
                 found = (web_url(text, job.url) for _, text in sitemaps.locations(body) if text)
                 return Sitemap(list(filter(None, found)))
-        return self._extract(job, Resource(body, job.url, content_type, datetime.now(UTC)))
+        return self._extract(job, Resource(body, job.url, content_type, fetched_at))
 
     def _extract(self, job: Job, resource: Resource) -> Result:
         page = self._repository.read(
@@ -114,5 +122,7 @@ def _add_context(record: Metadata, context: dict[str, Any]) -> None:
     for name in ("_from", "_input"):
         if name in context:
             record[name] = context[name]
+    if "_warnings" in context:
+        record["_warnings"] = [*record._values.get("_warnings", ()), *context["_warnings"]]
     if "mixin" in context and "mixins" in record._shape.fields:
         record._values["mixins"] = [*record._values.get("mixins", ()), context["mixin"]]
