@@ -64,7 +64,7 @@ class Coordinator:
         except BaseException:
             journal.close()
             raise
-        self._hosts = Hosts(self._frontier, options, repository)
+        self._hosts = Hosts(self._frontier, options, repository, listener.notice)
         self.scheduler = Scheduler(self._hosts, self._frontier, credentials, options)
         self._books = Settlement(
             journal, self._frontier, self._hosts, repository, listener, summary

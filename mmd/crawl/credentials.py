@@ -27,6 +27,7 @@ class Credentials:
 
     def __init__(self, options: Options) -> None:
         given = {name.lower(): value.strip() for name, value in options.headers.items()}
+        given.pop("accept-encoding", None)  # One copied from a browser offers what we cannot read.
         if options.user_agent:
             given["user-agent"] = options.user_agent
         self._jar: CookieJar | None = None

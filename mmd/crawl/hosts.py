@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
+from collections.abc import Callable
 from heapq import heappop, heappush
 from itertools import count, islice
 from typing import TYPE_CHECKING
@@ -24,6 +25,8 @@ _BUSY_HOSTS = 2000
 _IDLE_HOSTS = 3000
 _BACKLOG_OF_ALL = 20_000
 _BACKLOG_OF_ONE = 256
+
+_NOTICEABLE_WAIT = 5.0
 
 
 class Host:
@@ -53,7 +56,15 @@ class Host:
 
 
 class Hosts:
-    def __init__(self, frontier: Frontier, options: Options, repository: Repository) -> None:
+    def __init__(
+        self,
+        frontier: Frontier,
+        options: Options,
+        repository: Repository,
+        notice: Callable[[str], None],
+    ) -> None:
+        self._notice = notice
+        self._notices_left = 5
         self._frontier = frontier
         self._options = options
         self._settings = repository.settings
@@ -168,6 +179,9 @@ class Hosts:
             )
         else:
             host.pace.pause(time.monotonic() + seconds)
+            if seconds >= _NOTICEABLE_WAIT and self._notices_left:  # Or the crawl would seem stuck.
+                self._notices_left -= 1
+                self._notice(f"{host.name} {reason} {seconds:,.0f} s")
 
     def _meet(self, name: str) -> Host:
         if not name:

@@ -6,7 +6,7 @@ MAX_WAIT = 300.0  # A host that asks for a longer wait is left for a later run.
 DEFAULT_PER_HOST = 4
 _FIRST_GAP = 0.25
 _LEAST_GAP = 0.05
-_WIDEST_GAP = 30.0
+_WIDEST_GAP = 15.0
 
 
 class Pace:
@@ -26,12 +26,11 @@ class Pace:
         self._least_gap = delay or 0.0
         self._gap = _FIRST_GAP if delay is None else delay
 
-    def obey(self, crawl_delay: float, now: float) -> None:
+    def obey(self, crawl_delay: float) -> None:
         if crawl_delay:
             self.limit = 1
             self._least_gap = max(self._least_gap, crawl_delay)
             self._gap = max(self._gap, crawl_delay)
-            self.pause(now + crawl_delay)
 
     def pause(self, until: float) -> None:
         self.next_at = max(self.next_at, until)
@@ -39,14 +38,17 @@ class Pace:
     def started(self, now: float) -> None:
         self.next_at = now + self._gap
 
-    def finished(self, now: float, seconds: float, *, strained: bool) -> None:
-        """Note a request that took `seconds`. `strained`: it failed as an overloaded host does."""
-        if self._adaptive:
+    def finished(self, now: float, seconds: float, *, strained: bool | None) -> None:
+        """Note a request that took `seconds`.
+
+        `strained`: it failed as an overloaded host does. None: it says nothing new of the host.
+        """
+        if self._adaptive and strained is not None:
             if strained:
                 gap = min(_WIDEST_GAP, max(2 * self._gap, _FIRST_GAP))
             else:
                 aim = min(_WIDEST_GAP, max(_LEAST_GAP, seconds / self._overlap))
-                gap = self._gap + (aim - self._gap) / 4
+                gap = self._gap + (aim - self._gap) / 3
             self._gap = max(gap, self._least_gap)
         if self._gap:
             # When a request reached the server is not known; that it had by the reply, is.

@@ -14,6 +14,8 @@ from mmd.errors import PageError
 MAX_BYTES = 64 * 2**20
 MAX_REDIRECTS = 10
 GZIP_MAGIC = b"\x1f\x8b"
+_MAX_MEMBERS = 4096
+_MAX_CODINGS = 3
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
 # Credentials, and what describes the connection and not the page.
@@ -60,16 +62,12 @@ class Reply:
     @property
     def retry_after(self) -> float | None:
         """The seconds that the server asks to be left alone for (RFC 9110, 10.2.3)."""
-        from email.utils import parsedate_to_datetime
-
         text = self.headers.get("retry-after", "").strip()
-        try:
-            if text.replace(".", "", 1).isdecimal():
-                return float(text)
-            until = parsedate_to_datetime(text)
-            return max(0.0, until.replace(tzinfo=until.tzinfo or UTC).timestamp() - time.time())
-        except (ValueError, OverflowError):
-            return None
+        if text.replace(".", "", 1).isdecimal():
+            return float(text)
+        until = _timestamp(text)
+        # The date is by the server's clock, which may not agree with ours.
+        return until and max(0.0, until - (_timestamp(self.headers.get("date", "")) or time.time()))
 
     def redirect(self, hops: int) -> str | None:
         """Return where this reply leads, after `hops` earlier redirects, or None if it is final."""
@@ -97,13 +95,26 @@ class Reply:
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
+def _timestamp(http_date: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        moment = parsedate_to_datetime(http_date)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
 def too_large(limit: int) -> PageError:
     return PageError("too large", f"the body is larger than the limit of {limit:,} bytes")
 
 
 def decode(body: bytes, content_encoding: str, limit: int) -> bytes:
     """Undo a Content-Encoding, holding no more than `limit` bytes of the result."""
-    for coding in reversed(content_encoding.lower().split(",")):
+    codings = content_encoding.lower().split(",")
+    if len(codings) > _MAX_CODINGS:
+        raise PageError("unreadable", f"the body is encoded {len(codings)} times over")
+    for coding in reversed(codings):
         coding = coding.strip()
         if coding in ("gzip", "x-gzip"):
             body = gunzip(body, limit)
@@ -121,18 +132,23 @@ def gunzip(data: bytes, limit: int) -> bytes:
 
 
 def _inflate(data: bytes, window_bits: int, limit: int) -> bytes:
-    members = []
-    room = limit
-    while data:
+    pieces = []
+    room, position = limit, 0
+    for _ in range(_MAX_MEMBERS):
         inflater = isal_zlib.decompressobj(window_bits)
-        try:
-            members.append(inflater.decompress(data, room + 1))
-        except isal_zlib.error as error:  # type: ignore[misc]
-            raise PageError("cut off", f"the compressed body is damaged ({error})") from None
-        room -= len(members[-1])
-        if room < 0:
-            raise too_large(limit)
-        if not inflater.eof:
-            raise PageError("cut off", "the compressed body stops before its end")
-        data = inflater.unused_data if inflater.unused_data.startswith(GZIP_MAGIC) else b""
-    return b"".join(members)
+        while data and not inflater.eof:
+            # In slices, since whatever follows a member's end is copied.
+            if not (piece := data[position : position + 2**20]):
+                raise PageError("cut off", "the compressed body stops before its end")
+            position += len(piece)
+            try:
+                pieces.append(inflater.decompress(piece, room + 1))
+            except isal_zlib.error as error:  # type: ignore[misc]
+                raise PageError("cut off", f"the compressed body is damaged ({error})") from None
+            room -= len(pieces[-1])
+            if room < 0:
+                raise too_large(limit)
+        position -= len(inflater.unused_data)
+        if not data.startswith(GZIP_MAGIC, position):
+            return b"".join(pieces)
+    raise PageError("too large", f"the body has more than {_MAX_MEMBERS:,} gzip members")

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from mmd.crawl.addresses import page_key
+from mmd.crawl.replies import Reply
+from mmd.errors import PageError
 
 MAX_BYTES = 2**20  # The RFC asks for 500 KiB at least.
 _LINE = re.compile(r"\s*([a-z][a-z -]*?)\s*:\s*([^#]*)", re.IGNORECASE)
@@ -60,6 +62,18 @@ class Robots:
         if not path.startswith(self._prefixes) or path == "/robots.txt":
             return True
         return next((rule.allows for rule in self._rules if rule.matches(path)), True)
+
+
+def read_answer(answer: Reply | PageError, user_agent: str | None) -> Robots | PageError:
+    """No file allows everything; a server that cannot answer allows nothing (RFC 9309, 2.3.1)."""
+    if isinstance(answer, PageError):
+        if answer.cause == "too many redirects":
+            return Robots()
+        return PageError(answer.cause, f"{answer} (asking for robots.txt)")
+    if answer.status >= 500 or answer.status == 429:
+        message = f"{answer.url} answers {answer.status_error()}, so nothing is fetched"
+        return PageError("robots.txt unavailable", message)
+    return Robots(answer.body if answer.ok else b"", user_agent)
 
 
 def _groups(text: str) -> dict[str, list[tuple[str, str]]]:

@@ -19,15 +19,14 @@ from mmd.crawl.frontier import Frontier, Status
 from mmd.crawl.hosts import Host, Hosts
 from mmd.crawl.jobs import Job, Outcome, Result, Task
 from mmd.crawl.options import Options
-from mmd.crawl.pace import MAX_WAIT, Pace
+from mmd.crawl.pace import Pace
 from mmd.crawl.replies import Reply
-from mmd.crawl.robots import Robots
+from mmd.crawl.robots import Robots, read_answer
 from mmd.errors import PageError
 
 _NO_ANSWER = frozenset({"timeout", "connection", "proxy"})
 _PASSING_CAUSES = _NO_ANSWER | {"cut off"}
 _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
-_OVERLOADED = frozenset({429, 503})
 _ROBOTS_LIFE = 24 * 3600
 _MAX_RESTING = 64  # A host with this many retries due is given no new pages.
 _MAX_UNANSWERED = 25
@@ -88,15 +87,13 @@ class Scheduler:
         task, host = self._release(number)
         if set_cookies and host.keeps_cookies:
             self._credentials.accept_cookies(task.url, set_cookies)
+        host.pace.finished(now, seconds, strained=_strain(task, result))
         if isinstance(result, Reply):
-            host.pace.finished(now, seconds, strained=result.status in _OVERLOADED)
             self._on_reply(task, host, result, now)
         elif isinstance(result, PageError) and result.cause in _PASSING_CAUSES and host.name:
-            host.pace.finished(now, seconds, strained=result.cause in _NO_ANSWER)
             if not self._retry(task, host, now):
                 self._give_up(task, host, result)
         else:
-            host.pace.finished(now, seconds, strained=False)
             host.unanswered = 0
             self._end(task, result)
 
@@ -115,7 +112,7 @@ class Scheduler:
     def report_lost(self, number: int, error: PageError | None, now: float) -> None:
         """A worker went down with this job. `error` is given once the job is known to be why."""
         task, host = self._release(number)
-        host.pace.finished(now, 0.0, strained=False)
+        host.pace.finished(now, 0.0, strained=None)
         task.strikes += 1
         if error:
             self._end(task, error)
@@ -162,33 +159,30 @@ class Scheduler:
         return None
 
     def _rules(self, host: Host, origin: str, now: float) -> Robots | PageError | None:
+        stale = None
         if origin in host.robots:
             known = host.robots[origin]
             if not isinstance(known, tuple):
                 return known
             if now < known[1]:
                 return known[0]
+            stale = known[0]
         host.robots[origin] = None
-        learn = partial(self._learn_rules, host, origin)
+        learn = partial(self._learn_rules, host, origin, stale)
         self.run_errand(f"{origin}/robots.txt", learn, for_robots=True)
         return None
 
-    def _learn_rules(self, host: Host, origin: str, answer: Reply | PageError) -> None:
-        """RFC 9309, 2.3.1: no file allows all; a server that cannot answer allows nothing."""
+    def _learn_rules(
+        self, host: Host, origin: str, stale: Robots | None, answer: Reply | PageError
+    ) -> None:
         self._hosts.enlist(host)
-        if isinstance(answer, PageError) and answer.cause != "too many redirects":
-            host.robots[origin] = PageError(answer.cause, f"{answer} (asking for robots.txt)")
-        elif isinstance(answer, Reply) and (answer.status >= 500 or answer.status == 429):
-            message = f"{origin}/robots.txt answers {answer.status_error()}, so nothing is fetched"
-            host.robots[origin] = PageError("robots.txt unavailable", message)
-        else:
-            text = answer.body if isinstance(answer, Reply) and answer.ok else b""
-            rules, now = Robots(text, self._credentials.user_agent), time.monotonic()
-            host.robots[origin] = rules, now + _ROBOTS_LIFE
-            if rules.crawl_delay > MAX_WAIT:
-                self._hosts.hold(host, rules.crawl_delay, "has a Crawl-delay of")
-            else:
-                host.pace.obey(rules.crawl_delay, now)
+        rules, now = read_answer(answer, self._credentials.user_agent), time.monotonic()
+        if isinstance(rules, PageError):
+            host.robots[origin] = (stale, now + _ROBOTS_LIFE) if stale else rules
+            return
+        host.robots[origin] = rules, now + _ROBOTS_LIFE
+        self._hosts.hold(host, rules.crawl_delay, "has a Crawl-delay of")
+        host.pace.obey(rules.crawl_delay)
 
     def _job(self, task: Task, host: Host) -> Job:
         headers, public_only = {}, False
@@ -262,3 +256,10 @@ class Scheduler:
         else:
             self.open_pages -= 1
             self.endings.append(Ending(task, result, status))
+
+
+def _strain(task: Task, result: Result) -> bool | None:
+    status = result.status if isinstance(result, Reply) else None
+    if status == 503 or (isinstance(result, PageError) and result.cause in _NO_ANSWER):
+        return None if task.tries else True  # One bad page must not count as three.
+    return status == 429

@@ -54,7 +54,9 @@ class State:
             self.db.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 raise UsageError(f"another crawl is running on {self._path}") from None
-            raise UsageError(f"{self._path} cannot be used: {error}") from None
+            raise UsageError(
+                f"{self._path} cannot be used: {error}. To start again, delete its folder."
+            ) from None
         if stored_format > FORMAT:
             self.db.close()
             raise UsageError(f"{self._path} was written by a newer mmd; upgrade to resume it")

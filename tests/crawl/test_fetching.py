@@ -1,4 +1,5 @@
 import gzip
+import random
 import shutil
 import socket
 import ssl
@@ -57,6 +58,13 @@ def test_memory_is_bounded_while_inflating():
         assert tracemalloc.get_traced_memory()[1] < 4 * 10**6
     finally:
         tracemalloc.stop()
+
+
+def test_time_is_bounded_while_inflating():
+    with pytest.raises(mmd.PageError, match="gzip members"):
+        gunzip(gzip.compress(b"") * 5000, 10**6)
+    noise = random.Random(0).randbytes(2**20 + 99)
+    assert gunzip(gzip.compress(noise, 1) * 2, 10**7) == noise * 2
 
 
 @pytest.mark.parametrize(

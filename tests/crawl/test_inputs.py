@@ -172,6 +172,9 @@ def test_a_long_list_for_one_host_holds_up_no_other_and_is_not_kept_in_memory(re
     def urls():
         yield from (f"http://a.test/{number:0300}" for number in range(20_000))
         yield "http://b.test/"
+        held.append(tracemalloc.get_traced_memory()[1])
+
+    held = []
 
     transport = web({f"http://a.test/{0:0300}": html("a"), "http://b.test/": html("b")})
     options = {"wrapper": "note", "delay": 200, "ignore_robots": True, "transport": transport}
@@ -180,6 +183,7 @@ def test_a_long_list_for_one_host_holds_up_no_other_and_is_not_kept_in_memory(re
     try:
         with mmd.crawl(urls(), repository=repository, **options) as records:
             assert {next(records).title, next(records).title} == {"a", "b"}
-        assert tracemalloc.get_traced_memory()[1] < 5_000_000  # The URLs alone take 7 MB.
+            held.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
+    assert max(held) < 5_000_000  # The URLs alone take 7 MB.

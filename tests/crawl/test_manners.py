@@ -6,6 +6,7 @@ import pytest
 import mmd
 from mmd.crawl.options import Options
 from mmd.crawl.pace import Pace
+from mmd.crawl.replies import Reply
 from mmd.crawl.robots import Robots
 from tests.crawl.support import gaps, numbered, titled_by_path
 from tests.servers import Answer, html, redirect
@@ -78,6 +79,24 @@ def test_an_outage_of_robots_txt_blocks_all_until_the_next_run(serve, crawl, tmp
     del site.routes["/robots.txt"]
     assert len(crawl(numbered(site, 3), output=tmp_path).records) == 3
     assert (tmp_path / "failures.jsonl").read_text() == ""
+
+
+def test_robots_txt_is_read_again_and_the_old_rules_outlast_an_outage(serve, crawl, monkeypatch):
+    monkeypatch.setattr("mmd.crawl.scheduler._ROBOTS_LIFE", 0.2)
+    site = serve({"*": titled_by_path, "/0": lambda request: time.sleep(0.3) or html("/0")})
+    site.routes["/robots.txt"] = lambda r: f"{NOTHING}1" if r.nth == 1 else Answer(status=500)
+    result = crawl(numbered(site, 3), per_host=1)
+    assert (result.titles, result.causes) == (["/0", "/2"], ["robots.txt"])
+    assert site.paths.count("/robots.txt") > 1
+
+
+def test_a_retry_after_date_is_read_by_the_servers_clock():
+    fields = [
+        ("date", formatdate(1000, usegmt=True)),
+        ("retry-after", formatdate(1007, usegmt=True)),
+    ]
+    assert Reply("", 429, fields, b"").retry_after == 7
+    assert Reply("", 429, [("retry-after", "soon")], b"").retry_after is None
 
 
 def test_no_side_door_skips_robots_txt_or_the_delay_whatever_the_workers(serve, crawl):
