@@ -1,12 +1,14 @@
 """Saves a new wrapper file with its pages as examples, and never replaces a user's file unasked."""
 
 from collections.abc import Sequence
-from itertools import count
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from mmd.authoring import drafts, examples
+from mmd.authoring import examples, recording
 from mmd.errors import UsageError
 from mmd.extraction.resource import Resource
+from mmd.repository import Repository
 
 
 def syntax_of(path: Path | None) -> str:
@@ -26,25 +28,21 @@ def save_wrapper(path: Path, text: str, name: str, pages: Sequence[Resource]) ->
     """Write a wrapper file and its examples, and return the examples' files."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())
-    return [save_example(path, text, name, page) for page in pages]
+    repository = Repository({str(path): text.encode()})
+    return [save_example(repository, name, page) for page in pages]
 
 
-def save_example(path: Path, text: str, name: str, page: Resource) -> Path:
-    """Save a page beside the wrapper file at `path`. A page that is there is recorded again."""
-    folder = path.parent / examples.FOLDER
-    folder.mkdir(exist_ok=True)
-    for number in count(1):
-        stem = name if number == 1 else f"{name}-{number}"
-        saved = folder / f"{stem}.{page.kind}"
-        is_free = not (saved.exists() or (folder / f"{stem}{examples.SUFFIX}").exists())
-        if is_free or (saved.is_file() and saved.read_bytes() == page.data):
-            break
-    saved.write_bytes(page.data)
-    repository, _ = drafts.load(text, name)
-    # A text has been decoded, so the charset that its own markup names no longer holds.
-    content_type = (
-        f"{page.mime_type}; charset=utf-8" if isinstance(page.body, str) else page.content_type
-    )
-    return examples.Example.create(
-        saved, repository, name, page.url, content_type, page.fetched_at
-    ).path
+def save_example(repository: Repository, name: str, page: Resource) -> Path:
+    """Save a page as an example of a wrapper. One that it has already is recorded again."""
+    wrapper = repository[name]
+    for path in examples.find(wrapper.position.file):
+        with suppress(UsageError):
+            old = examples.Example.load(path)
+            if old.wrapper == name and old.resource().data == page.data:
+                new = replace(old, url=page.url or old.url)
+                replace(new, record=new.extract(repository)).save()
+                return path
+    if isinstance(page.body, str):
+        # It has been decoded, so the charset that its own markup names no longer holds.
+        page = Resource(page.data, page.url, f"{page.mime_type}; charset=utf-8", page.fetched_at)
+    return recording.save_page(wrapper, page, repository).path

@@ -23,7 +23,8 @@ def compile_rule(rule: Rule, to_text: ToText | None = nodes.text_of, many: bool 
     if rule.css:
         steps.append(_css(rule, without_self=many and to_text is None))
     if rule.schema:
-        steps.append(_in_json(json_paths.schema_finder(rule.schema), rule))
+        as_lines = many and to_text is not None and not rule.json_path
+        steps.append(_in_json(json_paths.schema_finder(rule.schema, as_lines), rule))
     if rule.json_path:
         steps.append(_in_json(json_paths.finder(rule.json_path), rule))
     if rule.key:

@@ -15,6 +15,8 @@ Query: TypeAlias = Callable[[Any], list[Any]]
 
 FIRST_ITEM = "Thing"  # Every item is a Thing, so a schema path that starts so takes the first.
 _JSON_SCRIPTS = 'script[type*="json" i]:not([type*="ld+json" i])'
+_LIST_ITEMS = frozenset({"ListItem", "HowToStep", "HowToDirection", "HowToTip"})
+_NUMBERING = re.compile(r"\w*\W*\d+\W*")
 _decode_start = json.JSONDecoder(strict=False).raw_decode
 
 
@@ -146,7 +148,7 @@ def _page_scripts(resource: Resource) -> list[_Script]:
     return _scripts(resource.html)
 
 
-def schema_finder(path: str) -> Callable[[Item, Resource], list[Item]]:
+def schema_finder(path: str, as_lines: bool = False) -> Callable[[Item, Resource], list[Item]]:
     """`Recipe.author.name` starts at the items of a type; `author.name`, at the context."""
     keys = path.split(".")
     types = set(keys.pop(0).split("|")) if path[0].isupper() else None
@@ -160,9 +162,34 @@ def schema_finder(path: str) -> Callable[[Item, Resource], list[Item]]:
             return []
         if types:
             items = items[:1] if FIRST_ITEM in types else _of_type(items, types)
-        return _items(_walk(items, keys))
+        found = _walk(items, keys)
+        return _items(list(_outline(found)) if as_lines else found)
 
     return find
+
+
+def _outline(values: list[Any]) -> Iterator[Any]:
+    """Read schema.org's lists as a person would: each heading, then what stands under it."""
+    for value in flattened(values):
+        if not isinstance(value, dict):
+            yield value
+        elif "itemListElement" in value:
+            yield value.get("name")
+            yield from _outline([value["itemListElement"]])
+        elif "text" in value and _LIST_ITEMS.intersection(
+            map(str, flattened([value.get("@type")]))
+        ):
+            name, text = (lines_of(Json(value.get(key))) for key in ("name", "text"))
+            # A name is often only the item's number, or the start of its text.
+            if not (_letters(text).startswith(_letters(name)) or _NUMBERING.fullmatch(name)):
+                yield name
+            yield value["text"]
+        else:
+            yield value
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"<[^<>]*>|&#?\w*;?|[\W_]", "", text.lower())
 
 
 def _of_type(level: list[Any], types: set[str]) -> list[Any]:

@@ -25,7 +25,7 @@ def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft
             return _put(text, wrapper, path[:depth], written | _nested(path[depth:], data))
         if (member := _member(owner, key)) is None:
             return _put(text, wrapper, path[: depth + 1], _nested(path[depth + 1 :], data))
-        _refuse_alias(*member)
+        _refuse_shared(text, *member)
         owner = member[1]
     if not isinstance(owner, MappingNode):
         return _put(text, wrapper, path, data)
@@ -69,9 +69,9 @@ def _member(mapping: Node, key: str) -> tuple[Node, Node] | None:
     return next((member for member in mapping.value if member[0].value == key), None)
 
 
-def _refuse_alias(key: Node, value: Node) -> None:
-    if value.start_mark.index < key.end_mark.index:
-        raise UsageError(f"'{key.value}' is a YAML alias, so changing it would change other fields")
+def _refuse_shared(text: str, key: Node, value: Node) -> None:
+    if text.startswith("&", value.start_mark.index):
+        raise UsageError(f"'{key.value}' has a YAML anchor or alias, so other fields would change")
 
 
 def _owner(text: str, wrapper: str, path: Sequence[str]) -> MappingNode:
@@ -103,7 +103,7 @@ def _put(text: str, wrapper: str, path: Sequence[str], value: Any, new_key: str 
     owner, key = _owner(text, wrapper, path), new_key or path[-1]
     member = _member(owner, path[-1])
     if member:
-        _refuse_alias(*member)
+        _refuse_shared(text, *member)
         if key == path[-1] and _data(member[1]) == value:
             return text
     if owner.flow_style:

@@ -113,12 +113,10 @@ def data_rules(datum: Datum, many: bool) -> Iterator[tuple[RuleDraft, float]]:
         if any("." in name for name in names):
             return
         yield RuleDraft(schema=".".join([str(root.key), *names])), 0.1 * len(names)
-        if many and names[-1:] in (["text"], ["name"]) and len(names) > 1:
-            # Passages may be grouped in sections, and a page that has none does not show it.
-            passages = f"{root.key}.{names[0]}"
-            if any(isinstance(each.value, dict) and "text" in each.value for each in below):
-                yield RuleDraft(schema=passages, json_path="$..['name','text']"), 0
-                yield RuleDraft(schema=passages, json_path="$..text"), 0.1
+        if many and len(names) > 1 and (names[-1] == "text" or "itemListElement" in names):
+            # The whole outline, since a list may have sections on other pages.
+            yield RuleDraft(schema=f"{root.key}.{names[0]}"), 0
+            yield RuleDraft(schema=f"{root.key}.{names[0]}", json_path="$..text"), 0.1
     else:
         keys = [root.key, *keys] if root.key else keys
         ids = [key for key in keys if isinstance(key, str) and _ID_KEY.fullmatch(key)]

@@ -62,8 +62,10 @@ class Likeness:
         if len(items) == len(positions):
             return 2.0 if given == 1 else 0.0
         share = self.unlike_share(items, [items[number] for number in positions])
+        if items[0] is None and given > FEW:  # They have no nodes to be compared by.
+            share = 1 - len(positions) / len(items)
         unlike = 1.5 + 8 * share if share else 0
         if given <= FEW:
             return unlike + 0.3 * (positions[0] > 0) - min(log2(len(items) / given), 4) / 2
         skipped = positions[-1] + 1 - len(positions)
-        return unlike + 1.5 + 4 * skipped / len(items)
+        return unlike + 1.5 + (4 * skipped + 2 * max(len(items) - given, 0)) / len(items)

@@ -37,6 +37,12 @@ def words_of(name: str) -> frozenset[str]:
     return frozenset(word.lower().removesuffix("s") for word in _WORD.findall(name))
 
 
+def words_for(field: str) -> frozenset[str]:
+    """The words that a page may use for a field."""
+    words = words_of(field)
+    return words | {"name", "headline"} if "title" in words else words
+
+
 @lru_cache(maxsize=4096)
 def name_cost(name: str) -> float:
     if _OF_ONE_PAGE.search(name) or _STATE.search(name):
@@ -59,7 +65,7 @@ def marks_of(element: html.Element, field: str, value: str = "") -> list[tuple[s
 
     A name that echoes the field's is trusted more. One that echoes the value is of this page only.
     """
-    tag, wanted = tag_of(element), words_of(field)
+    tag, wanted = tag_of(element), words_for(field)
     echoed = words_of(value) - wanted if len(value) < 60 else frozenset()
 
     def cost(name: str, base: float) -> float:

@@ -108,7 +108,10 @@ def element_siblings(siblings: Iterator[html.Node], most: int) -> list[html.Elem
 def _labelled(line: list[html.Element], field: str, many: bool) -> Iterator[tuple[str, float]]:
     """Yield XPaths that start at a label just before the element or one of its ancestors."""
     for level, holder in enumerate(line[:4]):
-        for label in element_siblings(iter(holder.previous_siblings), 1):
+        earlier = element_siblings(iter(holder.previous_siblings), 1)
+        if many and (heading := _heading_before(holder)):
+            earlier = [heading]
+        for label in earlier:
             text = " ".join(label.text.split(" ")) if label.select_one("script") is None else ""
             text = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
             if not re.fullmatch(r"[^\d']{2,40}", text) or not re.search(r"\w", text):
@@ -118,9 +121,15 @@ def _labelled(line: list[html.Element], field: str, many: bool) -> Iterator[tupl
             cost = 1.0 if is_plain or is_named else 3.2 if label.tag in _LABEL_TAGS else 4.6
             start = f"//{tag_of(label)}[normalize-space()='{text}']/following-sibling::"
             inner = f"//{_step(line[0])}" if level else ""
-            yield f"{start}{tag_of(holder)}[1]{inner}", cost + 0.3 * level + many
-            if many and not level:
-                yield f"{start}{tag_of(holder)}", cost + 1.5
+            yield f"{start}{tag_of(holder)}[1]{inner}", cost + 0.3 * level + 1.5 * many
+            if many:
+                section = f"[preceding-sibling::{tag_of(label)}[1][normalize-space()='{text}']]"
+                yield f"//{tag_of(holder)}{section}{inner}", cost + 0.3 * level + 1.4
+
+
+def _heading_before(element: html.Element) -> html.Element | None:
+    earlier = element_siblings(iter(element.previous_siblings), 8)
+    return next((sibling for sibling in earlier if sibling.tag in _LABEL_TAGS), None)
 
 
 def _step(element: html.Element) -> str:

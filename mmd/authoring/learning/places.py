@@ -9,9 +9,10 @@ from functools import cached_property
 from html import unescape
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from mmd.authoring.learning.data import Datum, data_in
-from mmd.extraction import html, nodes
+from mmd.extraction import html
 from mmd.extraction.nodes import Item
 from mmd.extraction.resource import Resource
 
@@ -24,7 +25,7 @@ MAX_PLACES = 2000
 
 def key_of(text: str) -> str:
     """What is left of a text when case, spaces and punctuation do not count."""
-    return _NOT_ALPHANUMERIC.sub("", text.lower())
+    return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", text).lower())
 
 
 class Place(NamedTuple):
@@ -67,14 +68,14 @@ class Scene:
 
     def where(self, hint: str, fits: Callable[[str], bool]) -> list[Place]:
         """Return the short texts that hold `hint` and pass a test: a value in another spelling."""
-        shown = (Place(owner) for owner in self._reading.owners)
-        keyed = [*zip(self._reading.pieces, shown, strict=True), *self._values]
+        shown = (Place(owner) for owner in self.reading.owners)
+        keyed = [*zip(self.reading.pieces, shown, strict=True), *self.values]
         places = dict.fromkeys(place for key, place in keyed if hint in key and len(key) < 60)
         return [place for place in islice(places, MAX_PLACES) if fits(place.text)]
 
     def links_to(self, url: str) -> list[Place]:
         resolve = self.resource.resolve
-        links = (place for _, place in self._values if place.attribute in URL_ATTRIBUTES)
+        links = (place for _, place in self.values if place.attribute in URL_ATTRIBUTES)
         target, tail = resolve(url), key_of(url)[-6:]
         return [
             place
@@ -92,11 +93,12 @@ class Scene:
         return data_in(self.resource, self.context, self.elements)
 
     @cached_property
-    def _reading(self) -> _Reading:
-        return _Reading(self.roots)
+    def reading(self) -> Reading:
+        return Reading(self.roots)
 
     @cached_property
-    def _values(self) -> list[tuple[str, Place]]:
+    def values(self) -> list[tuple[str, Place]]:
+        """The attributes and the data, each with its key."""
         places = [
             Place(element, name)
             for element in self.elements
@@ -107,7 +109,7 @@ class Scene:
         return [(key_of(_readable(place.text)), place) for place in (*leaves, *places)]
 
     def _in_text(self, text: str) -> Iterator[Place]:
-        key, reading = key_of(text), self._reading
+        key, reading = key_of(text), self.reading
         if not key:
             symbols = (e for e in self.elements if not e.select_one("*") and e.text.strip() == text)
             yield from map(Place, symbols)
@@ -116,7 +118,8 @@ class Scene:
         for _ in range(MAX_PLACES * 10):
             if (start := reading.key.find(key, start + 1)) < 0:
                 return
-            element: html.Node | None = reading.owners[bisect_right(reading.starts, start) - 1]
+            piece = bisect_right(reading.starts, start) - 1
+            element: html.Node | None = reading.owners[piece]
             span = (start, start + len(key))
             while (
                 element is not None
@@ -128,7 +131,8 @@ class Scene:
                 continue
             first, last = reading.spans[element]
             if (first, last) != span:
-                if last - first < 20_000 and stands_in(text, html.text_of(element)):
+                is_node = (reading.starts[piece], reading.pieces[piece]) == (start, key)
+                if is_node or (last - first < 20_000 and stands_in(text, html.text_of(element))):
                     yield Place(element, whole=False)
                 continue
             while isinstance(element, html.Element) and reading.spans.get(element) == span:
@@ -137,7 +141,7 @@ class Scene:
 
     def _in_values(self, text: str) -> Iterator[Place]:
         key = key_of(text)
-        for value, place in self._values if key else ():
+        for value, place in self.values if key else ():
             if key == value:
                 yield place
             elif key in value and stands_in(text, _readable(place.text)):
@@ -161,7 +165,7 @@ def _readable(text: str) -> str:
     return unescape(_TAG.sub(" ", unescape(text))) if "<" in text or "&" in text else text
 
 
-class _Reading:
+class Reading:
     """The visible text as one key, with each element's span in it. One pass makes it."""
 
     def __init__(self, roots: list[html.Node]) -> None:
@@ -176,9 +180,7 @@ class _Reading:
             if isinstance(node, tuple):
                 self.spans[node[0]] = (node[1], length)
             elif isinstance(node, html.Text):
-                if (piece := key_of(nodes.text_of(node.data))) and isinstance(
-                    node.parent, html.Element
-                ):
+                if (piece := key_of(node.data)) and isinstance(node.parent, html.Element):
                     self.pieces.append(piece)
                     self.starts.append(length)
                     self.owners.append(node.parent)

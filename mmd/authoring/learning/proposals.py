@@ -14,7 +14,7 @@ from mmd.authoring.learning.places import URL_ATTRIBUTES, Place, Scene, key_of, 
 from mmd.extraction import html
 
 _VALUE_ATTRIBUTES = URL_ATTRIBUTES | {"content", "datetime"}
-_MARGINS = "nav, footer, aside, form, [id*=comment], [class*=sidebar], [class*=breadcrumb]"
+MARGINS = "nav, footer, aside, form, [id*=comment], [class*=sidebar], [class*=breadcrumb]"
 _LINES = {"strip_html": "true", "whitespace": "keep", "split": r"\n"}
 
 
@@ -41,10 +41,8 @@ def propose(blank: FieldDraft, text: str, place: Place, scene: Scene) -> Iterato
     for cut in _cuts(blank, text, place):
         for rule, cost in rules if place.whole and not cut.regex else rules[:14]:
             options = dict(cut.options)
-            if ".." in rule.json_path and "name" in rule.json_path:
-                options["unique"] = "true"
             if cut.suffix:
-                rule = _with_suffix(rule, cut.suffix, "/text()")
+                rule = with_suffix(rule, cut.suffix, "/text()")
             draft = replace(blank, rules=(replace(rule, regex=cut.regex),), options=options)
             yield Proposal(draft, cost + cut.cost + shown_url, place)
 
@@ -56,7 +54,7 @@ def place_rules(
         line = place.datum.lineage
         is_named = any(words_of(name) & words_of(str(each.key)) for each in line[1:][-3:])
         for rule, cost in data_rules(place.datum, many):
-            cost -= 0.4 * is_named
+            cost -= 0.4 * is_named + 0.2 * (words_of(name) == words_of(str(line[-1].key)))
             if carrier := line[0].carrier:
                 for mark, extra in marks_of(carrier[0], name)[:2]:
                     yield replace(rule, css=f"{mark}::attr({carrier[1]})"), cost + extra / 2
@@ -70,18 +68,18 @@ def place_rules(
         return
     if attribute and not re.fullmatch(r"[a-z][a-z0-9_-]*", attribute):
         return
-    extra = 0.8 * bool(not scene.is_item and element.closest(_MARGINS))
+    extra = 0.8 * bool(not scene.is_item and element.closest(MARGINS))
     if attribute and attribute not in _VALUE_ATTRIBUTES:
         extra += 0.2 if words_of(attribute) & words_of(name) else 1.2
     if attribute.startswith("data-"):
         yield RuleDraft(css=f"[{attribute}]::attr({attribute})"), 1.6 + extra
     for rule, cost in element_rules(scene, element, name, text, many):
         if attribute:
-            rule = _with_suffix(rule, f"::attr({attribute})", f"/@{attribute}")
+            rule = with_suffix(rule, f"::attr({attribute})", f"/@{attribute}")
         yield rule, cost + extra
 
 
-def _with_suffix(rule: RuleDraft, css: str, xpath: str) -> RuleDraft:
+def with_suffix(rule: RuleDraft, css: str, xpath: str) -> RuleDraft:
     if rule.css or rule.xpath == ".":
         return replace(rule, css=rule.css + css, xpath="")
     return replace(rule, xpath=rule.xpath + xpath)
@@ -90,15 +88,17 @@ def _with_suffix(rule: RuleDraft, css: str, xpath: str) -> RuleDraft:
 def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
     whole = place.text
     is_text = not blank.type
+    # One item that is itself a paragraph or a list is several on another page.
+    lumped = 3.0 * (blank.many and _holds_blocks(place))
     if place.whole or blank.type:
-        yield _Cut(0 if place.whole else 0.3)
+        yield _Cut(lumped if place.whole else 0.3)
     if is_text and place.datum:
         # Embedded data is often HTML, on some pages of a site and not on others.
         is_likely = place.datum.lineage[0].step == "schema"
         if place.whole:
-            yield _Cut(-0.05 if is_likely else 0.05, options=(("strip_html", "true"),))
+            yield _Cut(lumped + (-0.05 if is_likely else 0.05), options=(("strip_html", "true"),))
         if blank.many and "<" in whole:
-            yield _Cut(2.2, options=tuple(_LINES.items()))
+            yield _Cut(2.6, options=tuple(_LINES.items()))
     is_shown = place.element is not None and not place.attribute and place.element.tag != "script"
     if is_shown and not place.whole:
         assert place.element is not None
@@ -114,8 +114,11 @@ def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
     before, after = whole[: match.start()], whole[match.end() :]
     # In a long text the value is more likely mentioned than stated.
     is_code = place.element is not None and place.element.tag == "script"
-    cost = 1.2 + (1 if is_code else min(len(before + after) / 50, 4))
+    cost = 1.2 + lumped + 2.5 * blank.many + (1 if is_code else min(len(before + after) / 50, 4))
     body = r"(\d[\d.,]*)" if blank.type in ("Integer", "Float") else "(.+?)"
+    if blank.many and not after and len(before) < 6:
+        # A bullet or a number. An item without one must not be lost.
+        yield _Cut(0.4, f"^(?:{_escaped(before)})?(.+)")
     for (left, left_cost), (right, right_cost) in product(_left(before), _right(after)):
         if body == "(.+?)" and right == "$":
             yield _Cut(cost + left_cost, f"{left}(.+)")
@@ -125,12 +128,18 @@ def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
             yield _Cut(cost + left_cost + right_cost, left + body + right)
 
 
+def _holds_blocks(place: Place) -> bool:
+    if place.element is None or place.attribute:
+        return bool(re.search(r"<(p|li)\b", place.text))
+    return place.element.tag != "li" and place.element.select_one("p, li") is not None
+
+
 def _splits(text: str, lines: str) -> Iterator[_Cut]:
     if match := stands_in(text, lines):
         around = lines[max(match.start() - 3, 0) : match.start()] + lines[match.end() :][:3]
         for separator in dict.fromkeys(re.findall(r"[\n,;|·•/]", around)):
             yield _Cut(
-                2.2, options=(("split", r"\n" if separator == "\n" else _escaped(separator)),)
+                2.8, options=(("split", r"\n" if separator == "\n" else _escaped(separator)),)
             )
 
 

@@ -137,9 +137,20 @@ def wanted_form(text: str, scalar_type: str, resource: Resource) -> str:
     return form_of(text if value is None else value)
 
 
+def _wrapped(place: Place) -> Iterator[html.Element]:
+    """Yield the elements inside a place that hold all of its text: they may be better named."""
+    element = None if place.attribute else place.element
+    for _ in range(3):
+        inner = [c for c in element.children if isinstance(c, html.Element)] if element else []
+        if len(inner) != 1 or html.text_of(inner[0]) != place.text:
+            return
+        element = inner[0]
+        yield element
+
+
 def locate(sample: Sample, scalar_type: str, scene: Scene) -> list[Place]:
     if sample.place:
-        return [sample.place]
+        return [sample.place, *map(Place, _wrapped(sample.place))]
     places = scene.find(sample.text)
     if scalar_type == "URL":
         return list(dict.fromkeys([*scene.links_to(sample.text), *places]))

@@ -18,6 +18,9 @@ def selector_for(pages: Sequence[Resource]) -> str:
         return ".".join(shared[::-1]) if len(shared) > 1 else ""
     host = addresses[0].netloc.removeprefix("www.")
     paths = [_segments(address.path) for address in addresses]
+    is_script = all(address.query for address in addresses) and len(paths[0]) == 1
+    if is_script and all(path == paths[0] for path in paths) and _SECTION.fullmatch(paths[0][0]):
+        return f"{host}/{paths[0][0]}"
     shared = _shared([path[:-1] for path in paths])[:1]
     if shared and _SECTION.fullmatch(shared[0]) and _is_usual(paths[0], pages[0]):
         return f"{host}/{shared[0]}/*"

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.learning.lists import Likeness, spread
+from mmd.authoring.learning.marks import words_for, words_of
 from mmd.authoring.learning.places import Place, Scene
 from mmd.authoring.learning.proposals import Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
 from mmd.authoring.learning.trials import Result, find_items, run_drafts
-from mmd.extraction import html, nodes
+from mmd.extraction import nodes
+from mmd.extraction.default.values import comparable
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
 _MAX_PLACES = 14
@@ -92,8 +94,8 @@ class ValueLearner:
         for scene, samples in self._lessons:
             own: dict[object, Proposal] = {}
             for sample in spread(samples, 5):
-                for place in _best_places(locate(sample, self._blank.type, scene)):
-                    distance = self._distance(place)
+                places = _best_places(locate(sample, self._blank.type, scene))
+                for place, distance in zip(places, self._distances(places), strict=True):
                     for proposal in propose(self._blank, sample.text, place, scene):
                         key = (proposal.draft.rules, *proposal.draft.options.items())
                         if key not in own or proposal.cost + distance < own[key].cost:
@@ -116,16 +118,25 @@ class ValueLearner:
             kept.append(proposal)
         return kept
 
-    def _distance(self, place: Place) -> float:
+    def _distances(self, places: Sequence[Place]) -> list[float]:
         """Fields of one record are usually found together: in one item, or one part of the page."""
-        if place.datum:
-            roots = [near.datum.lineage[0] for near in self._near if near.datum]
-            return 0.5 * bool(roots and place.datum.lineage[0] not in roots)
-        assert place.element is not None
-        around = set(place.element.ancestors)
-        lines = [list(near.element.ancestors) for near in self._near if near.element is not None]
-        shares = [sum(node in around for node in line) / len(line) for line in lines]
-        return 0.8 * (0.7 - max(shares)) if shares else 0
+        if not self._near:
+            return [0.0] * len(places)
+        roots = [near.datum.lineage[0] for near in self._near if near.datum]
+        around = {node for near in self._near if near.element for node in near.element.ancestors}
+        shared = [
+            sum(node in around for node in place.element.ancestors)
+            if place.element and place.whole and not place.attribute
+            else 0
+            for place in places
+        ]
+        distances = []
+        for place, depth in zip(places, shared, strict=True):
+            if place.datum:
+                distances.append(-1.5 if place.datum.lineage[0] in roots else 1.0)
+            else:
+                distances.append(-1.0 if depth > 2 and depth == max(shared) else 0.3 * (not depth))
+        return distances
 
     def _try(self, proposals: Sequence[Proposal]) -> list[Tried]:
         all_results = run_drafts([proposal.draft for proposal in proposals], self._scenes)
@@ -144,8 +155,7 @@ class ValueLearner:
             else:
                 cost += _ambiguity(result)
             if hits and not self._blank.type:
-                spelt = {" ".join(value.split()) for value in result.values}
-                cost += 0.5 * any(sample.text not in spelt for sample in lesson.samples)
+                cost += _misspelling(lesson.samples, result.values, hits)
         cost, recall = cost / len(self._lessons), recall / len(self._lessons)
         if others := results[len(self._lessons) :]:
             cost += 3 * sum(not result.values for result in others) / len(others)
@@ -181,6 +191,9 @@ class ValueLearner:
             proposal = other.proposal
             is_sound = other.recall >= min(best.recall, 0.75) and proposal.cost < _MAX_FALLBACK_COST
             is_sound &= other.cost - _MISS * (1 - other.recall) < _MAX_FALLBACK_COST + 1
+            # A single value may be in another place by chance, as a brand is in a shop's logo.
+            rule = str(proposal.draft.rules[0])
+            is_sound &= draft.many or "h1" in rule or bool(words_for(draft.name) & words_of(rule))
             if len(draft.rules) < _MAX_RULES and is_sound and _source(proposal) not in sources:
                 alone = proposal._replace(draft=replace(draft, rules=proposal.draft.rules))
                 if self._try([alone])[0].cost <= other.cost + 0.6:
@@ -212,6 +225,15 @@ def _best_places(places: Iterable[Place]) -> list[Place]:
     return kept
 
 
+def _misspelling(samples: Sequence[Sample], values: Sequence[str], hits: int) -> float:
+    """Other spaces and punctuation matter a little, and other characters (½ for 1/2) more."""
+    spelt = {" ".join(value.split()) for value in values}
+    others = [sample.text for sample in samples if sample.text not in spelt]
+    letters = {comparable(value) for value in values} if others else set()
+    respelt = sum(comparable(text) not in letters for text in others) - (len(samples) - hits)
+    return 1.6 * len(others) / len(samples) + 2.5 * (respelt > 0)
+
+
 def _ambiguity(result: Result) -> float:
     """A rule that is right only because its match comes first may not be so on the next page."""
     texts = {nodes.text_of(item) for item in result.found[:4]}
@@ -222,7 +244,9 @@ def _source(proposal: Proposal) -> str:
     element = proposal.place.element
     if element is None:
         return "data"
-    return "head" if isinstance(element, html.Element) and element.closest("head") else "body"
+    if element.tag in ("meta", "title"):
+        return "head"
+    return "heading" if element.closest("h1") else "body"
 
 
 def _joined(first: Proposal, second: Proposal) -> list[Proposal]:
@@ -230,5 +254,5 @@ def _joined(first: Proposal, second: Proposal) -> list[Proposal]:
     joined = [(*rules, added), (added, *rules)]
     if first.draft.many and rules[0].css and added.css and rules[0].regex == added.regex:
         joined.append((replace(added, css=f"{rules[0].css}, {added.css}"), *rules[1:]))
-    cost = max(first.cost, second.cost) + 1
+    cost = first.cost + max(second.cost, 0) / 2 + 1
     return [Proposal(replace(first.draft, rules=each), cost, first.place) for each in joined]

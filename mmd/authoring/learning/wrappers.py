@@ -56,8 +56,6 @@ def learn(
     or a list of mappings for records. A page with no values still helps to choose among rules.
     Raises `NotLearnt` if no value is found.
     """
-    if not NAME.fullmatch(name):
-        raise UsageError(f"'{name}' cannot be a name: a letter, then letters, digits, '_' or '-'")
     pages = [page for page, _ in examples]
     records = [(scene_of(page), read_record(values)) for page, values in examples]
     if not any(record for _, record in records):
@@ -67,10 +65,8 @@ def learn(
     fields = tuple(field.draft for field in learnt.values() if field)
     if not fields:
         raise NotLearnt(f"none of the values is on the page: {', '.join(learnt)}")
-    urls = tuple(dict.fromkeys(page.url for page in pages if page.url.startswith("http")))
-    base = "document" if all(map(_fits_document, fields)) else "metadata"
-    draft = WrapperDraft(name, base, selector_for(pages), urls[:3], fields)
-    return _checked(drafts.wrapper_text(draft, syntax), name, records, ())
+    draft = draft_for(name, pages, fields)
+    return checked(drafts.wrapper_text(draft, syntax), name, records)
 
 
 def learn_into(
@@ -97,13 +93,21 @@ def learn_into(
     old = fields.get(name)
     # A type that is inherited, or that someone chose, stays.
     is_typed = old and (old.scalar_type != "String" or len(old.layers) > 1 or not old.has_rules)
-    kept_type = _draft_type(old) if old and is_typed else None
+    kept_type = draft_type(old) if old and is_typed else None
     learnt = learn_field(name, [(scene, taught)], others, (), not parents, kept_type)
     if learnt is None:
         raise NotLearnt(f"the value of '{field}' is not on the page")
     draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
     edited = drafts.set_field(text, chosen.name, draft, parents)
-    return _checked(edited, chosen.name, [(root, {name: taught})], parents)
+    return checked(edited, chosen.name, [(root, {name: taught})], parents)
+
+
+def draft_for(name: str, pages: Sequence[Resource], fields: Sequence[FieldDraft]) -> WrapperDraft:
+    if not NAME.fullmatch(name):
+        raise UsageError(f"'{name}' cannot be a name: a letter, then letters, digits, '_' or '-'")
+    urls = tuple(dict.fromkeys(page.url for page in pages if page.url.startswith("http")))
+    base = "document" if all(map(_fits_document, fields)) else "metadata"
+    return WrapperDraft(name, base, selector_for(pages), urls[:3], tuple(fields))
 
 
 def scene_of(page: Resource) -> Scene:
@@ -119,7 +123,7 @@ def _fits_document(field: FieldDraft) -> bool:
     )
 
 
-def _draft_type(field: Field) -> str:
+def draft_type(field: Field) -> str:
     scalar_type = field.scalar_type or "String"
     return {"String": "", "ParsedURL": "URL"}.get(scalar_type, scalar_type)
 
@@ -142,12 +146,13 @@ def _item_with(
     raise NotLearnt(f"'{sample.text}' is in no item of '{'.'.join(parents)}'")
 
 
-def _checked(
+def checked(
     text: str,
     name: str,
     examples: Sequence[tuple[Scene, dict[str, Taught]]],
-    parents: Sequence[str],
+    parents: Sequence[str] = (),
 ) -> LearntWrapper:
+    """Run a wrapper file on the examples, and note the values that it does not give."""
     _, wrapper = drafts.load(text, name)
     plan, records, missing = Plan.of(wrapper), [], []
     for number, (scene, taught) in enumerate(examples):
@@ -173,7 +178,7 @@ def _lacks(
         value = values.get(name, [])
         got, field = value if isinstance(value, list) else [value], fields.get(name)
         if isinstance(wanted[0], Sample):
-            scalar_type = _draft_type(field) if field else ""
+            scalar_type = draft_type(field) if field else ""
             forms = {form_of(each) for each in got if not isinstance(each, dict)}
             for sample in wanted:
                 if wanted_form(sample.text, scalar_type, page) not in forms:

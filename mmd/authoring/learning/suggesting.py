@@ -1,0 +1,181 @@
+"""Suggests a first wrapper for a page, with no example: it makes its own from what the page has."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from mmd.authoring import drafts
+from mmd.authoring.drafts import FieldDraft
+from mmd.authoring.learning.marks import classes_of, kind_of, name_cost
+from mmd.authoring.learning.places import Scene
+from mmd.authoring.learning.proposals import MARGINS
+from mmd.authoring.learning.records import item_scenes, learn_field
+from mmd.authoring.learning.samples import Pick, read_record
+from mmd.authoring.learning.wrappers import LearntWrapper, checked, draft_for, draft_type, scene_of
+from mmd.errors import MmdError
+from mmd.extraction import embedded, html
+from mmd.extraction.resource import Resource
+from mmd.language import Field
+from mmd.metadata import to_json
+from mmd.repository import Repository
+
+_MAX_FIELDS = 12
+_MIN_ITEMS = 3
+_BULKY = ("text", "images", "passages", "location", "page_kind", "language", "canonical")
+_NEXT = "a[rel~=next][href], link[rel~=next][href], .next > a[href], a.next[href]"
+
+
+def suggest(page: Resource, name: str, syntax: str = "yaml") -> LearntWrapper:
+    """Return a wrapper with the page's closest type, embedded data and repeating records."""
+    scene, repository = scene_of(page), Repository()
+    base = "document"
+    if page.kind == "html":
+        record = repository.extract(
+            page.body, page.url, content_type=page.content_type, wrapper="web_page"
+        )
+        base = base if record["_type"] == "web_page" else record["_type"]
+        values = {k: v for k, v in record.to_dict().items() if k not in _BULKY}
+        values = _from_markup(scene, values)
+    else:
+        values = _from_data(scene.data[0].value)
+    inherited = repository[base].fields
+    fields = [
+        field
+        for field_name, taught in read_record(values).items()
+        if (field := _field(field_name, taught, scene, inherited.get(field_name)))
+    ]
+    draft = draft_for(name, [page], fields)
+    draft = draft if base == "document" else replace(draft, extends=base)
+    return checked(drafts.wrapper_text(draft, syntax), name, [(scene, {})])
+
+
+def _field(name: str, taught: Any, scene: Scene, inherited: Field | None) -> FieldDraft | None:
+    """Return the field if a rule gives its examples, and is not likely to break."""
+    scalar_type = draft_type(inherited) if inherited and inherited.scalar_type else None
+    with suppress(MmdError):
+        learnt = learn_field(name, [(scene, taught)], [], (), True, scalar_type)
+        if learnt and learnt.cost < (20 if learnt.draft.fields else 4):
+            return _refining(learnt.draft, inherited)
+    return None
+
+
+def _refining(draft: FieldDraft, inherited: Field | None) -> FieldDraft:
+    if inherited is None:
+        return draft
+    nested = tuple(_refining(field, inherited.fields.get(field.name)) for field in draft.fields)
+    return replace(draft, type="" if not draft.many else draft.type, fields=nested)
+
+
+def _from_markup(scene: Scene, known: dict[str, Any]) -> dict[str, Any]:
+    values = {name: _start_of(value) for name, value in known.items()}
+    items = [
+        i
+        for i in scene.resource.derived(embedded.schema_items)
+        if i.get("name") == known.get("title")
+    ]
+    given = {str(value) for value in known.values()}
+    for name, value in _from_data(items[0] if items else {}).items():
+        if isinstance(value, str) and value not in given and len(values) < 2 * _MAX_FIELDS:
+            values.setdefault(name, value)
+    if records := _repeating(scene):
+        values["items"] = records
+    if link := scene.roots[0].select_one(_NEXT):
+        values["next_page"] = Pick(link, "href")
+    return values
+
+
+def _start_of(value: Any) -> Any:
+    return to_json(value[:_MIN_ITEMS] if isinstance(value, list) else value)
+
+
+def _from_data(value: Any, depth: int = 0) -> dict[str, Any]:
+    """Return the first values of a JSON object or an XML element, under names fit for fields."""
+    if isinstance(value, list):
+        value = {"items": value}
+    elif hasattr(value, "tag"):
+        children = defaultdict(list)
+        for child in value.iterchildren("*"):
+            children[child.tag.rpartition("}")[2]].append(child if len(child) else child.text)
+        value = {name: each if len(each) > 1 else each[0] for name, each in children.items()}
+    values: dict[str, Any] = {}
+    for key, member in value.items() if isinstance(value, dict) and depth < 3 else ():
+        members = member[:2] if isinstance(member, list) else [member]
+        is_plain = all(isinstance(each, str | int | float) for each in members)
+        members = members if is_plain else [_from_data(each, depth + 1) for each in members]
+        if (name := _field_name(key)) and key[0] != "@" and len(values) < _MAX_FIELDS and members:
+            values[name] = members if isinstance(member, list) else members[0]
+    return values
+
+
+def _field_name(name: str) -> str:
+    words = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])", name.rpartition("__")[2])
+    return "_".join(words[-3:]).lower()
+
+
+def _repeating(scene: Scene) -> list[dict[str, Pick]]:
+    """Return examples of the page's main list: alike siblings that have the most text in parts."""
+    groups = defaultdict[object, list[html.Element]](list)
+    spans = scene.reading.spans
+    for element in scene.elements:
+        if element in spans and element.tag != "p" and element.select_one("* *"):
+            groups[element.parent, kind_of(element)[0]].append(element)
+    lists = [g for g in groups.values() if len(g) >= _MIN_ITEMS and not g[0].closest(MARGINS)]
+
+    def size(items: list[html.Element]) -> float:
+        lengths = sorted(spans[item][1] - spans[item][0] for item in items)
+        return len(items) * min(lengths[len(items) // 2], 300)
+
+    best: list[dict[str, Pick]] = []
+    most = 0.0
+    for items in sorted(lists, key=size, reverse=True)[:5]:
+        parts = [
+            dict(_parts(each)) for each in item_scenes(scene, items, range(min(len(items), 6)))
+        ]
+        counts = Counter(name for part in parts for name in part)
+        texts = {name: {_text(part[name]) for part in parts if name in part} for name in counts}
+        names = [name for name in counts if counts[name] > len(parts) / 2 and len(texts[name]) > 1]
+        if len(names) > 1 and (score := size(items) * min(len(names), 4)) > most:
+            most = score
+            best = [{n: part[n] for n in names[:_MAX_FIELDS] if n in part} for part in parts[:3]]
+    return best
+
+
+def _text(pick: Pick) -> str:
+    return (pick.element.attr(pick.attribute) or "") if pick.attribute else pick.element.text
+
+
+def _is_a_part(element: html.Element) -> bool:
+    """Text that has named parts of its own only joins them, as "by" does."""
+    return element.tag == "p" or not any(inner.text.strip() for inner in element.select("[class]"))
+
+
+def _parts(item: Scene) -> Iterator[tuple[str, Pick]]:
+    """Yield an item's title, link and picture, and each text that a class names."""
+    root = item.roots[0]
+    links = root.select("a[href]")[:20]
+    title = root.select_one("h1, h2, h3, h4, [class*=title] > a")
+    if title:
+        yield "title", Pick(title)
+        links = [link for link in links if link == title or title in link.ancestors] or links
+    if links:
+        yield "link", Pick(next((a for a in links if a.text.strip()), links[0]), "href")
+    if picture := root.select_one("img[src]"):
+        yield "image", Pick(picture, "src")
+    seen = {"title", "link", "image"}
+    for element in dict.fromkeys(item.reading.owners[:60]):
+        if title and (element == title or title in element.ancestors):
+            continue
+        around = [element, *([element.parent] if isinstance(element.parent, html.Element) else [])]
+        named = [
+            n
+            for e in around
+            for n in (e.attr("itemprop"), *classes_of(e))
+            if n and name_cost(n) < 2
+        ]
+        name = _field_name(named[0]) if named else "text" * (element.tag == "p")
+        if name and name not in seen and element != root and _is_a_part(element):
+            seen.add(name)
+            yield name, Pick(element)

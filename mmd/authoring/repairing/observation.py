@@ -1,0 +1,86 @@
+"""What a wrapper's rules did on a page: for each field, its values and the elements they are in."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from mmd.authoring.drafts import RuleDraft
+from mmd.authoring.learning.places import Scene
+from mmd.authoring.learning.trials import find_items
+from mmd.extraction import html
+from mmd.extraction.plan import Plan
+from mmd.extraction.run import Attempt, Run
+from mmd.language import Wrapper
+
+Path = tuple[str, ...]
+
+_ENDING = re.compile(
+    r"(?:::attr\((?P<css>[\w-]+)\)|/@(?P<xpath>[\w-]+)|(?P<text>::text|/text\(\)))$"
+)
+_IMPLIED = {"ParsedURL": ("href", "src"), "Date": ("datetime",)}
+
+
+class Source(NamedTuple):
+    """Where on an HTML page a field's values were."""
+
+    elements: list[html.Element]
+    attribute: str = ""
+    is_own_text: bool = False  # The rule ended in `::text`.
+
+
+class Observation:
+    def __init__(self, wrapper: Wrapper, scene: Scene) -> None:
+        self.scene = scene
+        trace: list[Attempt] = []
+        self.values = Plan.of(wrapper).fill(scene.context, Run(scene.resource, trace))
+        self.attempts = defaultdict[Path, list[Attempt]](list)
+        for attempt in trace:
+            self.attempts[attempt.path].append(attempt)
+
+    def successes(self, path: Path) -> list[Attempt]:
+        attempts = self.attempts.get(path, [])
+        return [a for a in attempts if (a.values if a.field.scalar_type else a.found)]
+
+    def contexts(self, path: Path) -> list[Any]:
+        """The nodes that the field's rules started from."""
+        contexts = (attempt.context for attempt in self.attempts.get(path, []))
+        return list({_identity(context): context for context in contexts}.values())
+
+    def source(self, path: Path) -> Source:
+        successes = self.successes(path)
+        sources = [self._source(a) for a in successes if a.rule == successes[0].rule]
+        elements = [element for source in sources for element in source.elements]
+        return sources[0]._replace(elements=elements) if sources else Source([])
+
+    def _source(self, attempt: Attempt) -> Source:
+        rule, field = RuleDraft.of(attempt.rule), attempt.field
+        if rule.schema or rule.json_path or not (rule.css or rule.xpath):
+            return Source([])
+        ending = _ENDING.search(rule.css or rule.xpath)
+        attribute = (ending["css"] or ending["xpath"] or "") if ending else ""
+        bare = replace(rule, css=_ENDING.sub("", rule.css), xpath=_ENDING.sub("", rule.xpath))
+        scene = Scene(self.scene.resource, attempt.context)
+        found = (
+            find_items(bare, scene, not field.scalar_type)
+            if bare.css or bare.xpath
+            else scene.roots
+        )
+        elements = [e for e in found if isinstance(e, html.Element)]
+        if attribute:
+            elements = [element for element in elements if element.attr(attribute)]
+        elif elements and rule.css and not ending and field.scalar_type:
+            implied = (
+                ("content",) if elements[0].tag == "meta" else _IMPLIED.get(field.scalar_type, ())
+            )
+            attribute = next(filter(elements[0].attr, implied), "")
+        if (pattern := attempt.rule.regex) and not ending:
+            elements = [element for element in elements if pattern.search(html.text_of(element))]
+        takes_all = field.many or "join" in field.attributes
+        return Source(
+            elements if takes_all else elements[:1], attribute, bool(ending and ending["text"])
+        )
+
+
+def _identity(context: Any) -> object:
+    return context if isinstance(context, html.Node) else id(context)

@@ -1,0 +1,63 @@
+import json
+from difflib import unified_diff
+from pathlib import Path
+
+import click
+
+from mmd.authoring import saving
+from mmd.authoring.repairing.files import WrapperFile
+from mmd.cli._terminal import emit, say
+from mmd.crawl.visit import load
+
+
+@click.command("repair")
+@click.argument(
+    "file", metavar="WRAPPER", type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.argument("source", metavar="PAGE")
+@click.option("--url", help="The address of a saved page.")
+@click.option("--content-type", metavar="TYPE", help="The page's Content-Type.")
+@click.option("--wrapper", metavar="NAME", help="Which wrapper, if the file has several.")
+@click.option("--write", is_flag=True, help="Change the file, and save the page as an example.")
+@click.option("-w", "--wrappers", multiple=True, metavar="PATH", help="Files that it depends on.")
+def command(
+    file: Path,
+    source: str,
+    url: str | None,
+    content_type: str | None,
+    wrapper: str | None,
+    write: bool,
+    wrappers: tuple[str, ...],
+) -> None:
+    """Find new rules for the fields that a redesign broke, and print the change as a diff.
+
+    It compares PAGE with the wrapper's saved example. A field that it is unsure of is left as it
+    is, and the exit status is then 1.
+
+    \b
+    mmd repair book.yaml redesigned.html --write
+    """
+    written = WrapperFile(file, wrappers)
+    page = load(source, url=url, content_type=content_type, repository=written.repository)
+    name = written.choose(wrapper, page)
+    result = written.repair(name, page)
+    before, after = written.text.splitlines(), result.text.splitlines()
+    for line in unified_diff(before, after, str(file), str(file), lineterm=""):
+        emit(line)
+    for field, _, value in result.mended:
+        shown = "" if value is None else f": {json.dumps(value, ensure_ascii=False)[:80]}"
+        say(f"mended {field}{shown}")
+    for field in result.unsure:
+        say(f"unsure of {field}: nothing on the page is clearly its value, so it is left alone")
+    if result.mended and write:
+        written.write(result.text)
+        # An example with a field missing would make `mmd check` accept the loss.
+        repository = written.load(result.text)
+        saved = None if result.unsure else saving.save_example(repository, name, page)
+        say(f"Wrote {file}" + (f", and {saved}." if saved else "."))
+    elif result.mended:
+        say("Nothing is changed yet: --write applies this.")
+    elif not result.unsure:
+        say("No field is broken on this page.")
+    if result.unsure:
+        raise SystemExit(1)

@@ -1,0 +1,104 @@
+import pytest
+
+import mmd
+from mmd.authoring.repairing import repair
+from tests.authoring.test_learning import URL, read
+
+WRAPPER = """\
+name: book
+fields:
+  title: h1.name  # The heading.
+  price: {css: .price, type: Float}
+  was: {css: .was, type: Float}
+  code: {css: .code, regex: 'No\\. (\\w+)'}
+  cover: {css: img.cover::attr(src), type: URL}
+  tags: {each: .tags li}
+  reviews:
+    each: .review
+    fields: {by: .by, stars: {css: .stars, type: Integer}}
+"""
+DUNE = ("Dune Messiah", "9.50", "12.00", "A17", ["desert", "politics"], [("Ann", 5), ("Bo", 3)])
+EMMA = (
+    "Emma Woodhouse",
+    "6.25",
+    "8.10",
+    "C4",
+    ["love", "wit", "tea"],
+    [("Cy", 4), ("Di", 1), ("Ed", 2)],
+)
+
+
+def page(title, price, was, code, tags, reviews):
+    review = '<div class="review"><i class="by">{}</i> gave <b class="stars">{} stars</b></div>'
+    return f"""<title>{title} | Shop</title><nav><ul><li>Home</li><li>Help</li></ul></nav>
+<main><h1 class="name">{title}</h1><img class="cover" alt="Cover" src="/i/{code}.png">
+<p>Our price: <span class="price">£{price}</span></p><p>Before: <span class="was">£{was}</span></p>
+<p class="code">No. {code}</p>
+<h2>Subjects</h2><ul class="tags">{"".join(f"<li>{tag}</li>" for tag in tags)}</ul>
+<h2>Reviews</h2>{"".join(review.format(*each) for each in reviews)}</main><footer>Shop</footer>"""
+
+
+def renamed(body):
+    for number, name in enumerate("name price was code cover tags review by stars".split()):
+        body = body.replace(f'class="{name}"', f'class="k{"abcdefghi"[number]}"')
+    return body
+
+
+def retagged(body):
+    body = renamed(body).replace("<span", "<em><strong").replace("</span>", "</strong></em>")
+    return body.replace("h1", "h3")
+
+
+def mend(new, wrapper=WRAPPER, old=None):
+    return repair(wrapper, mmd.Resource(old or page(*DUNE), URL), mmd.Resource(new, URL))
+
+
+@pytest.mark.parametrize("redesign", [renamed, retagged])
+@pytest.mark.parametrize("book", [DUNE, EMMA])
+def test_every_field_is_restored_and_old_pages_still_work(redesign, book):
+    result = mend(redesign(page(*book)))
+    assert result.unsure == []
+    assert "# The heading." in result.text
+    for each in (DUNE, EMMA):
+        expected = read(WRAPPER, page(*each))
+        assert (
+            read(result.text, redesign(page(*each))) == read(result.text, page(*each)) == expected
+        )
+
+
+@pytest.mark.parametrize("book", [DUNE, EMMA])
+def test_a_field_that_is_gone_does_not_take_its_neighbour(book):
+    gone = f'<p>Before: <span class="was">£{book[2]}</span></p>'
+    result = mend(renamed(page(*book).replace(gone, "")))
+    assert result.unsure == ["was"]
+    assert "  was: {css: .was, type: Float}\n" in result.text
+
+
+def test_a_sound_wrapper_is_left_alone():
+    assert mend(page(*EMMA)) == (WRAPPER, [], [])
+
+
+def test_a_position_that_now_finds_another_thing_is_mended():
+    rows = "<table>{}<tr><th>Author</th><td>{}</td></tr><tr><th>Year</th><td>{}</td></tr></table>"
+    wrapper = "name: book\nfields:\n  year: //tr[2]/td\n"
+    new = rows.format("<tr><th>Series</th><td>None</td></tr>", "Jane Austen", "1815")
+    result = mend(new, wrapper, rows.format("", "Frank Herbert", "1965"))
+    assert read(result.text, new) == {"year": "1815"}
+
+
+def test_embedded_data_that_is_gone_is_found_in_the_markup():
+    data = '<script type="application/ld+json">{"@type": "Book", "name": "Dune Messiah"}</script>'
+    wrapper = "name: book\nfields:\n  title: {schema: Book.name}\n"
+    result = mend(page(*EMMA), wrapper, data + page(*DUNE))
+    assert read(result.text, page(*EMMA)) == {"title": "Emma Woodhouse"}
+
+
+def test_a_value_that_moved_in_json_is_followed():
+    wrapper, new = "name: book\nfields:\n  title: $.name\n", '{"data": {"label": "Dune Messiah"}}'
+    result = mend(new, wrapper, '{"name": "Dune Messiah"}')
+    assert read(result.text, new) == {"title": "Dune Messiah"}
+
+
+def test_an_unrelated_page_mends_nothing():
+    blocked = "<title>Wait</title><h1>Checking your browser</h1><p>Try again in 5 seconds.</p>"
+    assert mend(blocked).mended == []
