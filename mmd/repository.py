@@ -14,7 +14,7 @@ from mmd import urls
 from mmd.errors import PageError, UsageError, did_you_mean
 from mmd.extraction import nodes, shells
 from mmd.extraction.conversion import name_field
-from mmd.extraction.extractor import Extractor, Parser
+from mmd.extraction.extractor import XML_PARSERS, Extractor, Parser
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt
 from mmd.language import LoadWarning, Scope, SourceFile, Wrapper, read_files
@@ -24,6 +24,7 @@ from mmd.selection import Match, Registry
 from mmd.semantics import Actions, Page, arun_script, run_script
 
 if TYPE_CHECKING:
+    from mmd.extraction.direct import RootTags
     from mmd.language.classes import Classes
 
 BUILTIN_PREFIX = "builtin."
@@ -188,8 +189,9 @@ class Repository:
             selected = self._registry.best(resource.url, resource.mime_type, resource.head)
             wrapper = selected or self.fallback
         chosen = self[wrapper] if isinstance(wrapper, str) else wrapper
-        if chosen.parser in ("direct", "feed") and resource.kind == "xml":
-            chosen = self._by_root_tag(chosen, resource)
+        if chosen.parser in XML_PARSERS:
+            resource.expect_xml()
+            chosen = self._root_tags.reader_of(resource, chosen)
         return self._read(resource, chosen, trace)
 
     def _read(
@@ -239,31 +241,11 @@ class Repository:
         )
         return list(dict.fromkeys([*(wrapper.shape for wrapper in same), shape]))
 
-    def _by_root_tag(self, selected: Wrapper, resource: Resource) -> Wrapper:
-        from mmd.extraction.direct import names_of
-        from mmd.extraction.xml import written_name
-
-        root = written_name(resource.xml.root)
-        for name in (root, root.rpartition(":")[2]):
-            if name in (*names_of(selected), selected.type.name):
-                return selected
-            if name in self._root_tags:
-                return self._root_tags[name]
-        raise PageError("wrong content type", f"no wrapper reads XML whose root is <{root}>")
-
     @cached_property
-    def _root_tags(self) -> dict[str, Wrapper]:
-        from mmd.extraction.direct import names_of
+    def _root_tags(self) -> RootTags:
+        from mmd.extraction.direct import RootTags
 
-        tags: dict[str, Wrapper] = {}
-        for wrapper in (w for layer in self._layers for w in sorted(layer, key=lambda w: w.name)):
-            has_tag = "tag" in wrapper.declaration.tag.attributes
-            if has_tag or (
-                wrapper.parser in ("direct", "feed") and "tag" not in wrapper.attributes
-            ):
-                for name in names_of(wrapper):
-                    tags.setdefault(name, wrapper)
-        return tags
+        return RootTags(self._layers)
 
     def _reselect(self, page: Page) -> Page | None:
         def text(name: str) -> str:

@@ -28,7 +28,7 @@ from mmd.metadata import (
 # The flag says that the text was written for a program, so that `1.125` is no thousand.
 Convert: TypeAlias = Callable[[str, Resource, bool], Any]
 
-_DECIMAL = re.compile(r"-?\d+\.\d+")
+_DECIMAL = re.compile(r"-?\d+\.\d+(?:[eE][-+]?\d+)?")
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "off", "0"), False)
 
@@ -36,26 +36,33 @@ _BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "off", "0"), False)
 @cache
 def converter(name: str, scalar_type: str, locale: str = "", format: str = "") -> Convert:
     """Text that does not convert gives None, and a warning that keeps the text."""
+    read = _reader(scalar_type, locale, format)
 
     def convert(text: str, resource: Resource, for_programs: bool) -> Any:
         try:
-            if scalar_type == "ParsedURL":
-                return resource.resolve(text) or _refuse("it is not a URL")
-            if scalar_type == "Date":
-                return parse_date(text, locale, format, resource.fetched_at)
-            if scalar_type in _NUMBERS and format == "duration":
-                seconds = parse_duration(text)
-                return round(seconds) if scalar_type == "Integer" else seconds
-            if scalar_type in _NUMBERS:
-                is_decimal = for_programs and _DECIMAL.fullmatch(text)
-                return _NUMBERS[scalar_type](text, "en" if is_decimal else locale)
-            return _OTHERS[scalar_type](text)
+            return read(text, resource, for_programs)
         except ConversionError as error:
             shown = text if len(text) <= 200 else f"{text[:200]}…"
             resource.warn(f"{name}: cannot read '{shown}' as {scalar_type}: {error}")
             return None
 
     return convert
+
+
+def _reader(scalar_type: str, locale: str, format: str) -> Convert:
+    if scalar_type == "ParsedURL":
+        return lambda text, resource, _: resource.resolve(text) or _refuse("it is not a URL")
+    if scalar_type == "Date":
+        return lambda text, resource, _: parse_date(text, locale, format, resource.fetched_at)
+    if scalar_type not in _NUMBERS:
+        return lambda text, *_: _OTHERS[scalar_type](text)
+    if format == "duration":
+        finish: Callable[[float], float] = round if scalar_type == "Integer" else float
+        return lambda text, *_: finish(parse_duration(text))
+    parse = _NUMBERS[scalar_type]
+    return lambda text, _, for_programs: parse(
+        text, "en" if for_programs and _DECIMAL.fullmatch(text) else locale
+    )
 
 
 def _refuse(reason: str) -> Any:
@@ -95,7 +102,8 @@ _OTHERS: dict[str, Callable[[str], Any]] = {
 def name_field(shape: Shape) -> str | None:
     """Return the field that holds a record's text, when a text is all there is."""
     texts = [f.name for f in shape.fields.values() if f.scalar_type == "String" and not f.many]
-    return next((name for name in ("title", "name", *texts) if name in texts), None)
+    names = [name for name in ("title", "name", *texts) if name in texts]
+    return next(iter(names), "value" if "value" in shape.fields else None)
 
 
 def fit(values: Mapping[str, Any], shape: Shape, resource: Resource, strict: bool) -> Values:

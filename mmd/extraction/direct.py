@@ -1,10 +1,13 @@
 """Direct binding: an XML reply whose tags match the wrapper's fields needs no rules."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from mmd.errors import PageError
 from mmd.extraction import xml
+from mmd.extraction.extractor import XML_PARSERS
+from mmd.extraction.resource import Resource
 from mmd.extraction.xml import Element
 from mmd.language import Field, Wrapper
 from mmd.language.ops import apply_ops
@@ -14,6 +17,29 @@ def names_of(owner: Wrapper | Field) -> list[str]:
     """Return the XML names that a wrapper's root or a field answers to."""
     others = owner.attributes.get("other_tags", "").split(",")
     return [owner.attributes.get("tag") or owner.name, *filter(None, map(str.strip, others))]
+
+
+class RootTags:
+    """The wrappers by the root element that each reads. An earlier layer is preferred."""
+
+    def __init__(self, layers: Iterable[Iterable[Wrapper]]) -> None:
+        self._wrappers: dict[str, Wrapper] = {}
+        for wrapper in (w for layer in layers for w in sorted(layer, key=lambda w: w.name)):
+            has_own_tag = "tag" in wrapper.declaration.tag.attributes
+            if has_own_tag or (wrapper.parser in XML_PARSERS and "tag" not in wrapper.attributes):
+                for name in names_of(wrapper):
+                    self._wrappers.setdefault(name, wrapper)
+
+    def reader_of(self, resource: Resource, selected: Wrapper) -> Wrapper:
+        if resource.kind != "xml":
+            return selected
+        root = xml.written_name(resource.xml.root)
+        for name in (root, root.rpartition(":")[2]):
+            if name in (*names_of(selected), selected.type.name):
+                return selected
+            if name in self._wrappers:
+                return self._wrappers[name]
+        raise PageError("wrong content type", f"no wrapper reads XML whose root is <{root}>")
 
 
 def bind(element: Element, fields: Mapping[str, Field]) -> dict[str, Any]:

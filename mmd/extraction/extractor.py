@@ -31,6 +31,7 @@ PARSERS = {
     "pdf": ("pdf",),
     "image": ("image",),
 }
+XML_PARSERS = ("direct", "feed")
 
 
 class Extraction(NamedTuple):
@@ -57,7 +58,7 @@ class Extractor:
     ) -> Extraction:
         plan = self._plans.get(wrapper) or self._plans.setdefault(wrapper, Plan.of(wrapper))
         shape, values = self._parse(wrapper, resource)
-        if resource.url and "location" in shape.fields and not shape.fields["location"].shape:
+        if resource.url and plan.has_address:
             values.setdefault("location", resource.url)
         variables = {}
         if not plan.is_empty or wrapper.variables:
@@ -85,7 +86,7 @@ class Extractor:
             )
         elif name in ("xpath", "jsonpath"):
             return wrapper.shape, {}
-        elif name in ("direct", "feed"):
+        elif name in XML_PARSERS:
             from mmd.extraction.direct import bind
 
             given = bind(resource.xml.root, wrapper.fields)

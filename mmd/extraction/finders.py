@@ -5,6 +5,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, TypeAlias
 
+from mmd.errors import WrapperError
 from mmd.extraction import html, json_paths, nodes, shortcuts
 from mmd.extraction.nodes import Item, Json
 from mmd.extraction.resource import Resource
@@ -15,8 +16,16 @@ Finder: TypeAlias = Callable[[Item, Run], list[Item]]
 ToText: TypeAlias = Callable[[Item], str]
 
 
-def compile_rule(rule: Rule, to_text: ToText | None = nodes.text_of, many: bool = True) -> Finder:
-    """`to_text` gives what a regex reads; with None, a regex only picks among the nodes."""
+def compile_rule(
+    rule: Rule,
+    to_text: ToText | None = nodes.text_of,
+    many: bool = True,
+    keeps_arrays: bool = False,
+) -> Finder:
+    """`to_text` gives what a regex reads; with None, a regex only picks among the nodes.
+
+    A JSON array stands for its items, unless `keeps_arrays`.
+    """
     steps: list[Finder] = []
     if rule.xpath:
         steps.append(_xpath(rule.xpath, rule))
@@ -26,7 +35,9 @@ def compile_rule(rule: Rule, to_text: ToText | None = nodes.text_of, many: bool 
         as_lines = many and to_text is not None and not rule.json_path
         steps.append(_in_json(json_paths.schema_finder(rule.schema, as_lines), rule))
     if rule.json_path:
-        steps.append(_in_json(json_paths.finder(rule.json_path), rule))
+        # `rows[*]` has taken the items already, and each may be a record written as an array.
+        are_rows = to_text is None and rule.json_path.endswith("[*]")
+        steps.append(_in_json(json_paths.finder(rule.json_path, keeps_arrays or are_rows), rule))
     if rule.key:
         steps.append(_key(rule.key.split("|")))
     if not steps:
@@ -65,7 +76,7 @@ def _xpath(xpath: str, rule: Rule, on_xml: Callable[[], str] | None = None) -> F
     def _evaluate(context: Item, run: Run, variables: dict[str, Any]) -> Any:
         if isinstance(context, html.Node):
             return on_html(context, **variables)
-        if isinstance(context, str | Json):
+        if isinstance(context, (str, Json)):
             return [context] if xpath == "." else []
         return run.resource.xml.evaluate(on_xml() if on_xml else xpath, context, **variables)
 
@@ -88,20 +99,28 @@ def _variable(name: str, run: Run) -> Any:
 
 
 def _css(rule: Rule, without_self: bool) -> Finder:
-    shortcut = shortcuts.for_css(rule.css)
-
-    def translate(xml: bool = False) -> str:
-        xpath = paths.css_to_xpath(rule.css, xml)
-        # Or each comment would be the first of its own replies.
-        return xpath.replace("descendant-or-self::", "descendant::", 1) if without_self else xpath
+    """Records leave their context out, or each comment would be the first of its own replies."""
+    on_page = shortcuts.for_css(rule.css)
+    on_element = shortcuts.for_nested_css(rule.css, without_self)
 
     @cache
     def translated() -> Finder:
-        return _xpath(translate(), rule, cache(lambda: translate(xml=True)))
+        def translate(xml: bool) -> str:
+            return paths.css_to_xpath(rule.css, xml, without_self)
+
+        try:
+            return _xpath(translate(False), rule, lambda: translate(True))
+        except ValueError as error:
+            raise WrapperError(f'invalid css "{rule.css}": {error}', rule.position) from None
 
     def find(context: Item, run: Run) -> list[Item]:
-        if shortcut and type(context) is html.Document:
-            return shortcut(context)
+        if type(context) is html.Element:
+            if on_element and (found := on_element(context)) is not None:
+                return found
+        elif on_page and type(context) is html.Document:
+            return on_page(context)
+        elif type(context) is Json or type(context) is str:
+            return []
         return translated()(context, run)
 
     return find
@@ -142,7 +161,7 @@ def _regex_on_found(find: Finder, pattern: Pattern, to_text: ToText | None, many
     def narrowed(context: Item, run: Run) -> list[Item]:
         found = (
             _captured(match) if to_text else item
-            for item in find(context, run)
+            for item in run.timed(find(context, run))
             if (match := pattern.search((to_text or nodes.text_of)(item)))
         )
         return list(found if many else islice(found, 1))

@@ -18,6 +18,7 @@ BLOCKS = frozenset(
     "nav ol option p pre section summary table tbody td textarea tfoot th thead title tr ul".split()
 )
 _NOT_INLINE = ",".join(sorted(UNSEEN | BLOCKS))
+_EMPTY_TAG = r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*)/>"
 _EDGE = "\0"  # Marks where a block starts or ends; the parser lets no NUL into text.
 _EDGES = re.compile(r"[ \t]*\0[\0\s]*")
 
@@ -31,6 +32,13 @@ def parse(markup: bytes | str, charset: str | None = None, positions: bool = Fal
     except LookupError:
         # The standard has a browser go on to the page's own declaration.
         return parse(markup, positions=positions)
+
+
+def with_end_tags(xhtml: bytes | str) -> bytes | str:
+    """Close XHTML's `<script/>` and `<div/>`, which in HTML would swallow what follows."""
+    if isinstance(xhtml, str):
+        return re.sub(_EMPTY_TAG, r"<\1\2></\1>", xhtml)
+    return re.sub(_EMPTY_TAG.encode(), rb"<\1\2></\1>", xhtml)
 
 
 def decode(body: bytes, encoding: str) -> str:
@@ -70,7 +78,8 @@ def text_of(node: Node) -> str:
 
 def lines_of(node: Node) -> str:
     """Return the text of `node` with its own line breaks, and one more between blocks."""
-    return _EDGES.sub("\n", _visible(node, _EDGE)).strip()
+    text = _visible(node, _EDGE)
+    return (_EDGES.sub("\n", text) if _EDGE in text else text).strip()
 
 
 def paragraphs_of(node: Node) -> list[str]:

@@ -57,7 +57,7 @@ def flattened(values: list[Any]) -> list[Any]:
     return [item for value in values for item in (value if type(value) is list else (value,))]
 
 
-def finder(path: str) -> Callable[[Item, Resource], list[Item]]:
+def finder(path: str, keeps_arrays: bool = False) -> Callable[[Item, Resource], list[Item]]:
     query = compile_query(path)
     first_key = re.match(r"(?:\$\.)?([\w$]*)", path)
     variable = first_key[1].strip("$") if first_key else ""
@@ -71,7 +71,7 @@ def finder(path: str) -> Callable[[Item, Resource], list[Item]]:
             ]
             if not found and variable and isinstance(context, html.Node):
                 found = next(filter(None, map(query, _assigned(variable, context, resource))), [])
-        return _items(found)
+        return [Json(v) for v in found if v is not None] if keeps_arrays else _items(found)
 
     return find
 

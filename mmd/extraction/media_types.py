@@ -19,6 +19,9 @@ _SIGNATURES = {
     "application/json": rf'{_START}(?:\{{\s*["}}]|\[\s*(?:[{{\["\]]|-?[\d.]+\s*(?:,|\]\s*$)))',
 }
 _SNIFF = re.compile("|".join(f"({signature})" for signature in _SIGNATURES.values()), re.DOTALL)
+_NAMESPACED_ROOT = re.compile(
+    rf"{_START}<(?!svg|math)[\w:.-]+\s[^>]*?(?<=\s)xmlns[:=](?![^>]*xhtml)"
+)
 _SNIFFED = [*_SIGNATURES]
 
 
@@ -28,7 +31,13 @@ def effective(content_type: str, head: str) -> str:
         return declared
     if (match := _SNIFF.match(head)) and match.lastindex:
         return _SNIFFED[match.lastindex - 1]
+    if declared != "text/html" and _NAMESPACED_ROOT.match(head):
+        return "application/xml"
     return declared or "text/html"
+
+
+def may_be_xml(head: str) -> bool:
+    return bool(re.match(f"{_START}<", head)) and not _SNIFF.match(head)
 
 
 def kind_of(mime_type: str) -> str:

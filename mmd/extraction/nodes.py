@@ -3,6 +3,9 @@
 import json
 import math
 import re
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import Any, TypeAlias
 
 from mmd.extraction import html
@@ -46,9 +49,7 @@ def lines_of(item: Item) -> str:
         return html.lines_of(item)
     if isinstance(item, Json):
         return _json_text(item.value)
-    from mmd.extraction import xml
-
-    return xml.text_of(item).strip()
+    return str(_xml().text_of(item)).strip()
 
 
 def source_of(item: Item, inner: bool = False) -> str:
@@ -58,9 +59,13 @@ def source_of(item: Item, inner: bool = False) -> str:
         return well_formed(json.dumps(item.value, ensure_ascii=False))
     if isinstance(item, str | Json):
         return lines_of(item)
-    from mmd.extraction import xml
+    return str(_xml().source_of(item, inner))
 
-    return xml.source_of(item, inner)
+
+@cache
+def _xml() -> ModuleType:
+    """HTML needs no lxml, and an import statement for each value is slow."""
+    return import_module("mmd.extraction.xml")
 
 
 def _json_text(value: Any) -> str:

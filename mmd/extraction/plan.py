@@ -13,7 +13,7 @@ from mmd.extraction.finders import Finder, compile_rule
 from mmd.extraction.json_paths import FIRST_ITEM
 from mmd.extraction.nodes import Item, Json
 from mmd.extraction.run import Attempt, Run
-from mmd.extraction.scalar_reader import Reader, scalar_reader
+from mmd.extraction.scalar_reader import Reader, scalar_reader, without_repeats
 from mmd.language import Field, Rule, Variable, Wrapper
 from mmd.language.ops import apply_ops
 from mmd.metadata import Values
@@ -40,6 +40,7 @@ class Plan:
         declared = [name for name in owner.fields if name in filled]
         self._order = declared if declared != list(filled) else None
         self.required = [name for name, field in owner.fields.items() if field.flag("required")]
+        self.has_address = "location" in owner.fields and _is_address(owner.fields["location"])
         self.nests = any(owner.fields[name].type for name in filled)
 
     @classmethod
@@ -116,11 +117,19 @@ class Plan:
                     plan = nested_plan(bool(rule.schema) and not rule.json_path)
                     records = _records(field, plan, found if many else found[:1], run)
                     if unique:
-                        records = list({repr(record): record for record in records}.values())
+                        records = without_repeats(records)
                     return (records if many else records[0]) if records else None
             return None
 
         return read
+
+
+def _is_address(location: Field) -> bool:
+    """Tell the page's own address from a field of that name for a town or a shelf."""
+    if location.many or (location.rules and location.flag("required")):
+        return False
+    is_plain = location.scalar_type == "String" and not location.rules
+    return location.scalar_type == "ParsedURL" or is_plain
 
 
 def _records(field: Field, plan: Plan, found: list[Item], run: Run) -> list[Values]:
@@ -139,6 +148,7 @@ def _records(field: Field, plan: Plan, found: list[Item], run: Run) -> list[Valu
     if field.variables:
         run.variables = dict(run.variables)
     for position, item in enumerate(_parsed(field, found, run) if field.field_parser else found, 1):
+        run.check_time()
         if many:
             run.position = position
         if is_empty or (type(item) is Json and type(item.value) is str):
@@ -200,6 +210,9 @@ def _in_dependency_order(fields: Mapping[str, Field]) -> list[Field]:
     ordered: dict[str, Field] = {}
 
     def place(field: Field, waiting: frozenset[str]) -> None:
+        if len(waiting) > MAX_DEPTH:
+            message = f"templates refer to each other more than {MAX_DEPTH} deep"
+            raise field.layers[0].declaration.tag.error(message)
         for part in (part for rule in field.rules for part in rule.parts):
             if part.field in fields and part.field not in ordered and part.field not in waiting:
                 place(fields[part.field], waiting | {part.field})

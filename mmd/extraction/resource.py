@@ -62,6 +62,11 @@ class Resource:
         """One of html, xml, json, pdf, image and other."""
         return media_types.kind_of(self.mime_type)
 
+    def expect_xml(self) -> None:
+        """XML needs no declaration, so take markup that nothing shows to be HTML as XML."""
+        if self.kind == "html" and media_types.may_be_xml(self.head):
+            self.mime_type, self.kind = "application/xml", "xml"
+
     @property
     def data(self) -> bytes:
         return self.body.encode() if isinstance(self.body, str) else self.body
@@ -75,7 +80,9 @@ class Resource:
 
     @cached_property
     def html(self) -> html.Document:
-        document = html.parse(self.body, self.charset, self.keeps_positions)
+        is_xhtml = self.mime_type == "application/xhtml+xml"
+        markup = html.with_end_tags(self.body) if is_xhtml else self.body
+        document = html.parse(markup, self.charset, self.keeps_positions)
         self.check_depth(html.last_node(document))
         return document
 

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from time import monotonic, thread_time
+from typing import Any, NamedTuple, TypeVar
 
+from mmd.errors import PageError
 from mmd.extraction.nodes import Item, Json
 from mmd.extraction.resource import Resource
 from mmd.language import Field, Rule
+
+T = TypeVar("T")
+
+# The processor time that the rules may take on one page.
+SECONDS, SECONDS_A_MEGABYTE = 5.0, 10.0
 
 
 class Attempt(NamedTuple):
@@ -24,6 +32,8 @@ class Attempt(NamedTuple):
 
 class Run:
     __slots__ = (
+        "_next_look",
+        "_started",
         "document",
         "open",
         "parsed",
@@ -45,6 +55,24 @@ class Run:
         self.path: list[str] = []
         self.open: set[tuple[object, object]] = set()  # Each field on the path, with its node.
         self.records = 0
+        self._next_look = monotonic() + SECONDS / 50
+        self._started: float | None = None
+
+    def check_time(self) -> None:
+        """Only processor time counts, so a busy machine fails no page. It is slow to read."""
+        if monotonic() < self._next_look:
+            return
+        self._next_look = monotonic() + SECONDS / 50
+        self._started = self._started or thread_time()
+        limit = SECONDS + SECONDS_A_MEGABYTE * len(self.resource.body) / 1e6
+        if thread_time() - self._started > limit:
+            where = f" in '{self.path[0]}'" if self.path else ""
+            raise PageError("rules too slow", f"the rules ran past {limit:.0f} s{where}")
+
+    def timed(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            self.check_time()
+            yield item
 
 
 def document_of(resource: Resource) -> Item:

@@ -1,153 +1,145 @@
 """Reads a field of scalars: finds items, takes their text, applies ops and converts."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from mmd.extraction import html, nodes
 from mmd.extraction.conversion import converter
-from mmd.extraction.finders import ToText, compile_rule
+from mmd.extraction.finders import Finder, ToText, compile_rule
 from mmd.extraction.nodes import Item, Json
 from mmd.extraction.run import Attempt, Run
-from mmd.language import Field, Part, Rule
-from mmd.language.ops import apply_ops
+from mmd.extraction.texts import text_reader, wants_link
+from mmd.language import Field, Op, Part, Rule
+from mmd.language.ops import apply_ops, check_growth
 from mmd.metadata import Values, to_json
 
 # From a context, the run and the record's values so far, to the field's value or None.
 Reader: TypeAlias = Callable[[Item, Run, Values], Any]
 
-# Where an element that a CSS rule selects keeps a value of each type.
-_VALUE_ATTRIBUTES = {"ParsedURL": ("href", "src"), "Date": ("datetime",)}
+
+class _Alternative(NamedTuple):
+    rule: Rule
+    find: Finder
+    to_text: ToText
 
 
 def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
-    many, separator = field.many, field.attributes.get("join")
-    wants_all = many or separator is not None
-    alternatives = []
-    for rule in rules:
-        to_text = _omitting(field, _to_text(field, rule))
-        find = compile_rule(rule, to_text, wants_all)
+    reader = _ScalarReader(field, rules, locale)
+    has_steps = field.field_parser or any(rule.parts or rule.ops for rule in rules)
+    return reader.read if reader.wants_all or has_steps else reader.read_first
+
+
+class _ScalarReader:
+    def __init__(self, field: Field, rules: Sequence[Rule], locale: str) -> None:
+        self._field = field
+        self._separator = field.attributes.get("join")
+        self._unique = field.flag("unique")
+        self.wants_all = field.many or self._separator is not None
+        self._alternatives = [self._compile(rule) for rule in rules]
+        scalar_type, format = field.scalar_type or "String", field.attributes.get("format", "")
+        is_text = scalar_type == "String"
+        self._convert = None if is_text else converter(field.name, scalar_type, locale, format)
+
+    def _compile(self, rule: Rule) -> _Alternative:
+        to_text = text_reader(self._field, rule)
+        is_whole = self._field.scalar_type == "JSON" and not self._field.many
+        find = compile_rule(rule, to_text, self.wants_all, keeps_arrays=is_whole)
         # What a regex captured is text already.
         is_cut = rule.regex and (rule.xpath or rule.css or rule.json_path or rule.schema)
-        alternatives.append((rule, find, str.strip if is_cut else to_text))
-    finish = _finisher(field, locale)
-    parser, unique = field.field_parser, field.flag("unique")
+        return _Alternative(rule, find, str.strip if is_cut else to_text)
 
-    def read(context: Item, run: Run, record: Values) -> Any:
-        for rule, find, to_text in alternatives:
+    def read_first(self, context: Item, run: Run, record: Values) -> Any:
+        """`read` for the usual field, which is one item's text. It builds no lists."""
+        if run.trace is not None:
+            return self.read(context, run, record)
+        for rule, find, to_text in self._alternatives:
+            if found := find(context, run):
+                if text := to_text(found[0]):
+                    if self._field.ops and not (text := _edited(text, self._field.ops, run)):
+                        return None
+                    if self._convert is None:
+                        return text
+                    return self._convert(text, run.resource, _is_for_programs(found, run))
+                self._note_blank(rule, found[0], run)
+        return None
+
+    def read(self, context: Item, run: Run, record: Values) -> Any:
+        field = self._field
+        for rule, find, to_text in self._alternatives:
             found = find(context, run)
-            if wants_all or parser:
-                items = found[:1] if parser and not parser.for_each_element else found
-                texts = [text for item in items if (text := to_text(item))]
-            else:
-                texts = [text] if found and (text := to_text(found[0])) else []
-            if found and not texts:
-                run.resource.check_depth(found[0])
-            if parser:
-                texts = [
-                    part["$0"].strip()
-                    for text in texts
-                    for part in parser.parse(text)
-                    if "$0" in part
-                ]
-            if separator is not None and texts:
-                texts = [separator.join(texts)]
-            if rule.parts and (
-                texts or not (rule.xpath or rule.css or rule.json_path or rule.regex)
-            ):
-                texts = _concatenated(texts, rule.parts, record, run)
-            raw = texts
-            if rule.ops:
-                texts = [text for old in raw if (text := (apply_ops(rule.ops, old) or "").strip())]
-            values = texts
-            if finish and texts:
-                for_programs = run.resource.kind != "html" or (
-                    bool(found) and type(found[0]) is Json
-                )
-                values = [v for text in texts if (v := finish(text, run, for_programs)) is not None]
+            raw = self._texts(rule, found, to_text, run) if found else []
+            if rule.parts and (raw or not (rule.xpath or rule.css or rule.json_path or rule.regex)):
+                raw = _concatenated(raw, rule.parts, record, run)
+            texts = _all_edited(raw, rule.ops, run) if rule.ops else raw
+            values = self._values(texts, found, run) if texts else []
             if run.trace is not None:
-                run.trace.append(
-                    Attempt(
-                        (*run.path, field.name), field, rule, context, found, raw, texts, values
-                    )
-                )
-            if texts or (many and found and not (rule.ops or rule.parts)):
-                if unique:
-                    values = list({repr(value): value for value in values}.values())
-                return (values if many else values[0]) if values else None
+                path = (*run.path, field.name)
+                run.trace.append(Attempt(path, field, rule, context, found, raw, texts, values))
+            if texts or (field.many and found and not (rule.ops or rule.parts)):
+                return (values if field.many else values[0]) if values else None
         return None
 
-    return read
+    def _texts(self, rule: Rule, found: list[Item], to_text: ToText, run: Run) -> list[str]:
+        parser = self._field.field_parser
+        takes_all = parser.for_each_element if parser else self.wants_all
+        texts = [text for item in (found if takes_all else found[:1]) if (text := to_text(item))]
+        if not texts:
+            self._note_blank(rule, found[0], run)
+        if parser:
+            parts = (part for text in run.timed(texts) for part in parser.parse(text))
+            texts = [piece for part in parts if (piece := part.get("$0", "").strip())]
+        return [self._separator.join(texts)] if texts and self._separator is not None else texts
+
+    def _values(self, texts: list[str], found: list[Item], run: Run) -> list[Any]:
+        values: list[Any] = _all_edited(texts, self._field.ops, run) if self._field.ops else texts
+        if convert := self._convert:
+            for_programs = _is_for_programs(found, run)
+            converted = (convert(text, run.resource, for_programs) for text in values)
+            values = [value for value in converted if value is not None]
+        return without_repeats(values) if self._unique else values
+
+    def _note_blank(self, rule: Rule, item: Item, run: Run) -> None:
+        """Warn if an item that gave no text is not really empty."""
+        if type(item) is not html.Element:
+            return
+        run.resource.check_depth(item)
+        # A link that is switched off, such as "next" on the last page, is no fault.
+        if wants_link(self._field, rule) and item.tag != "a" and (text := html.text_of(item)):
+            run.resource.warn(f"{self._field.name}: it is a URL, but '{text[:200]}' has no link")
 
 
-def _omitting(field: Field, to_text: ToText) -> ToText:
-    if not (css := field.attributes.get("omit")):
-        return to_text
-    try:
-        html.without(html.Element("p"), css)
-    except ValueError as error:
-        raise field.layers[0].declaration.tag.error(f"omit has an {error}", css) from None
-    return lambda item: to_text(html.without(item, css) if type(item) is html.Element else item)
+def without_repeats(values: list[Any]) -> list[Any]:
+    return list({repr(value): value for value in values}.values())
 
 
-def _to_text(field: Field, rule: Rule) -> ToText:
-    keeps_lines = field.attributes.get("whitespace") == "keep"
-    if field.scalar_type == "JSON":
-        return _json_source
-    if field.flag("extract_as_html"):
-        return lambda item: nodes.source_of(item, inner=not field.field_parser).strip()
-    if field.flag("strip_html"):
-        render = html.lines_of if keeps_lines else html.text_of
-        return lambda item: render(html.parse(nodes.source_of(item, inner=True)))
-    # The URL parser has its own rules for whitespace, and a field parser may split at lines.
-    is_verbatim = keeps_lines or field.scalar_type == "ParsedURL" or field.field_parser
-    to_text = nodes.lines_of if is_verbatim else nodes.text_of
-    if not rule.css or "::" in rule.css:
-        return to_text
-    names = _VALUE_ATTRIBUTES.get(field.scalar_type or "", ())
-
-    def value_of(item: Item) -> str:
-        if type(item) is html.Element and (names or item.tag == "meta"):
-            attributes = ("content",) if item.tag == "meta" else names
-            item = next(filter(None, map(item.attr, attributes)), item)
-        return to_text(item)
-
-    return value_of
+def _is_for_programs(found: list[Item], run: Run) -> bool:
+    return run.resource.kind != "html" or (bool(found) and type(found[0]) is Json)
 
 
-def _json_source(item: Item) -> str:
-    import json
+def _edited(text: str, ops: tuple[Op, ...], run: Run) -> str:
+    run.check_time()
+    return (apply_ops(ops, text) or "").strip()
 
-    return json.dumps(item.value) if type(item) is Json else nodes.lines_of(item)
 
-
-def _finisher(field: Field, locale: str) -> Callable[[str, Run, bool], Any] | None:
-    ops, scalar_type = field.ops, field.scalar_type or "String"
-    if not ops and scalar_type == "String":
-        return None
-    convert = converter(field.name, scalar_type, locale, field.attributes.get("format", ""))
-
-    def finish(text: str, run: Run, for_programs: bool) -> Any:
-        if ops:
-            text = (apply_ops(ops, text) or "").strip()
-        return convert(text, run.resource, for_programs) if text else None
-
-    return finish
+def _all_edited(texts: list[str], ops: tuple[Op, ...], run: Run) -> list[str]:
+    return [new for old in texts if (new := _edited(old, ops, run))]
 
 
 def _concatenated(own: list[str], parts: tuple[Part, ...], record: Values, run: Run) -> list[str]:
-    pieces, found_any, has_references = [], bool(own), False
+    pieces, found_any, has_references, length = [], bool(own), False, 0
     for part in parts:
         if not (part.field or part.variable):
             pieces.append(part.text)
             continue
         has_references = True
-        value = record.get(part.field)
-        if value is not None:
-            value = Json(to_json(value))
+        if (value := record.get(part.field)) is not None:
+            value = Json(to_json(value[0] if isinstance(value, list) and value else value))
         elif (value := run.variables.get(part.variable)) is None:
             continue
         found_any = True
         pieces.append(nodes.text_of(value[0] if isinstance(value, list) else value))
+        length += len(pieces[-1])
+        check_growth(length, len(run.resource.body), "a template")
     if has_references and not found_any:
         return []
     return [text for front in own or [""] if (text := (front + "".join(pieces)).strip())]

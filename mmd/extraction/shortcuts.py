@@ -6,8 +6,9 @@ from typing import TypeAlias
 
 from mmd.extraction import html
 from mmd.extraction.nodes import Item
+from mmd.language import paths
 
-Shortcut: TypeAlias = Callable[[html.Document], list[Item]]
+Shortcut: TypeAlias = Callable[[html.Document | html.Element], list[Item]]
 
 _NAME = r"[a-z][a-z0-9_-]*"
 _TEXT = r"""(?:'[^'"\\\n]+'|"[^'"\\\n]+")"""
@@ -17,10 +18,9 @@ _TEST = re.compile(
 )
 _STEP = re.compile(rf"(//?)({_NAME}|\*)((?:{_TEST.pattern})*)")
 _XPATH = re.compile(rf"\.?(?=//)(?P<steps>(?:{_STEP.pattern})+)(?:/@(?P<attribute>{_NAME}))?")
-_CSS = re.compile(
-    r"""(?P<selector>(?:[\w\s.#>+~,*-]|\[[\w-]+(?:[~|^$*]?=(?:[\w-]+|'[^']*'|"[^"]*"))?\])+)"""
-    rf"(?:(?<![\s>+~,])::attr\((?P<attribute>{_NAME})\))?"
-)
+# The first compound of a plain selector; it ends at a combinator outside brackets.
+_FIRST = re.compile(r"""(?:[^\s>+~\[]|\[(?:[^\]'"]|'[^']*'|"[^"]*")*\])+""")
+_COMMA = re.compile(r"""(?:[^,'"]|'[^']*'|"[^"]*")+""")
 
 
 def for_xpath(xpath: str) -> Shortcut | None:
@@ -34,11 +34,25 @@ def for_xpath(xpath: str) -> Shortcut | None:
 
 
 def for_css(css: str) -> Shortcut | None:
-    match = _CSS.fullmatch(css)
-    # In `a, b::attr(x)` the attribute belongs to the last selector alone.
-    if match is None or (match["attribute"] and "," in match["selector"]):
+    plain = paths.plain_css(css)
+    return _shortcut(*plain) if plain else None
+
+
+def for_nested_css(
+    css: str, without_self: bool
+) -> Callable[[html.Element], list[Item] | None] | None:
+    """The function gives None where the selector may start at the element itself."""
+    if not (plain := paths.plain_css(css)):
         return None
-    return _shortcut(match["selector"], match["attribute"])
+    selectors = [selector.strip() for selector in _COMMA.findall(plain[0])]
+    firsts = ",".join(first[0] for first in map(_FIRST.match, selectors) if first)
+    # A lone compound needs no anchor, and is found faster without one.
+    anchored = (part if _FIRST.fullmatch(part) else f":scope {part}" for part in selectors)
+    if not (select := _shortcut(",".join(anchored), plain[1])):
+        return None
+    if without_self:
+        return select
+    return lambda element: None if element.matches(firsts) else select(element)
 
 
 def _attribute_test(test: re.Match[str]) -> str:
@@ -55,6 +69,6 @@ def _shortcut(selector: str, attribute: str | None) -> Shortcut | None:
     except ValueError:
         return None
     if attribute is None:
-        return lambda document: document.select(selector)
+        return lambda node: node.select(selector)
     selector = f"{selector}[{attribute}]"
-    return lambda document: [element.attr(attribute) for element in document.select(selector)]
+    return lambda node: [element.attr(attribute) for element in node.select(selector)]

@@ -1,7 +1,9 @@
 """XML pages. Names match as the document writes them, so a default namespace is no obstacle."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from html.entities import html5
 from typing import Any
 
 from lxml import etree
@@ -11,6 +13,9 @@ from mmd.language import paths
 
 Element = etree._Element
 
+_STRAY = re.compile(
+    rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;|(?:amp|lt|gt|quot|apos);)(\w+;)?", re.DOTALL
+)
 _PAST_A_LIMIT = ("ERR_RESOURCE_LIMIT", "ERR_ENTITY_LOOP", "ERR_INTERNAL_ERROR", "ERR_NO_MEMORY")
 
 
@@ -48,7 +53,9 @@ def _compile(xpath: str, namespaces: tuple[tuple[str, str], ...]) -> etree.XPath
     return etree.XPath(xpath, namespaces=dict(namespaces), regexp=False, smart_strings=False)
 
 
-def parse(data: bytes, charset: str | None, warn: Callable[[str], None]) -> XmlDocument:
+def parse(
+    data: bytes, charset: str | None, warn: Callable[[str], None], mend: bool = True
+) -> XmlDocument:
     """Read as much as is well-formed. No entity is ever loaded from a file or the network."""
     has_mark = data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"))
     try:
@@ -64,6 +71,15 @@ def parse(data: bytes, charset: str | None, warn: Callable[[str], None]) -> XmlD
     for entry in errors:
         if root is None or entry.type_name in _PAST_A_LIMIT:
             raise PageError("unreadable", f"XML, line {entry.line}: {entry.message}")
+    # After one such fault libxml2 drops every later entity too, even `&amp;`.
+    if (
+        errors
+        and mend
+        and b"<!ENTITY" not in data
+        and b"\0" not in data[:100]
+        and (mended := _STRAY.sub(_mend, data)) != data
+    ):
+        return parse(mended, charset, warn, mend=False)
     for entry in list(errors)[:1]:
         warn(f"the XML is damaged, so values may be missing; line {entry.line}: {entry.message}")
     document = XmlDocument(root)
@@ -72,6 +88,16 @@ def parse(data: bytes, charset: str | None, warn: Callable[[str], None]) -> XmlD
             if element.prefix is None:
                 element.tag = str(element.tag).rpartition("}")[2]
     return document
+
+
+def _mend(stray: re.Match[bytes]) -> bytes:
+    """Spell one of HTML's entities by number, and any other `&` as itself."""
+    if stray[0].startswith(b"<"):
+        return stray[0]
+    name = stray[1] or b""
+    if characters := html5.get(name.decode()):
+        return b"".join(b"&#%d;" % ord(character) for character in characters)
+    return b"&amp;" + name
 
 
 def written_name(element: Element) -> str:

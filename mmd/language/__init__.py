@@ -1,5 +1,6 @@
 """The wrapper language: XML and YAML files in, one resolved and immutable model out."""
 
+from mmd.language.fields import Field
 from mmd.language.files import read_files
 from mmd.language.model import (
     Argument,
@@ -16,7 +17,7 @@ from mmd.language.patterns import Pattern
 from mmd.language.scope import Scope
 from mmd.language.settings import Settings, Site
 from mmd.language.source import LoadWarning, SourceFile
-from mmd.language.wrapper import Field, Wrapper
+from mmd.language.wrapper import Wrapper
 
 __all__ = [
     "Argument",

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from mmd.errors import did_you_mean
+from mmd.language.fields import Field, Layer
 from mmd.language.model import FieldDeclaration
 from mmd.language.paths import css_problem
-from mmd.language.wrapper import Field, Layer, Wrapper
+from mmd.language.wrapper import Wrapper
 
 
 def check_wrapper(wrapper: Wrapper) -> None:
@@ -37,8 +38,23 @@ def _check_fields(
             _check_fields(declaration.fields, field, field.type)
         if (css := tag.get("omit")) and (problem := css_problem(css)):
             raise tag.error(f'invalid omit "{css}": {problem}', css)
+        if "format" in tag.attributes and (problem := _format_problem(field)):
+            tag.reject(problem, tag.get("format"))
         if declaration.ops and field.type and declaration.fields:
             tag.warn(f"'{name}' holds records, so its ops do nothing")
+
+
+def _format_problem(field: Field) -> str | None:
+    format = field.attributes["format"]
+    if field.scalar_type == "Date":
+        if format not in ("unix", "unix_ms") and "%Y" not in format and "%y" not in format:
+            return f"a date's format is unix, unix_ms, or like %d/%m/%Y with a year; not '{format}'"
+    elif field.scalar_type in ("Integer", "Float"):
+        if format != "duration":
+            return f"a number's format can only be duration, not '{format}'"
+    elif "as_natural_id" not in field.attributes:
+        return f"'{field.name}' is no date or number, so 'format' does nothing"
+    return None
 
 
 def _check_new_field(layer: Layer, base: Wrapper, nested: bool) -> None:

@@ -1,5 +1,7 @@
 """Builds the declarations of wrappers, fields and selectors from checked tags."""
 
+import re
+from collections.abc import Mapping
 from types import MappingProxyType
 
 from mmd import urls
@@ -14,31 +16,33 @@ from mmd.language.source import Tag
 from mmd.metadata import SCALAR_TYPES, canonical_type
 
 
-def read_wrapper(tag: Tag) -> WrapperDeclaration:
+def read_wrapper(
+    tag: Tag, fields: Mapping[str, FieldDeclaration] | None = None
+) -> WrapperDeclaration:
     name = tag.identifier()
     if tag.get("extends") and tag.get("type"):
         hint = "'extends' makes a new type; 'type' reuses one."
         raise tag.error(f"wrapper '{name}' has both 'extends' and 'type'", "type", hint)
     tag.choice("render", ["browser", "none"])
+    _check_locale(tag)
     return WrapperDeclaration(
         tag,
         name,
         parent_name=(tag.get("extends") or tag.get("type")).strip(),
-        fields=_fields(tag),
+        fields=read_fields(tag) if fields is None else fields,
         reuses_type=bool(tag.get("type")),
         variables=read_variables(tag),
         selectors=tuple(map(read_selector, tag.all("selector"))),
         location_filter=tuple(op for ops in tag.all("filter_location") for op in read_ops(ops)),
-        actions=tuple(
-            statement
-            for script_name in SCRIPT_TAGS
-            for script in tag.all(script_name)
-            for statement in read_script(script)
-        ),
+        scripts={
+            name: tuple(statement for script in tag.all(name) for statement in read_script(script))
+            for name in SCRIPT_TAGS
+            if any(tag.all(name))
+        },
     )
 
 
-def _fields(parent: Tag) -> MappingProxyType[str, FieldDeclaration]:
+def read_fields(parent: Tag) -> MappingProxyType[str, FieldDeclaration]:
     fields: dict[str, FieldDeclaration] = {}
     for field in map(_field, parent.all(*FIELD_TAGS)):
         if field.name in fields:
@@ -49,9 +53,10 @@ def _fields(parent: Tag) -> MappingProxyType[str, FieldDeclaration]:
 
 
 def _field(tag: Tag) -> FieldDeclaration:
-    name, fields, rules = tag.identifier(), _fields(tag), read_rules(tag)
+    name, fields, rules = tag.identifier(), read_fields(tag), read_rules(tag)
     tag.choice("whitespace", ["keep", "collapse"])
     tag.number("layer")
+    _check_locale(tag)
     scalar_type = _scalar_type(tag)
     type_name = (tag.get("type") or tag.get("child_type")).strip()
     extends = (tag.get("extends") or tag.get("child_extends")).strip()
@@ -78,6 +83,12 @@ def _field(tag: Tag) -> FieldDeclaration:
         fields=fields,
         holds_rules=bool(rules) or any(field.holds_rules for field in fields.values()),
     )
+
+
+def _check_locale(tag: Tag) -> None:
+    locale = tag.get("locale")
+    if locale and not re.fullmatch(r"(?i)[a-z]{2,3}(?:[-_][a-z\d]{2,8})*", locale):
+        raise tag.error(f"'{locale}' is not a locale", locale, "Write a tag such as de or en-GB.")
 
 
 def _scalar_type(tag: Tag) -> str:

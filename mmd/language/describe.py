@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mmd.language.fields import Field
 from mmd.language.grammar import STATEMENTS
 from mmd.language.model import FieldDeclaration
 from mmd.language.scripts import walk
-from mmd.language.wrapper import Field, Wrapper
+from mmd.language.wrapper import Wrapper
 
 
 def summary(wrapper: Wrapper) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def parse(file: SourceFile) -> Tag:
     if file.is_yaml:
         from mmd.language.yaml_syntax import read_yaml
 
-        return read_yaml(file)
+        return read_yaml(file, file.data)
     from mmd.language.xml_syntax import read_xml
 
     root = read_xml(file)

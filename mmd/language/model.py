@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mmd.errors import Position
@@ -156,4 +156,8 @@ class WrapperDeclaration:
     variables: tuple[Variable, ...] = ()
     selectors: tuple[Selector, ...] = ()
     location_filter: tuple[Op, ...] = ()
-    actions: tuple[Statement, ...] = ()
+    scripts: Mapping[str, tuple[Statement, ...]] = field(default_factory=dict)  # By their tags.
+
+    @property
+    def actions(self) -> tuple[Statement, ...]:
+        return tuple(statement for script in self.scripts.values() for statement in script)

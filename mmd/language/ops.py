@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from urllib.parse import quote_plus, unquote, unquote_plus
 
 from mmd import urls
+from mmd.errors import PageError
 from mmd.language.model import Op
 from mmd.language.patterns import Pattern
 from mmd.language.source import Tag
@@ -22,6 +23,7 @@ class OpKind(NamedTuple):
 
 
 OPS: dict[str, OpKind] = {}
+MAX_GROWTH = 1_000_000
 
 
 def read_ops(parent: Tag) -> tuple[Op, ...]:
@@ -33,12 +35,21 @@ def read_ops(parent: Tag) -> tuple[Op, ...]:
 
 
 def apply_ops(ops: tuple[Op, ...], text: str) -> str | None:
+    original_length = len(text)
     for op in ops:
         result = op.apply(text)
         if result is None:
             return None
         text = result
+        if len(text) > MAX_GROWTH:
+            check_growth(len(text), original_length, f"{op.position}: '{op.name}'")
     return text
+
+
+def check_growth(length: int, original_length: int, culprit: str) -> None:
+    """Steps that each multiply a text would soon exhaust memory."""
+    if length > MAX_GROWTH + 10 * original_length:
+        raise PageError("value too long", f"{culprit} makes a text of {length:,} characters")
 
 
 def _op(names: str, attributes: str = "") -> Callable[[Build], Build]:

@@ -13,6 +13,23 @@ _TOKEN = re.compile(
     rf"""'[^']*'|"[^"]*"|//?|::|\.\.|\d*\.?\d+|\$?{_NAME}(?::{_NAME})?(?:\s*\()?|\S"""
 )
 _LATER_PATH = re.compile(r"[(|,=<>+\s-]/")
+_CSS_NAME = r"-?[a-zA-Z_][\w-]*+"
+_CSS_TEST = (
+    rf"""[.#]{_CSS_NAME}|\[{_CSS_NAME}(?:[~|^$*]?=(?:{_CSS_NAME}|'[^'\\\n]*'|"[^"\\\n]*"))?\]"""
+)
+_CSS_FILTER = (
+    rf"{_CSS_TEST}|:not\((?:{_CSS_TEST})\)|:(?:first|last)-(?:child|of-type)(?![\w-])"
+    r"|:nth-(?:child|of-type)\([1-9]\d{0,5}\)"
+)
+_COMPOUND = rf"(?:\*|{_CSS_NAME}|{_CSS_TEST})(?:{_CSS_FILTER})*+"
+_PLAIN_CSS = re.compile(
+    rf"((?:{_COMPOUND}(?:(?: *[>+~,] *| +)(?=[^:])|(?=::|$)))++)(?:::attr\(([a-z][a-z0-9_-]*)\))?",
+    re.ASCII,
+)
+_PAGE_SCAN = re.compile(r"(?<![\w.)\]*])//|\.\.//|\b(?:following|preceding)::")
+MAX_NESTED_SCANS = 2
+MAX_DESCENTS = 3
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*\"""")
 _NODE_TESTS = ("text", "node", "comment", "processing-instruction")
 _FUNCTIONS = frozenset(
     "last position count id local-name namespace-uri name string concat starts-with contains "
@@ -61,30 +78,61 @@ def xpath_problem(xpath: str) -> str | None:
             name = token[:-1].strip()
             if token[-1] == "(" and name and name not in _FUNCTIONS and name not in _NODE_TESTS:
                 return f"XPath 1.0 has no function {name}()"
+    if xpath.count("[") >= MAX_NESTED_SCANS and _nested_scans(xpath) > MAX_NESTED_SCANS:
+        return f"it searches the whole page at more than {MAX_NESTED_SCANS} levels of predicates"
     return None
 
 
+def _nested_scans(xpath: str) -> int:
+    """Each level multiplies the work by the page's size, and a running XPath cannot be stopped."""
+    scans, most = [False], 0
+    for piece in re.split(r"([][])", _LITERAL.sub("", xpath).replace("]/", "]./")):
+        if piece == "[":
+            scans.append(False)
+        elif piece == "]":
+            scans.pop()
+        elif _PAGE_SCAN.search(piece):
+            scans[-1] = True
+            most = max(most, sum(scans))
+    return most
+
+
 @cache
-def css_to_xpath(css: str, xml: bool = False) -> str:
+def css_to_xpath(css: str, xml: bool = False, without_self: bool = False) -> str:
     """Translate parsel's dialect of CSS. Raises `ValueError`."""
     from cssselect import SelectorError
     from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
-    if css.startswith("::"):
+    if css.startswith(("::", ">", "+", "~")):
         css = f":scope{css}"
+    axis = "descendant::" if without_self else "descendant-or-self::"
     try:
-        xpath = (GenericTranslator if xml else HTMLTranslator)().css_to_xpath(css)
+        xpath = (GenericTranslator if xml else HTMLTranslator)().css_to_xpath(css, axis)
     except (SelectorError, RecursionError) as error:
         raise ValueError(str(error)) from None
     # `:scope` is the context itself; said this way, it costs no walk of the subtree.
-    return xpath.replace("descendant-or-self::*[position() = 1]", "self::*")
+    return xpath.replace(f"{axis}*[position() = 1]", "self::*")
+
+
+def plain_css(css: str) -> tuple[str, str | None] | None:
+    """Return the selector and the `::attr()` name of CSS that is valid and of the common kinds.
+
+    Most rules are such, and reading them needs no parsel, which is slow to import.
+    """
+    match = _PLAIN_CSS.fullmatch(css)
+    # In `a, b::attr(x)` the attribute belongs to the last selector alone.
+    if match is None or (match[2] and "," in match[1]):
+        return None
+    return match[1], match[2]
 
 
 def css_problem(css: str) -> str | None:
     try:
-        css_to_xpath(css)
+        if not plain_css(css):
+            css_to_xpath(css)
     except ValueError as error:
-        return str(error)
+        is_path = "/" in css and xpath_problem(css) is None
+        return f"{error}. If it is XPath, start it with ./" if is_path else str(error)
     return None
 
 
@@ -105,6 +153,8 @@ def json_path_problem(path: str) -> str | None:
         return str(error)
     if re.search(r"\b(match|search)\s*\(", path):
         return "match() and search() have no time limit; use regex on the field"
+    if _LITERAL.sub("", path).count("..") > MAX_DESCENTS:
+        return f"it has more than {MAX_DESCENTS} '..', each of which multiplies the work"
     return None
 
 

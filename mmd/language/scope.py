@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from mmd.language.checks import check_wrapper
 from mmd.language.declarations import read_selector, read_wrapper
+from mmd.language.fields import Field, Layer
 from mmd.language.files import parse
-from mmd.language.model import Selector
+from mmd.language.model import Selector, WrapperDeclaration
+from mmd.language.outlines import Outline
 from mmd.language.settings import Settings
 from mmd.language.shapes import Shapes
 from mmd.language.source import LoadWarning, SourceFile, Tag
 from mmd.language.type_names import TypeNames
-from mmd.language.wrapper import Field, Layer, Wrapper
+from mmd.language.wrapper import Wrapper
 
 
 @contextmanager
@@ -27,6 +29,14 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def _open(file: SourceFile) -> tuple[Tag, Callable[[Tag], WrapperDeclaration]]:
+    """Return a file's root, and the function that reads a wrapper under it."""
+    if file.builtin and file.is_yaml:
+        outline = Outline(file)
+        return outline.root, outline.read_wrapper
+    return parse(file), read_wrapper
 
 
 class Scope:
@@ -51,12 +61,13 @@ class Scope:
         self._aliases: dict[str, Wrapper] = {}
         self._named_selectors: dict[str, Selector] = {}
 
-        self._roots: list[Tag] = [parse(file) for file in files]
+        sources = [_open(file) for file in files]
+        self._roots: list[Tag] = [root for root, _ in sources]
         self.settings = Settings([*(base._roots if base else ()), *self._roots])
-        for root in self._roots:
+        for root, read in sources:
             self._named_selectors |= {s.name: s for s in map(read_selector, root.all("selector"))}
             for tag in root.all("meta_metadata"):
-                self._add(Wrapper(read_wrapper(tag), self))
+                self._add(Wrapper(read(tag), self))
         for wrapper in self.wrappers.values():
             wrapper.lineage  # noqa: B018
         for wrapper in self.wrappers.values():

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from mmd.language.fields import Field
 from mmd.language.grammar import PRESENTATION
 from mmd.language.scripts import walk
-from mmd.language.wrapper import Field, Wrapper
+from mmd.language.wrapper import Wrapper
 from mmd.metadata import FieldShape, Shape
 
 # Mixins are records of any type, so no one shape describes them: they are kept in JSON form.

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from mmd.errors import WrapperError, nearest
+from mmd.language.fields import Layer
 from mmd.language.model import FieldDeclaration, WrapperDeclaration
 from mmd.language.source import MAX_DEPTH, Tag
-from mmd.language.wrapper import Layer, Wrapper
+from mmd.language.wrapper import Wrapper
 from mmd.metadata import SCALAR_TYPES, canonical_type
 
 if TYPE_CHECKING:

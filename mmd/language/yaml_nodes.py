@@ -49,9 +49,9 @@ class Node:
         return self.file.error(self.line, message, culprit, hint)
 
 
-def read_documents(file: SourceFile) -> list[Node]:
+def read_documents(file: SourceFile, data: bytes) -> list[Node]:
     try:
-        return list(_Reader(file).documents())
+        return list(_Reader(file, data).documents())
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "Indent with spaces, and quote a value that holds ': ' or starts with a symbol."
@@ -62,9 +62,9 @@ def read_documents(file: SourceFile) -> list[Node]:
 
 
 class _Reader:
-    def __init__(self, file: SourceFile) -> None:
+    def __init__(self, file: SourceFile, data: bytes) -> None:
         self._file = file
-        self._events: Iterator[Any] = yaml.parse(file.data, _LOADER)
+        self._events: Iterator[Any] = yaml.parse(data, _LOADER)
         self._anchors: dict[str, Node] = {}
         self._aliased = 0
 

@@ -13,12 +13,14 @@ from mmd.language.yaml_nodes import Node, read_documents
 
 Reader: TypeAlias = Callable[[Node], list[Tag]]
 
-_XPATH = re.compile(r"[/(@]|\.\.?(/|$)|[a-z-]+\(|(?:[a-z-]*sibling|ancestor|parent|self)::")
+_XPATH = re.compile(
+    r"[/(@]|\.\.?(/|$)|[a-z-]+\(|(?:[a-z-]*(?:sibling|self)|ancestor|parent|child|descendant|following|preceding)::"
+)
 
 
-def read_yaml(file: SourceFile) -> Tag:
+def read_yaml(file: SourceFile, data: bytes) -> Tag:
     root = Tag("meta_metadata_repository", file, 1)
-    for node in [item for document in read_documents(file) for item in document.items()]:
+    for node in [item for document in read_documents(file, data) for item in document.items()]:
         if node.mapping().keys() <= SETTINGS_KEYS.keys():
             root.children += _tag(root.name, node, SETTINGS_KEYS).children
         else:

@@ -3,17 +3,33 @@
 import math
 import re
 from decimal import Decimal
+from functools import cache
 
 from mmd.errors import ConversionError
 
+_SCALE_WORDS = {
+    3: "thousand tausend tsd тыс",
+    5: "lakh lakhs",
+    6: "million millions millionen millones milioni mio mln млн",
+    7: "crore crores",
+    9: "billion bn milliard milliards milliarde milliarden mrd mld млрд",
+    12: "trillion",
+}
+_SCALES = {word: power for power, words in _SCALE_WORDS.items() for word in words.split()}
+_WORD = "|".join(sorted(_SCALES, key=len, reverse=True))
+_SCALES |= {"k": 3, "m": 6, "b": 9, "千": 3, "천": 3, "万": 4, "萬": 4, "만": 4, "亿": 8, "億": 8}
+# A dash with a space after it is a sign only at the start: `Price - $5` is five.
 # A space or apostrophe joins digits only before a whole group of three.
 _NUMBER = re.compile(
-    r"(?P<sign>(?<![\w])[-\u2212]\s?[$€£¥₹]?)?"
+    r"(?P<sign>(?:^[-\u2013\u2212]\s?|(?<!\w)(?:[-\u2013]|\u2212\s?))[$€£¥₹]?)?"
     r"(?P<digits>(?:(?<![\w.])[.,])?\d+(?:[.,]\d+|[ '’\u00a0\u202f\u2009]\d{3}(?!\d))*)"
     r"(?P<exponent>[eE][-+]?\d{1,3}(?!\w))?"
-    r"(?P<scale>[kKM](?![\w/])|(?:\s?(?:thousand|million|billion|bn)|B(?=\s+[a-z]))\b)?"
+    rf"(?P<scale>[kKM](?![\w/])|\s?(?i:{_WORD})\b|\s?[万萬亿億](?![万萬])|[千천만](?![克米瓦万])"
+    r"|B(?=\s+[a-z])|(?:(?<=\.\d)|(?<=\.\d\d))B\b)?"
+    r"(?P<fraction>\s?[¼-¾⅐-⅞])?"
 )
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+# What reads the same in every locale that writes a decimal point.
+_is_plain_decimal = re.compile(r"[$€£¥₹]?(\d{1,15}(?:\.\d\d?)?)", re.ASCII).fullmatch
 _GROUPED = re.compile(r"[^\D0]\d{0,2}(?:(?:_\d{3})+|(?:_\d{2})+_\d{3})")
 _MAX_LENGTH = 400
 
@@ -39,6 +55,8 @@ def parse_integer(text: str, locale: str = "") -> int:
 
 def parse_float(text: str, locale: str = "") -> float:
     """Return the one number in `text`: 1234.5 for `1.234,50 €`. Raises `ConversionError`."""
+    if (plain := _is_plain_decimal(text)) and (not locale or _locale_mark(locale) == "."):
+        return float(plain[1])
     number = float(_parse(text, locale))
     if not math.isfinite(number):
         raise ConversionError("it is too large")
@@ -50,7 +68,7 @@ def _parse(text: str, locale: str) -> Decimal:
     match = next(numbers, None)
     if match is None:
         raise ConversionError("it holds no number")
-    if next(numbers, None):
+    if next(numbers, None) or match["fraction"]:
         raise ConversionError("it holds more than one number")
     if len(match[0]) > _MAX_LENGTH:
         raise ConversionError("it is too large")
@@ -69,10 +87,15 @@ def _parse(text: str, locale: str) -> Decimal:
     return Decimal(f"{'-' if match['sign'] else ''}0{whole}.{fraction}0e{exponent}")
 
 
+@cache
+def _locale_mark(locale: str) -> str:
+    tag = locale.lower().replace("_", "-")
+    return "," if tag.split("-")[0] in _DECIMAL_COMMA and tag not in _DECIMAL_POINT else "."
+
+
 def _decimal_mark(digits: str, locale: str) -> str | None:
     if locale:
-        tag = locale.lower().replace("_", "-")
-        return "," if tag.split("-")[0] in _DECIMAL_COMMA and tag not in _DECIMAL_POINT else "."
+        return _locale_mark(locale)
     marks = re.findall(r"[.,]", digits)
     if not marks or marks.count(marks[-1]) > 1:
         return None

@@ -216,6 +216,8 @@ class Interpreter:
             plain = (_member(v, "location") if isinstance(v, Metadata) else v for v in values)
             if (subject := next(filter(None, plain), None)) is None:
                 return None
+            if isinstance(subject, list):
+                raise _Fault("it takes one URL, not a list; put it in a for_each")
             arguments[_SUBJECTS[kind][0]] = subject
         return Call(kind, arguments)
 

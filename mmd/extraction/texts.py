@@ -1,0 +1,74 @@
+"""Chooses which text a found item gives to a field of scalars."""
+
+import json
+import re
+
+from mmd.extraction import html, nodes
+from mmd.extraction.finders import ToText
+from mmd.extraction.nodes import Item, Json
+from mmd.language import Field, Rule
+
+_looks_like_url = re.compile(r"(?:[a-zA-Z][\w+.-]*:)?/\S*|\S+\.\w{2,4}(?:[/?#]\S*)?").fullmatch
+
+
+def text_reader(field: Field, rule: Rule) -> ToText:
+    to_text = _to_text(field, rule)
+    if not (css := field.attributes.get("omit")):
+        return to_text
+    try:
+        html.without(html.Element("p"), css)
+    except ValueError as error:
+        raise field.layers[0].declaration.tag.error(f"omit has an {error}", css) from None
+    return lambda item: to_text(html.without(item, css) if type(item) is html.Element else item)
+
+
+def wants_link(field: Field, rule: Rule) -> bool:
+    """Tell whether the rule selects elements for their links, so that their words are no URL."""
+    is_edited = rule.regex or rule.ops or rule.parts or field.ops or field.field_parser
+    return field.scalar_type == "ParsedURL" and _selects_elements(rule) and not is_edited
+
+
+def _selects_elements(rule: Rule) -> bool:
+    return bool(rule.css) and "::" not in rule.css and not rule.json_path
+
+
+def _to_text(field: Field, rule: Rule) -> ToText:
+    keeps_lines = field.attributes.get("whitespace") == "keep"
+    if field.scalar_type == "JSON":
+        return lambda item: json.dumps(item.value) if type(item) is Json else nodes.lines_of(item)
+    if field.flag("extract_as_html"):
+        return lambda item: nodes.source_of(item, inner=not field.field_parser).strip()
+    if field.flag("strip_html"):
+        render = html.lines_of if keeps_lines else html.text_of
+        return lambda item: render(html.parse(nodes.source_of(item, inner=True)))
+    # The URL parser has its own rules for whitespace, and a field parser may split at lines.
+    is_verbatim = keeps_lines or field.scalar_type == "ParsedURL" or field.field_parser
+    to_text = nodes.lines_of if is_verbatim else nodes.text_of
+    if not _selects_elements(rule):
+        return to_text
+    if field.scalar_type == "ParsedURL":
+        return _from_attribute(("href", "src"), _link_in if wants_link(field, rule) else to_text)
+    # A `format` describes the date as it is shown.
+    is_for_programs = field.scalar_type == "Date" and "format" not in field.attributes
+    return _from_attribute(("datetime",) if is_for_programs else (), to_text)
+
+
+def _from_attribute(names: tuple[str, ...], to_text: ToText) -> ToText:
+    def value_of(item: Item) -> str:
+        is_html = type(item) is html.Element
+        for name in ("content",) if is_html and item.tag == "meta" else names:
+            if value := item.attr(name) if is_html else item.get(name):
+                return to_text(value)
+        return to_text(item)
+
+    return value_of
+
+
+def _link_in(item: Item) -> str:
+    """An element with no link of its own may show an address, or hold a link."""
+    text = nodes.lines_of(item)
+    if type(item) is not html.Element:
+        return text
+    if inner := item.select_one("[href], [src]"):
+        return (inner.attr("href") or inner.attr("src") or "").strip()
+    return text if _looks_like_url(text) else ""
