@@ -132,7 +132,10 @@ class _Plans(dict[tuple[str, ...], list[_Step]]):
     def _step(self, item: Item) -> _Step:
         pick, bounds = itemgetter(item.identifier), (item.min, item.max or float("inf"))
         if item.children is None:
-            return _SIMPLE_LIST, f"{_opening(item)}%s]", pick, (item.scalar.writers, *bounds)
+            writers = item.scalar.writers
+            if writers and item.holds_json:
+                writers = writers | {type(None): writers[dict]}  # In a list, null is a value.
+            return _SIMPLE_LIST, f"{_opening(item)}%s]", pick, (writers, *bounds)
         if item.children not in self._known:
             self._known[item.children] = _Plans(item.children, self._known, self.drops_none)
         plans = self._known[item.children]

@@ -62,10 +62,11 @@ class Occurrences(list[Any]):
 
 
 def _occurrences(item: Item, value: Any) -> list[Any]:
-    is_json = item.children is None and item.scalar.name == "JSON"
-    is_one_value = is_json and not item.many and not isinstance(value, Occurrences)
-    if isinstance(value, list | tuple) and not is_one_value:
-        return [each for each in value if each is not None]
+    if isinstance(value, list | tuple):
+        if not item.holds_json:
+            return [each for each in value if each is not None]
+        if item.many or isinstance(value, Occurrences):
+            return list(value)
     return [] if value is None else [value]
 
 

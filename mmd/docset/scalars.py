@@ -20,6 +20,8 @@ _FLOAT = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _BOOLEANS = {"true": True, "false": False}
 _DATE_FORMAT = re.compile(r"DATE_(CCYY|MM|DD)(?!.*\1)(CCYY|MM|DD)(?!.*\2)(CCYY|MM|DD)")
 SURROGATE = re.compile("[\ud800-\udfff]")
+TEXT_TYPES = {"String", "ParsedURL", "Color"}
+MIXED = "Mixed"  # The type of an item whose values differ in type.
 
 
 class Scalar(NamedTuple):
@@ -37,6 +39,8 @@ def as_text(value: Any) -> str:
     """Return the text that stands for any scalar value."""
     if isinstance(value, str):
         return str.__str__(value)
+    if value != value:  # NaN and NaT stand for no value.
+        raise ValueError
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, date | PartialDate):
@@ -73,6 +77,7 @@ def _text(value: Any) -> str:
 
 def _integer(value: Any) -> int:
     is_number = isinstance(value, Integral) and not isinstance(value, bool)
+    is_number = is_number or (isinstance(value, float) and value.is_integer())
     if not (is_number or (isinstance(value, str) and _INTEGER.fullmatch(value))):
         raise ValueError
     return int(str(int(value)))  # Python refuses to write or read thousands of digits.
@@ -112,18 +117,50 @@ def _date(value: Any) -> date | PartialDate:
     return from_iso(as_text(value))
 
 
-def _json(value: Any) -> Any:
-    try:
-        return _read_json(json_text(value))
-    except (TypeError, RecursionError, OverflowError):
-        raise ValueError from None
-
-
 def _read_json(text: str) -> Any:
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError):
         raise ValueError from None
+
+
+def _marked(value: Any) -> Any:
+    """Return `value` with each date as `{"$date": text}`, and one more `$` before such keys."""
+    if isinstance(value, dict):
+        return {("$" * str(k).startswith("$") + str(k)): _marked(v) for k, v in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_marked, value))
+    return {"$date": value.isoformat()} if isinstance(value, date | PartialDate) else value
+
+
+def _unmarked(value: Any) -> Any:
+    if isinstance(value, dict):
+        if "$date" in value:
+            return from_iso(str(value["$date"]))
+        return {key.removeprefix("$"): _unmarked(each) for key, each in value.items()}
+    return list(map(_unmarked, value)) if isinstance(value, list) else value
+
+
+def _write_mixed(value: Any) -> str:
+    return json_text(_marked(value))
+
+
+def _read_mixed(text: str) -> Any:
+    try:
+        return _unmarked(_read_json(text)) if '"$' in text else _read_json(text)
+    except RecursionError:
+        raise ValueError from None
+
+
+def _json_scalar(expected: str, write: Callable[[Any], str], read: Callable[[str], Any]) -> Scalar:
+    def accept(value: Any) -> Any:
+        try:
+            return read(write(value))
+        except (TypeError, RecursionError, OverflowError):
+            raise ValueError from None
+
+    kinds = (dict, list, str, int, float, bool, date, datetime, PartialDate)
+    return Scalar("JSON", expected, accept, dict.fromkeys(kinds, write), read)
 
 
 def _formatted_date(format: str, order: tuple[str, ...], typed: bool) -> Scalar:
@@ -149,7 +186,7 @@ def _formatted_date(format: str, order: tuple[str, ...], typed: bool) -> Scalar:
 
 _UNTYPED = Scalar("String", "text, a number or a date", as_text)
 _TYPED = [
-    *(Scalar(name, "text", _text) for name in ("String", "ParsedURL", "Color")),
+    *(Scalar(name, "text", _text) for name in TEXT_TYPES),
     Scalar("Integer", "a whole number", _integer, {int: repr}, int),
     Scalar("Float", "a finite number", _float, {float: _float_text, int: _float_text}, _finite),
     Scalar("Boolean", "true or false", _boolean, {bool: ("false", "true").__getitem__}, _boolean),
@@ -160,19 +197,16 @@ _TYPED = [
         {kind: kind.isoformat for kind in (date, datetime, PartialDate)},
         from_iso,
     ),
-    Scalar(
-        "JSON",
-        "a JSON value",
-        _json,
-        dict.fromkeys((dict, list, str, int, float, bool), json_text),
-        _read_json,
-    ),
+    _json_scalar("a JSON value", json_text, _read_json),
 ]
+_MIXED = _json_scalar("a JSON value or a date", _write_mixed, _read_mixed)
 
 
 @cache
 def scalar_for(type: str, format: str) -> Scalar:
     """A type or format that is not known here is not enforced."""
+    if type.casefold() == MIXED.casefold():
+        return _MIXED
     name = canonical_type(type)
     if order := _DATE_FORMAT.fullmatch(format.upper()):
         return _formatted_date(format, order.groups(), typed=name == "Date")

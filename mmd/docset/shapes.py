@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from mmd.docset.scalars import MIXED, TEXT_TYPES
 from mmd.docset.skeleton import Group, Item, Skeleton
 from mmd.errors import SkeletonError
 from mmd.metadata import RESERVED, FieldShape, Shape
@@ -57,14 +58,14 @@ def _fields_by_name(shapes: Iterable[Shape]) -> Iterable[list[FieldShape]]:
 
 
 def _item(fields: list[FieldShape]) -> Item:
-    """The item for the fields of one name. Where wrappers disagree on it, it holds JSON."""
+    """The item for the fields of one name. Where wrappers disagree on it, it is mixed."""
     types = {"" if field.shape else field.scalar_type or "String" for field in fields}
-    if len(types) > 1 and types <= {"String", "ParsedURL", "Color"}:
+    if len(types) > 1 and types <= TEXT_TYPES:
         types = {"String"}
     agreed = len(types) == 1 and len({field.many for field in fields}) == 1
     return Item(
         fields[0].name,
-        type=types.pop() if agreed else "JSON",
+        type=types.pop() if agreed else MIXED,
         max=None if all(field.many for field in fields) else 1,
         description=next((field.description for field in fields if field.description), ""),
         semantic=next((field.semantic for field in fields if field.semantic), ""),

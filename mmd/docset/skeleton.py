@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
-from mmd.docset.scalars import Scalar, scalar_for
+from mmd.docset.scalars import MIXED, Scalar, scalar_for
 from mmd.errors import UnknownItem, did_you_mean
 
 SEQUENCE_TAG = "A"
@@ -46,6 +46,14 @@ class Item:
     @property
     def scalar(self) -> Scalar:
         return scalar_for(self.type, self.format)
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.children is None and self.scalar is scalar_for(MIXED, "")
+
+    @property
+    def holds_json(self) -> bool:
+        return self.children is None and self.scalar.name == "JSON"
 
     @property
     def defines_children(self) -> bool:
@@ -144,7 +152,8 @@ class Skeleton:
             for item in group:
                 if item.children is None:
                     continue
-                item.children.owner = item.children.owner or item
+                if item.children.owner is None:
+                    item.children.owner, item.type = item, ""
                 if item.defines_children:
                     paths[item.children] = prefix + item.identifier
                     pending.append((f"{prefix}{item.identifier}.", item.children))

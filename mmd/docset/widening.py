@@ -6,16 +6,18 @@ from collections import deque
 from dataclasses import replace
 
 from mmd.docset.header import parse_skeleton, skeleton_xml
+from mmd.docset.scalars import MIXED, TEXT_TYPES
 from mmd.docset.skeleton import Group, Item, Skeleton
 from mmd.errors import Position, SkeletonError
 
 _MAX_SHOWN = 10
 
 
-def widen(old: Skeleton, new: Skeleton, file: str) -> Skeleton:
+def widen(old: Skeleton, new: Skeleton, file: str, *, retype: bool = False) -> Skeleton:
     """Return `old` with the optional items that only `new` has. Existing tags stay.
 
     Raises `SkeletonError`, naming `file`, with the differences that cannot be reconciled.
+    With `retype`, an item whose type differs gets one that holds the values of both.
     """
     wide = parse_skeleton(skeleton_xml(old))
     differences = []
@@ -41,7 +43,11 @@ def widen(old: Skeleton, new: Skeleton, file: str) -> Skeleton:
                     differences.append(f"{path}: absent against required")
                 ours.add(own := _copy(item, copies))
             rules = zip(_rules(own).items(), _rules(item).values(), strict=True)
-            differences += [f"{path}: {rule} {a} against {b}" for (rule, a), b in rules if a != b]
+            conflicts = [f"{path}: {rule} {a} against {b}" for (rule, a), b in rules if a != b]
+            if not retype:
+                differences += conflicts
+            elif conflicts:
+                _retype(own, item)
             if own.children is not None and item.children is not None:
                 pending.append((f"{path}.", own.children, item.children))
     if differences:
@@ -49,6 +55,18 @@ def widen(old: Skeleton, new: Skeleton, file: str) -> Skeleton:
         more = f"\n  and {len(differences) - _MAX_SHOWN} more" if differences[_MAX_SHOWN:] else ""
         raise SkeletonError(f"the skeletons conflict:{shown}{more}", Position(file, 0))
     return Skeleton(wide.name, wide.root, wide.header)
+
+
+def _retype(own: Item, other: Item) -> None:
+    if own.children is not None and own.defines_children:
+        own.children.owner = None  # Another item that shares the children now lists them.
+    are_texts = own.many == other.many and {_type(own), _type(other)} <= TEXT_TYPES
+    own.type, own.children = "String" if are_texts else MIXED, None
+    own.max = None if own.many and other.many else 1
+
+
+def _type(item: Item) -> str:
+    return "complex" if item.children is not None else MIXED if item.is_mixed else item.scalar.name
 
 
 def _copy(item: Item, copies: dict[Group, Group]) -> Item:
@@ -60,7 +78,7 @@ def _copy(item: Item, copies: dict[Group, Group]) -> Item:
 
 def _rules(item: Item) -> dict[str, object]:
     return {
-        "type": item.scalar.name if item.children is None else "complex",
+        "type": _type(item),
         "format": item.format.upper() or "none",
         "min": item.min,
         "max": item.max or "unbounded",

@@ -7,11 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from mmd.docset.scalars import as_text, json_text
 from mmd.docset.unfolding import Node
 from mmd.errors import import_extra
 from mmd.metadata import Values
-from mmd.output.columns import Convert, kind_of
+from mmd.output.columns import Convert, kind_of, text_of
 from mmd.output.survey import DAY, LOCAL_TIME, TEXT, ZONED_TIME, survey
 from mmd.output.tables import Table
 
@@ -83,7 +82,7 @@ def _column(node: Node, found: dict[Node, str]) -> tuple[Any, Convert]:
     else:
         name = found.get(node) or kind_of(node)
         kind = _TYPES.get(name, pyarrow.string())
-        convert = json_text if name == "JSON" else as_text if name == TEXT else None
+        convert = text_of(node.item) if name in ("JSON", TEXT) else None
     if not node.item.many:
         return kind, convert
     return pyarrow.list_(kind), (lambda values: list(map(convert, values))) if convert else None

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from mmd.docset.scalars import json_text
+from mmd.docset import Item
+from mmd.docset.scalars import as_text, json_text
 from mmd.docset.unfolding import Node
 from mmd.metadata import Values
 
@@ -54,7 +55,20 @@ def kind_of(node: Node) -> str:
 
 
 def json_if_nested(node: Node) -> Convert:
-    return json_text if node.item.many or kind_of(node) == "JSON" else None
+    if node.item.many:
+        return json_text
+    return text_of(node.item) if kind_of(node) == "JSON" else None
+
+
+def text_of(item: Item) -> Callable[[Any], str]:
+    """Return what makes text of one of the item's values."""
+    if item.is_mixed:
+        return _mixed_text
+    return json_text if item.holds_json or item.children is not None else as_text
+
+
+def _mixed_text(value: Any) -> str:
+    return json_text(value) if value is None or isinstance(value, dict | list) else as_text(value)
 
 
 class Names:

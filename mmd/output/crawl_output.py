@@ -12,13 +12,14 @@ file before it is made, so that only files of this crawl are ever cut or removed
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from mmd.docset import Skeleton, load_skeleton, skeleton_xml
-from mmd.docset.files import DocSetFile, StrPath, copy_with_header, header_bytes
+from mmd.docset import Reader, Skeleton, load_skeleton, skeleton_xml
+from mmd.docset.encoder import Encoder
+from mmd.docset.files import DocSetFile, StrPath, delimiter_of, header_bytes, replacing
 from mmd.docset.library import SkeletonSource, skeleton_path
 from mmd.docset.merging import refuse_to_harm
 from mmd.docset.shapes import BUILTIN_PREFIX
@@ -88,6 +89,7 @@ class Output:
         self._skeleton = skeleton
         self._protected = protected
         self._streams: dict[str, Stream] = {}
+        self._renamed: dict[str, str] = {}
         self._ledger = Ledger(self.state_dir)
         skeletons = {} if skeleton is None else {ONE_STREAM: skeleton_xml(skeleton)}
         self.spec = OutputSpec(self._format is JSON_LINES and skeleton is None, skeletons)
@@ -102,7 +104,7 @@ class Output:
         """The files that hold the records. Those of an export format exist after `finish`."""
         if self._is_staged:
             return [path for path in self._ledger.paths() if not self._is_staging(path)]
-        return [self._path_of(stream) for stream in self._streams]
+        return [self._path_of(self._renamed.get(name, name)) for name in self._streams]
 
     def write(self, stream: str, data: bytes) -> None:
         """Add what `RecordEncoder.encode` returned. Raises `OSError` if the disk is full."""
@@ -114,12 +116,33 @@ class Output:
         return {"version": _VERSION, "streams": marks}
 
     def finish(self) -> None:
-        """Commit, and make the files of an export format."""
+        """Commit, and make the files of an export format. Nothing is written after this."""
         if not (self._streams or self._is_staged) and (self._format or self._skeleton):
             self._create(ONE_STREAM)  # No records still make a valid file.
         checkpoint = self.commit()
         if self._is_staged:
             self._export(repr(sorted(checkpoint["streams"].items())))
+        else:
+            self._drop_prefixes()
+
+    def _lone_builtins(self, streams: Collection[str]) -> dict[str, str]:
+        """The streams of built-in types whose namesakes have not turned up, with plain names."""
+        names = {name: name.removeprefix(BUILTIN_PREFIX) for name in streams}
+        return {name: plain for name, plain in names.items() if plain not in streams}
+
+    def _drop_prefixes(self) -> None:
+        for name, plain in self._lone_builtins(self._streams).items():
+            if name not in self._renamed:
+                self._streams[name].close()
+                self._claim(self._path_of(plain))
+                self._path_of(name).replace(self._path_of(plain))
+                self._renamed[name] = plain
+
+    def _restore_prefixes(self, streams: Collection[str]) -> None:
+        for name, plain in self._lone_builtins(streams).items():
+            path = self._path_of(plain)
+            if path in self._ledger.paths() and path.exists() and not self._path_of(name).exists():
+                path.replace(self._path_of(name))
 
     def _export(self, point: str) -> None:
         earlier = self.paths
@@ -161,8 +184,7 @@ class Output:
                 refuse_to_harm(path, self._protected, overwrite)
         self.state_dir.mkdir(parents=True, exist_ok=True)
         self._ledger.remove(ours)
-        self._ledger.note_exported("", [])
-        self._ledger.note_open()
+        self._ledger.forget()
 
     def _possible_paths(self) -> list[Path]:
         """Every file that this crawl could come to write."""
@@ -182,6 +204,7 @@ class Output:
         marks = {name: Mark(*mark) for name, mark in checkpoint["streams"].items()}
         if marks and (ONE_STREAM in marks) != (self.spec.json_lines or self._skeleton is not None):
             raise UsageError(f"{self._path} was begun with another --skeleton; {_START_AGAIN}")
+        self._restore_prefixes(marks)
         for name, mark in marks.items():
             self._resume_stream(name, mark)
         kept = {self._path_of(name) for name in marks}
@@ -194,26 +217,43 @@ class Output:
         if not path.is_file():
             raise UsageError(f"{path} is gone, so the crawl cannot resume; {_START_AGAIN}")
         refuse_to_harm(path, self._protected, overwrite=True)
-        header_size, closed_size = 0, self._ledger.closed_sizes.get(name)
-        if not self.spec.json_lines:
-            with DocSetFile(path) as file:
-                old, header_size = file.skeleton, file.header_size
-            wide = self._widened(name, old, path)
-            self.spec.skeletons[name] = skeleton_xml(wide)
-            if self.spec.skeletons[name] != skeleton_xml(old):
-                Stream.resume(path, header_size, mark, closed_size).close()
-                copy_with_header(path, path, wide, compressed=False)
-                header_size, closed_size = len(header_bytes(wide)), None
-        self._streams[name] = Stream.resume(path, header_size, mark, closed_size)
+        if self.spec.json_lines:
+            self._streams[name] = self._cut_back(name, mark, 0, b"\n")
+            return
+        with DocSetFile(path) as file:
+            old, header_size = file.skeleton, file.header_size
+        wide = self._widened(name, old, path)
+        self.spec.skeletons[name] = skeleton_xml(wide)
+        if skeleton_xml(wide) != skeleton_xml(old):
+            self._cut_back(name, mark, header_size, delimiter_of(old)).close()
+            self._rewrite(name, wide)
+            header_size = len(header_bytes(wide))
+        self._streams[name] = self._cut_back(name, mark, header_size, delimiter_of(wide))
+
+    def _cut_back(self, name: str, mark: Mark, header_size: int, line_end: bytes) -> Stream:
+        marks, closed_size = self._ledger.marks_like(name, mark), self._ledger.closed_size(name)
+        return Stream.resume(self._path_of(name), header_size, marks, closed_size, line_end)
+
+    def _rewrite(self, name: str, skeleton: Skeleton) -> None:
+        """The ledger learns where the records end before the new file takes the old one's place."""
+        path = self._path_of(name)
+        encode, line_end = Encoder(skeleton).encode, delimiter_of(skeleton)
+        with (
+            replacing(path) as draft,
+            closing(Stream.create(draft, header_bytes(skeleton))) as stream,
+        ):
+            for document in Reader(path):
+                stream.write(encode(document.to_dict()) + line_end)
+            self._ledger.note_rewrite(name, stream.commit())
 
     def _widened(self, name: str, old: Skeleton, path: Path) -> Skeleton:
-        """The wrappers may have gained fields since the file was begun."""
+        """The wrappers may have gained fields, or changed their types, since the file was begun."""
         try:
             new = self._skeleton or type_skeleton(name, self._repository)
         except UsageError:
             return old  # No wrapper gives this type any more.
         try:
-            return widen(old, new, str(path))
+            return widen(old, new, str(path), retype=self._skeleton is None)
         except SkeletonError as error:
             raise UsageError(f"{error}\nThe crawl cannot resume; {_START_AGAIN}") from error
 

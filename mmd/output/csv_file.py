@@ -29,7 +29,8 @@ def write_csv(
 
     def converter(node: Node) -> Convert:
         if as_json := json_if_nested(node):
-            return as_json
+            may_be_text = node.item.is_mixed and not raw_text
+            return (lambda value: defuse(as_json(value))) if may_be_text else as_json
         if kind_of(node) in ("Boolean", "Date"):
             return as_text
         return None if raw_text or kind_of(node) in ("Integer", "Float") else defuse

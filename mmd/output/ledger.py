@@ -10,6 +10,7 @@ import msgspec
 
 from mmd.docset.files import replacing
 from mmd.errors import UsageError
+from mmd.output.streams import Mark
 
 
 class _Entries(msgspec.Struct):
@@ -19,6 +20,8 @@ class _Entries(msgspec.Struct):
     # Of the last export: the checkpoint that it was made at, and the digest of each file.
     exported_at: str = ""
     digests: dict[str, str] = {}
+    # By stream, latest first: where its records ended each time that they were written anew.
+    rewrites: dict[str, list[Mark]] = {}
 
 
 class Ledger:
@@ -27,14 +30,15 @@ class Ledger:
         self._base = state_dir.parent
         try:
             text = self._file.read_bytes() if self._file.exists() else b"{}"
-            entries = msgspec.json.decode(text, type=_Entries)
+            self._entries = msgspec.json.decode(text, type=_Entries)
         except msgspec.DecodeError as error:
             raise UsageError(f"{self._file} is damaged; remove it, and pass --overwrite") from error
-        paths = (self._base / name for name in entries.files)
+        paths = (self._base / name for name in self._entries.files)
         self._paths = [path for path in paths if path.parent in (self._base, state_dir)]
-        self.closed_sizes = entries.closed_sizes
-        self.exported_at = entries.exported_at
-        self._digests = entries.digests
+
+    @property
+    def exported_at(self) -> str:
+        return self._entries.exported_at
 
     def paths(self) -> list[Path]:
         return list(self._paths)
@@ -51,28 +55,45 @@ class Ledger:
         self._paths = [path for path in self._paths if path not in doomed]
         self._save()
 
+    def forget(self) -> None:
+        """Forget all but which files are the crawl's."""
+        self._entries = _Entries()
+        self._save()
+
     def was_edited(self, path: Path) -> bool:
         """Whether an exported file is no longer as the crawl left it."""
-        digest = self._digests.get(path.name)
+        digest = self._entries.digests.get(path.name)
         return digest is not None and path.is_file() and _digest(path) != digest
 
     def note_exported(self, checkpoint: str, paths: list[Path]) -> None:
-        self.exported_at = checkpoint
-        self._digests = {path.name: _digest(path) for path in paths}
+        self._entries.exported_at = checkpoint
+        self._entries.digests = {path.name: _digest(path) for path in paths}
         self._save()
+
+    def closed_size(self, stream: str) -> int | None:
+        return self._entries.closed_sizes.get(stream)
 
     def note_open(self) -> None:
         self.note_closed({})
 
     def note_closed(self, sizes: dict[str, int]) -> None:
-        self.closed_sizes = sizes
+        self._entries.closed_sizes = sizes
+        self._save()
+
+    def marks_like(self, stream: str, mark: Mark) -> list[Mark]:
+        """Return each place where the records up to `mark` may now end, latest first."""
+        rewrites = self._entries.rewrites.get(stream, [])
+        return [*(other for other in rewrites if other.records == mark.records), mark]
+
+    def note_rewrite(self, stream: str, mark: Mark) -> None:
+        self._entries.rewrites.setdefault(stream, []).insert(0, mark)
+        self._entries.closed_sizes.pop(stream, None)
         self._save()
 
     def _save(self) -> None:
-        names = [str(path.relative_to(self._base)) for path in self._paths]
-        entries = _Entries(names, self.closed_sizes, self.exported_at, self._digests)
+        self._entries.files = [str(path.relative_to(self._base)) for path in self._paths]
         with replacing(self._file) as draft:
-            draft.write_bytes(msgspec.json.encode(entries))
+            draft.write_bytes(msgspec.json.encode(self._entries))
 
 
 def _digest(path: Path) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any, NamedTuple
 
 from mmd.docset import Group, Item, Skeleton
@@ -10,10 +11,11 @@ from mmd.docset.rules import Occurrences
 from mmd.docset.scalars import as_text
 from mmd.docset.unfolding import Node, unfold
 from mmd.errors import Violation
-from mmd.metadata import RESERVED, FieldShape, Shape, Values
+from mmd.metadata import RESERVED, FieldShape, PartialDate, Shape, Values
 
 _Fields = tuple[FieldShape, ...]
 _Items = tuple[Item, ...]
+_NOT_TEXT = int | float | date | PartialDate
 
 
 class _Link(NamedTuple):
@@ -53,7 +55,7 @@ class Matcher:
                 filled = (self._fill(fields[-1].shape, item.children, each) for each in found)
                 found = [each for each in filled if each]
             elif item.scalar.name == "String" and not item.scalar.writers:
-                found = [v if isinstance(v, dict | list) else as_text(v) for v in found]
+                found = [as_text(v) if isinstance(v, _NOT_TEXT) else v for v in found]
             if not found:
                 continue
             parent = document

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from mmd.docset import Group, Reader, Skeleton
+from mmd.docset import Document, Group, Reader, Skeleton
 from mmd.docset.files import StrPath
 from mmd.docset.merging import common_skeleton
 from mmd.docset.reader import Damage, OnDamage
-from mmd.docset.rules import conform
-from mmd.docset.shapes import reserved_items
+from mmd.docset.shapes import BUILTIN_PREFIX, reserved_items
 from mmd.errors import UsageError
 from mmd.metadata import Metadata, Values
 from mmd.output.formats import DOCSET, JSON_LINES, format_of
@@ -69,7 +69,12 @@ def tables_of(files: list[Path], on_damage: OnDamage | None = None) -> list[Tabl
         by_type: dict[str, list[Reader]] = {}
         for reader in (Reader(path, on_damage) for path in files):
             by_type.setdefault(reader.skeleton.name.casefold(), []).append(reader)
-        tables = [_table(readers) for readers in by_type.values()]
+        tables = []
+        for key, readers in by_type.items():
+            table = _table(readers)
+            if key.removeprefix(BUILTIN_PREFIX) not in by_type:
+                table = replace(table, name=table.name.removeprefix(BUILTIN_PREFIX))
+            tables.append(table)
     return tables or [Table.of(Skeleton("records", Group(reserved_items())), lambda: iter(()))]
 
 
@@ -79,11 +84,21 @@ def _table(readers: list[Reader]) -> Table:
 
 
 def _rows(readers: list[Reader], skeleton: Skeleton) -> Iterator[Values]:
-    spellings = {item.identifier for _, item in skeleton}
-    lower = {name.casefold(): name for name in spellings}
     for reader in readers:
-        names = [item.identifier for _, item in reader.skeleton]
-        rows = (document._values for document in reader)
-        if reader is not readers[0] and any(lower[name.casefold()] != name for name in names):
-            rows = (conform(skeleton.root, values, lambda _: None) for values in rows)
+        rows = map(Document.to_dict, reader)
+        if any(skeleton[path].identifier != item.identifier for path, item in reader.skeleton):
+            rows = map(partial(_respelled, skeleton.root), rows)
         yield from rows
+
+
+def _respelled(group: Group, values: Values) -> Values:
+    """Return `values` with their names in the group's own letter case."""
+    result = {}
+    for name, value in values.items():
+        item = group.find(name)
+        assert item is not None
+        if item.children is not None:
+            respell = partial(_respelled, item.children)
+            value = list(map(respell, value)) if item.many else respell(value)
+        result[item.identifier] = value
+    return result

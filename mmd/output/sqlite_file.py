@@ -9,9 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mmd.docset.scalars import as_text, json_text
 from mmd.docset.unfolding import Node
-from mmd.output.columns import Columns, Convert, Names, kind_of
+from mmd.output.columns import Columns, Convert, Names, json_if_nested, kind_of, text_of
 from mmd.output.survey import survey
 from mmd.output.tables import Table
 
@@ -81,9 +80,9 @@ class _SqlTable:
     def _converter(self, node: Node) -> Convert:
         if _has_table(node):
             return None if node.children else lambda values: [{"value": each} for each in values]
-        if kind_of(node) == "JSON":
-            return json_text
-        return as_text if kind_of(node) == "Date" or node in self._schema.as_texts else None
+        if kind_of(node) == "Date" or node in self._schema.as_texts:
+            return text_of(node.item)
+        return json_if_nested(node)
 
     def _child(self, node: Node) -> _SqlTable:
         name = self._schema.table_name(f"{self._name}_{node.path.removeprefix(self._prefix)}")

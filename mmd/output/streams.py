@@ -40,19 +40,28 @@ class Stream:
         return stream
 
     @classmethod
-    def resume(cls, path: Path, header_size: int, mark: Mark, closed_size: int | None) -> Stream:
+    def resume(
+        cls, path: Path, header_size: int, marks: list[Mark], closed_size: int | None, end: bytes
+    ) -> Stream:
+        """Go on from the first of `marks` that the file has. Its lines close with `end`."""
         stream = cls(FileIO(path, "r+"), header_size, numbered=header_size > 0)
         size = stream._size()
-        has_grown = closed_size is not None and size > closed_size
-        if has_grown or size < mark.size or stream._sum(mark.size) != mark.checksum:
-            stream._file.close()
-            raise UsageError(
-                f"{path} was changed after the crawl wrote it, so the crawl cannot resume; "
-                "choose another output, or pass --overwrite to start again"
-            )
-        stream.mark = mark
-        stream.roll_back()
-        return stream
+        if closed_size is None or size <= closed_size:
+            for mark in marks:
+                # An editor may have stripped the last line end.
+                missing = end if 0 < size == mark.size - len(end) else b""
+                whole = size + len(missing) >= mark.size
+                if whole and stream._sum(mark.size, missing) == mark.checksum:
+                    stream._buffer += missing
+                    stream._flush()
+                    stream.mark = mark
+                    stream.roll_back()
+                    return stream
+        stream._file.close()
+        raise UsageError(
+            f"{path} was changed after the crawl wrote it, so the crawl cannot resume; "
+            "choose another output, or pass --overwrite to start again"
+        )
 
     def write(self, data: bytes) -> None:
         self.records += 1
@@ -94,7 +103,7 @@ class Stream:
     def _size(self) -> int:
         return self._file.seek(0, os.SEEK_END) - self._header_size
 
-    def _sum(self, size: int) -> int:
+    def _sum(self, size: int, missing: bytes = b"") -> int:
         length = min(size, _CHECKED_BYTES)
         self._file.seek(self._header_size + size - length)
-        return zlib.crc32(self._file.read(length))
+        return zlib.crc32(self._file.read(length) + missing)

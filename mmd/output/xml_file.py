@@ -12,9 +12,8 @@ from lxml import etree
 
 from mmd.docset import Group, Item
 from mmd.docset.header import NOT_IN_XML
-from mmd.docset.scalars import as_text, json_text
 from mmd.metadata import Values
-from mmd.output.columns import Names
+from mmd.output.columns import Names, text_of
 from mmd.output.tables import Table
 
 # Field name to its XML name, whether it is a list, its fields, and how a value becomes text.
@@ -36,18 +35,18 @@ def write_xml(tables: list[Table], path: Path) -> None:
 
 def _fill(element: etree._Element, values: Values, plan: _Plan, plans: _Plans) -> None:
     for field, value in values.items():
-        name, many, children, text_of = plan[field]
+        name, many, children, write = plan[field]
         if children is not None:
             for each in value if many else (value,):
                 _fill(etree.SubElement(element, name), each, plans[children], plans)
         elif many:
             for each in value:
-                etree.SubElement(element, name).text = NOT_IN_XML.sub("\ufffd", text_of(each))
+                etree.SubElement(element, name).text = NOT_IN_XML.sub("\ufffd", write(each))
         else:
             try:
-                element.set(name, text_of(value))
+                element.set(name, write(value))
             except ValueError:
-                element.set(name, NOT_IN_XML.sub("\ufffd", text_of(value)))
+                element.set(name, NOT_IN_XML.sub("\ufffd", write(value)))
 
 
 class _Plans(dict[Group, _Plan]):
@@ -57,8 +56,8 @@ class _Plans(dict[Group, _Plan]):
         plan = self[group] = {}
         for item in group:
             name = _type_name(item) if uses[_type_name(item)] == 1 else item.identifier
-            text_of = json_text if item.scalar.name == "JSON" else as_text
-            plan[item.identifier] = names.take(_xml_name(name)), item.many, item.children, text_of
+            name = names.take(_xml_name(name))
+            plan[item.identifier] = name, item.many, item.children, text_of(item)
         return plan
 
 

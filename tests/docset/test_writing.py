@@ -99,7 +99,9 @@ def test_a_violation_names_its_path_and_rule_and_writes_nothing(
         ("Boolean", "TRUE", True, [1, "yes"]),
         ("Date", "2008-05-20", date(2008, 5, 20), ["May", 2008]),
         ("JSON", [1, {"a": None}], [1, {"a": None}], [object(), {"a": "\ud800"}]),
-        ("Furlongs", 2.5, "2.5", [{}]),
+        ("Integer", 3.0, 3, [float("nan")]),
+        ("Mixed", [date(2008, 5, 20)], [date(2008, 5, 20)], [object()]),
+        ("Furlongs", 2.5, "2.5", [{}, float("nan")]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

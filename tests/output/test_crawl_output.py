@@ -57,8 +57,86 @@ def test_a_resume_widens_the_skeleton_for_a_new_field(tmp_path, repository, load
         put(output, FULL | {"isbn": "1"}, repository=wider)
         checkpoint = output.commit()
     assert read(tmp_path / "out") == [FULL, FULL | {"isbn": "1"}]
-    with pytest.raises(mmd.UsageError, match="price: type Float against String"):
-        open_output(tmp_path / "out", load(edit=("Float", "String")), checkpoint=checkpoint)
+
+
+@pytest.mark.parametrize("name", ["out", "out.docset.gz"])
+@pytest.mark.parametrize(
+    ("old", "new", "values"),
+    [
+        ("price: {type: Float}", "price: {type: String}", {"price": "12.5"}),
+        ("published: {type: Date}", "published: {type: Integer}", {"published": 2008}),
+        ("order: {type: Integer}", "order: {type: Date, many: true}", {"order": [date.max]}),
+        ("tags: {type: String, many: true}", "tags: {type: String}", {"tags": "x"}),
+        ("tags: {type: String, many: true}", "tags: {type: URL, many: true}", {"tags": ["x"]}),
+        ("maker: {type: party}", "maker: {type: String}", {"maker": "Press"}),
+        ("extra: {type: JSON}", "extra: {type: party}", {"extra": {"name": "$date"}}),
+        ("stars: {type: Integer}", "stars: {type: Float}", {"remarks": [{"stars": 4.5}]}),
+        ("remarks: {type: remark, many: true}", "remarks: {type: party}", {"remarks": {"name": "a"}}),
+        ("  price: {type: Float}\n", "", {"title": "No price"}),
+    ],
+)  # fmt: skip
+def test_a_resume_keeps_every_value_when_a_field_changes(
+    tmp_path, repository, load, put, name, old, new, values
+):
+    with open_output(tmp_path / name, repository) as output:
+        put(output, FULL)
+        checkpoint = output.commit()
+    changed = load(edit=(old, new))
+    # This run dies before it has stored a checkpoint of its own.
+    open_output(tmp_path / name, changed, checkpoint=checkpoint).close()
+    with open_output(tmp_path / name, changed, checkpoint=checkpoint) as output:
+        put(output, book(**values), repository=changed)
+        checkpoint = output.commit()
+    with open_output(tmp_path / name, repository, checkpoint=checkpoint) as output:
+        put(output, FULL)
+        output.finish()
+    assert read(output.paths) == [FULL, book(**values), FULL]
+    assert list(mmd.docset.validate(output.paths[0])) == []
+
+
+def test_a_retyped_field_may_share_its_items_with_another(tmp_path, load, put):
+    both = "maker: {type: party}\n  seller: {type: party}"
+    before = load(edit=("maker: {type: party}", both))
+    after = load(edit=("maker: {type: party}", both.replace("party", "String", 1)))
+    records = [FULL | {"seller": {"name": "A"}}, book(maker="B", seller={"name": "C"})]
+    with open_output(tmp_path / "out", before) as output:
+        put(output, records[0], repository=before)
+        checkpoint = output.commit()
+    with open_output(tmp_path / "out", after, checkpoint=checkpoint) as output:
+        put(output, records[1], repository=after)
+        output.finish()
+    assert read(tmp_path / "out") == records
+
+
+@pytest.mark.parametrize("name", ["out", "out.jsonl"])
+def test_a_resume_puts_back_a_stripped_line_end(tmp_path, repository, put, name):
+    with open_output(tmp_path / name, repository) as output:
+        put(output, SPARSE)
+        checkpoint = output.commit()
+    (path,) = output.paths
+    path.write_bytes(path.read_bytes().rstrip())
+    with open_output(tmp_path / name, repository, checkpoint=checkpoint) as output:
+        put(output, SPARSE)
+        output.finish()
+    assert read(path) == [SPARSE, SPARSE]
+
+
+def test_a_field_that_wrappers_declare_differently_keeps_its_values(tmp_path, load, put):
+    shop = "---\nname: {}\ntype: book\nfields:\n  due: {{type: {}}}\n"
+    repository = load(
+        "".join(shop.format(kind.lower(), kind) for kind in ("Date", "String", "JSON"))
+    )
+    dues = [date(2008, 5, 20), "2008-05-20", "=1+1", {"$date": "soon", "$$": [None]}]
+    records = [
+        book(_wrapper=w, due=due)
+        for w, due in zip(["date", "string", "string", "json"], dues, strict=True)
+    ]
+    with open_output(tmp_path / "out", repository) as output:
+        put(output, *records, repository=repository)
+        output.finish()
+    assert read(tmp_path / "out") == records
+    (path,) = mmd.export(tmp_path / "out", tmp_path / "a.csv", fields=["due"])
+    assert path.read_text().splitlines()[1:4] == ["2008-05-20", "2008-05-20", "'=1+1"]
 
 
 @pytest.mark.parametrize("change", ["append", "replace", "remove"])
@@ -118,12 +196,22 @@ def test_a_finished_export_is_remade_when_the_crawl_goes_on(tmp_path, repository
     assert (tmp_path / "a.book.csv").read_text().count("_wrapper,") == 1
 
 
-def test_a_hidden_built_in_type_has_its_own_file(tmp_path, load, put):
+def test_a_hidden_built_in_type_has_its_own_file_once_both_turn_up(tmp_path, load, put):
     repository = load("---\nname: recipe\nextends: document\n")
     ours = {"_wrapper": "recipe", "_type": "recipe", "title": "Ours"}
     built_in = {"_wrapper": "web_page", "_type": "recipe", "ingredients": ["salt"]}
     with open_output(tmp_path / "out", repository) as output:
-        put(output, ours, built_in, repository=repository)
+        put(output, built_in, repository=repository)
+        checkpoint = output.commit()
+        output.finish()
+    assert (
+        output.paths
+        == list((tmp_path / "out").glob("*.docset"))
+        == [tmp_path / "out/recipe.docset"]
+    )
+    assert len(mmd.to_polars(tmp_path / "out", "recipe")) == 1
+    with open_output(tmp_path / "out", repository, checkpoint=checkpoint) as output:
+        put(output, ours, repository=repository)
         output.finish()
     assert read(tmp_path / "out" / "recipe.docset") == [ours]
     assert read(tmp_path / "out" / "builtin.recipe.docset") == [built_in]
