@@ -23,6 +23,8 @@ class Request:
     headers: dict  # Names are in lower case.
     at: float  # On the monotonic clock.
     nth: int  # 1 for the first request for this path.
+    method: str = "GET"
+    body: bytes = b""
 
 
 def redirect(location, status=302, **headers):
@@ -72,10 +74,10 @@ class Site(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def answer(self, path, headers):
+    def answer(self, path, headers, *upload):
         with self._lock:
             self._counts[path] = self._counts.get(path, 0) + 1
-            request = Request(path, headers, time.monotonic(), self._counts[path])
+            request = Request(path, headers, time.monotonic(), self._counts[path], *upload)
             self.requests.append(request)
             self._at_once += 1
             self.most_at_once = max(self.most_at_once, self._at_once)
@@ -104,7 +106,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         sent = {name.lower(): value for name, value in self.headers.items()}
-        answer = self.server.answer(self.path, sent)
+        upload = self.rfile.read(int(sent.get("content-length", 0)))
+        answer = self.server.answer(self.path, sent, self.command, upload)
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         headers = {"Content-Type": "text/html; charset=utf-8"}
         if isinstance(body, bytes):
@@ -118,6 +121,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for piece in body:
             self.wfile.write(piece)
+
+    do_POST = do_OPTIONS = do_GET
 
     def log_message(self, *arguments):
         pass

@@ -97,6 +97,9 @@ def _read_warc(path: Path | None) -> Iterator[Seed | BadLine]:
 def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
     name = str(path or "stdin")
     suffix = suffix_of(path) if path else ""
+    if suffix == ".warc":
+        yield from _read_warc(path)
+        return
     with ExitStack() as stack:
         try:
             file = _peekable(stream, stack)
@@ -105,7 +108,7 @@ def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
             head = file.peek()[: sitemaps.HEAD_BYTES]
             encoding = "utf-16" if head[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig"
             start = head.decode(encoding, "replace").lstrip()
-            if head.startswith(b"WARC/") or suffix == ".warc":
+            if head.startswith(b"WARC/"):
                 yield from _read_warc(path)
                 return
             if sitemaps.is_sitemap(start):

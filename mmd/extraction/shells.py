@@ -14,7 +14,7 @@ _MAX_WORDS = 12
 _PLACEHOLDER = re.compile(r"^$|^loading\b|\bloading(…|\.\.\.)|(enable|requires?) javascript", re.I)
 _CODE = 'script:not([type*="json" i], [type*="template" i])'
 _CONTENT = "p ~ p, li ~ li, tr ~ tr"
-_OF_ANY_PAGE = frozenset({"location", "title", "language", "text", "mixins"})
+_OF_ANY_PAGE = frozenset({"location", "title", "language", "page_kind", "text", "mixins"})
 
 
 def check(resource: Resource, wrapper: Wrapper, found: dict[str, Any], missing: list[str]) -> bool:
