@@ -1,6 +1,7 @@
 """Reading requests and writing replies, errors included, as JSON."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -80,8 +81,9 @@ async def read_body(request: Request) -> bytes:
 
 
 async def read_json(request: Request, form: type[T]) -> T:
+    body = await read_body(request)
     try:
-        return msgspec.json.decode(await read_body(request), type=form)
+        return msgspec.json.decode(body.removeprefix(BOM_UTF8), type=form)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         message = f"the body is not the JSON that {request.url.path} takes: {error}"
         raise Refusal(400, "bad request", message) from None

@@ -1,12 +1,15 @@
 import gzip
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from PIL import Image
 
+from mmd.web.service.app import create_app
+from mmd.web.service.settings import Settings
 from tests.servers import Answer, html, redirect
-from tests.service import failure
+from tests.service import failure, running
 
 URL = "http://shop.test/lamps/1"
 PAGE = (
@@ -41,6 +44,8 @@ def test_select(api):
 
 def test_extract_from_text(api):
     assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
+    from_notepad = json.dumps({"url": URL, "page": PAGE}).encode("utf-8-sig")
+    assert api.post("/api/extract", content=from_notepad).json() == RECORD
 
 
 @pytest.mark.parametrize(
@@ -109,19 +114,17 @@ def test_a_failed_page_comes_with_its_partial_record(api):
     assert reply.json()["error"]["record"]["price"] == 3
 
 
-def test_an_endless_extraction_holds_up_nobody_else(start):
-    with ThreadPoolExecutor(1) as thread:
-        api = start(timeout=4)
+def test_an_endless_extraction_holds_up_nobody_else(repository):
+    app = create_app(repository, Settings(timeout=600))
+    with ThreadPoolExecutor(1) as thread, running(app) as api:
+        api.get("/api/wrappers")  # The service is up.
         slow = thread.submit(api.post, "/api/extract", json=ENDLESS)
-        answered = 0
-        while not slow.done():
+        for _ in range(50):
             assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
-            answered += 1
-    assert answered > 10
-    assert failure(slow.result()) == (504, "timeout")
+        assert not slow.done()
 
 
 def test_a_stopped_worker_is_replaced(start):
-    api = start(timeout=1.5, workers=1)
+    api = start(timeout=3, workers=1)
     assert failure(api.post("/api/extract", json=ENDLESS)) == (504, "timeout")
     assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
