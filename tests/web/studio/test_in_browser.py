@@ -190,7 +190,7 @@ def test_a_page_runs_nothing_and_reaches_nothing(studio, serve, look):
     <iframe src="{url}"></iframe><object data="{url}"></object><video src="{url}"></video>
     <form action="{url}"><input id=parentElement><button>c</button></form>
     <svg onload="{run}"><script>{run}</script><image href="{url}"/></svg>"""
-    tab = ready(studio(Resource(body, "http://127.0.0.1:1/")))
+    tab = ready(studio(Resource(body, private.url())))
     answered = []
     tab.on("response", lambda reply: answered.append(reply.url))
     with tab.expect_response("**/preview"):
