@@ -44,7 +44,7 @@ def command(
     from mmd.output.json_files import json_lines
     from mmd.output.sources import source_files
 
-    paths = [path.strip() for listed in fields for path in listed.split(",") if path.strip()]
+    paths = ",".join(fields)
     with reporting_damage() as on_damage:
         if output == "-":
             lines = json_lines(select_tables(source_files(sources), paths, explode, on_damage))

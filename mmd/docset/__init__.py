@@ -5,7 +5,8 @@ from mmd.docset.files import StrPath
 from mmd.docset.header import parse_skeleton, skeleton_xml
 from mmd.docset.library import load_skeleton
 from mmd.docset.merging import merge
-from mmd.docset.reader import OnDamage, Reader, validate
+from mmd.docset.reader import Reader, validate
+from mmd.docset.scanning import OnDamage
 from mmd.docset.shapes import shape_of, skeleton_of
 from mmd.docset.skeleton import Group, Item, Skeleton
 from mmd.docset.writer import Writer, append, create

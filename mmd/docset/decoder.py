@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from copy import copy
+from itertools import chain, islice, repeat
+from operator import indexOf
 from typing import Any
 
 from mmd.docset.rules import Occurrences
@@ -11,7 +14,8 @@ from mmd.docset.skeleton import MAX_DEPTH, SEQUENCE_TAG, Group, Item, Skeleton
 from mmd.metadata import Values
 
 _TEXT, _VALUE, _LIST, _COMPLEX, _COMPLEX_LIST, _TWO_CHARACTERS = range(6)
-_SEQUENCE = re.compile(rf"\[{SEQUENCE_TAG}([0-9]{{1,18}})\]").match
+_LONG_LIST = 12
+_SEQUENCE = re.compile(rf"[ \t]*\[{SEQUENCE_TAG}([0-9]{{1,18}})\]").match
 _SPLIT_AT_ESCAPES = re.compile(r"\\(.?)").split
 # While a line is split, another character stands in for each escaped `]`. A control code keeps the
 # text narrow and so quick; a surrogate, which text read from UTF-8 never holds, is the reserve.
@@ -70,7 +74,7 @@ class Decoder:
         above: list[tuple[Values, _Table]] = []
         token = ""
         try:
-            for token in tokens:
+            for token in (rest := iter(tokens)):
                 while token:
                     kind, name, opening, how = table[token[1]]
                     if kind == _TWO_CHARACTERS:
@@ -93,7 +97,11 @@ class Decoder:
                         child: Values = {}
                         current[name] = child if kind == _COMPLEX else self._list((child,))
                     elif kind == _LIST:
-                        current[name].append(how(content) if how else content)
+                        listed = current[name]
+                        listed.append(how(content) if how else content)
+                        if len(listed) == _LONG_LIST:
+                            run = _take_run(rest, opening)
+                            listed += map(how, run) if how else run
                         break
                     elif kind == _COMPLEX_LIST:
                         current[name].append(child := {})
@@ -112,6 +120,13 @@ class Decoder:
         if self._has_defaults:
             _give_defaults(self._root, values)
         return int(numbered[1]), values
+
+
+def _take_run(tokens: Iterator[str], opening: str) -> Iterator[str]:
+    """Yield the texts of the next tokens that start with `opening`, with no loop in Python."""
+    ahead = map(str.startswith, copy(tokens), repeat(opening))
+    length = indexOf(chain(ahead, [False]), False)
+    return map(str.removeprefix, islice(tokens, length), repeat(opening))
 
 
 def _tokens(line: str) -> tuple[list[str], int]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mmd.docset.rules import conform
-from mmd.docset.skeleton import Group, Item, Skeleton
+from mmd.docset.rules import accept, conform
+from mmd.docset.skeleton import Group, Item, Skeleton, Steps
 from mmd.errors import Violation
 from mmd.metadata import Values
+
+_PLAIN = frozenset([str, int, float, bool])
 
 
 class Document(Mapping[str, Any]):
@@ -32,39 +34,51 @@ class Document(Mapping[str, Any]):
 
     def __setitem__(self, path: str, value: Any) -> None:
         """Set an item, or one value of it. Raises `Violation` at once if the value is unfit."""
-        self._put(path, value, add=False)
+        steps = self.skeleton.resolve(path)
+        item, index = steps[-1]
+        if index is not None:
+            self._put(path, steps, value, index)
+            return
+        accepted = _accepted(item, value, path)
+        parent = self._values if len(steps) == 1 else self._parent(path, steps, accepted != [])
+        if accepted:
+            parent[item.identifier] = accepted if item.many else accepted[0]
+        else:
+            parent.pop(item.identifier, None)
 
     def add(self, path: str, value: Any) -> None:
         """Give an item one more value."""
-        self._put(path, value, add=True)
+        steps = self.skeleton.resolve(path)
+        self._put(path, steps, value, steps[-1][1])
 
-    def _put(self, path: str, value: Any, add: bool) -> None:
-        *above, (item, index) = self.skeleton.resolve(path)
-        if index is None and not add:
-            values = _accepted(item, value, path)
-        else:
-            values = _accepted(item, [value] if item.many else value, path)
+    def _put(self, path: str, steps: Steps, value: Any, index: int | None) -> None:
+        item = steps[-1][0]
+        if accepted := _accepted(item, [value] if item.many else value, path):
+            present = _listed(item, self._parent(path, steps, attach=False))
+            index = index or len(present) + 1
+            _check_index(item, present, index, path)
+            _store(item, self._parent(path, steps, attach=True), accepted[0], index)
+
+    def _parent(self, path: str, steps: Steps, attach: bool) -> Values:
+        """Return the values that hold the last step. Missing ones join the document if `attach`."""
         parent = self._values
-        new_parents = []  # Attached last, so that a refused write changes nothing.
-        for step, position in above:
-            siblings = _listed(step, parent)
-            if position is None and len(siblings) > 1:
-                raise Violation(path, "name", f"say which one, as in {step.identifier}[2]")
-            position = position or 1
-            _check_index(step, siblings, position, path)
-            child = siblings[position - 1] if position <= len(siblings) else {}
-            if position > len(siblings):
-                new_parents.append((step, parent, [child], position))
-            parent = child
-        if index is None and not add:
-            parent.pop(item.identifier, None)
-            index = 1
-        elif values:
-            index = index or len(_listed(item, parent)) + 1
-            _check_index(item, _listed(item, parent), index, path)
-        if values and index:
-            for place in (*new_parents, (item, parent, values, index)):
-                _store(*place)
+        # Attached last, so that a refused write changes nothing.
+        missing: list[tuple[Item, Values, Values, int]] = []
+        for item, index in steps[:-1]:
+            siblings = _listed(item, parent)
+            if index is None and len(siblings) > 1:
+                raise Violation(path, "name", f"say which one, as in {item.identifier}[2]")
+            index = index or 1
+            if index <= len(siblings):
+                parent = siblings[index - 1]
+            else:
+                _check_index(item, siblings, index, path)
+                child: Values = {}
+                missing.append((item, parent, child, index))
+                parent = child
+        for place in missing if attach else ():
+            _store(*place)
+        return parent
 
     def find(self, semantic: str) -> dict[str, Any]:
         """Return the values of the items that carry a semantic label, by path."""
@@ -94,8 +108,10 @@ class Document(Mapping[str, Any]):
         return f"Document({self._values!r})"
 
 
-def value_at(values: Values, steps: list[tuple[Item, int | None]]) -> Any:
+def value_at(values: Values, steps: Steps) -> Any:
     """Return what `Skeleton.resolve`'s steps lead to."""
+    if len(steps) == 1 and steps[0][1] is None:
+        return values.get(steps[0][0].identifier, [] if steps[0][0].many else None)
     found: list[Any] = [values]
     for item, index in steps:
         lists = [_listed(item, parent) for parent in found]
@@ -110,11 +126,11 @@ def _listed(item: Item, parent: Values) -> list[Any]:
     return [] if value is None else value if item.many else [value]
 
 
-def _store(item: Item, parent: Values, values: list[Any], index: int) -> None:
+def _store(item: Item, parent: Values, value: Any, index: int) -> None:
     if item.many:
-        parent.setdefault(item.identifier, [])[index - 1 : index] = values
+        parent.setdefault(item.identifier, [])[index - 1 : index] = [value]
     else:
-        parent[item.identifier] = values[0]
+        parent[item.identifier] = value
 
 
 def _check_index(item: Item, present: list[Any], index: int, path: str) -> None:
@@ -125,6 +141,13 @@ def _check_index(item: Item, present: list[Any], index: int, path: str) -> None:
 
 
 def _accepted(item: Item, value: Any, path: str) -> list[Any]:
+    if item.children is None:
+        if type(value) in _PLAIN:
+            return [accept(item, value, path)]
+        is_list = item.many and type(value) is list and len(value) <= (item.max or len(value))
+        if is_list and _PLAIN.issuperset(map(type, value)):
+            return [accept(item, each, path) for each in value]
+
     def report(violation: Violation) -> None:
         if violation.rule != "min":  # What is missing may yet be written.
             parent = path.rpartition(".")[0]

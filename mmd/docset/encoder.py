@@ -9,7 +9,7 @@ which tidies the values or names the rule that they break.
 from __future__ import annotations
 
 import re
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -74,7 +74,7 @@ def _gather(plans: _Plans, values: Any, markup: list[str], texts: list[Any], dep
     if type(values) is not dict or depth > MAX_DEPTH:
         raise TypeError
     if plans.drops_none and None in values.values():
-        values = {k: v for k, v in values.items() if v is not None or k not in plans.identifiers}
+        values = {k: v for k, v in values.items() if v is not None or not plans.group.find(str(k))}
     for kind, template, pick, extra in plans[tuple(values)]:
         value = pick(values)
         if kind == _RUN:
@@ -107,30 +107,29 @@ def _gather(plans: _Plans, values: Any, markup: list[str], texts: list[Any], dep
 class _Plans(dict[tuple[str, ...], list[_Step]]):
     """The steps that write a group's values, by the keys of those values."""
 
-    __slots__ = ("_group", "_known", "drops_none", "identifiers")
+    __slots__ = ("_known", "drops_none", "group")
 
     def __init__(self, group: Group, known: dict[Group, _Plans], drops_none: bool) -> None:
         self.drops_none = drops_none
-        self.identifiers = {item.identifier for item in group}
-        self._group = group
+        self.group = group
         self._known = known
 
     def __missing__(self, keys: tuple[str, ...]) -> list[_Step]:
-        present = set(keys)
-        items = [item for item in self._group if item.identifier in present or item.required]
-        if present != {item.identifier for item in items}:
+        key_of = {self.group.find(str(key)): key for key in keys}
+        items = [item for item in self.group if item in key_of or item.required]
+        if len(key_of) != len(keys) or set(key_of) != set(items):
             raise KeyError
         steps: list[_Step] = []
         for is_run, alike in groupby(items, lambda item: item.children is None and not item.many):
-            neighbours = list(alike)
-            steps += [_run(neighbours)] if is_run else map(self._step, neighbours)
+            neighbours = {key_of[item]: item for item in alike}
+            steps += [_run(neighbours)] if is_run else starmap(self._step, neighbours.items())
         if len(self) == _MAX_PLANS:
             self.clear()
         self[keys] = steps
         return steps
 
-    def _step(self, item: Item) -> _Step:
-        pick, bounds = itemgetter(item.identifier), (item.min, item.max or float("inf"))
+    def _step(self, key: str, item: Item) -> _Step:
+        pick, bounds = itemgetter(key), (item.min, item.max or float("inf"))
         if item.children is None:
             writers = item.scalar.writers
             if writers and item.holds_json:
@@ -144,10 +143,11 @@ class _Plans(dict[tuple[str, ...], list[_Step]]):
         return _COMPLEX, _opening(item), pick, plans
 
 
-def _run(items: list[Item]) -> _Step:
+def _run(by_key: dict[str, Item]) -> _Step:
     """One step for neighbours that each hold one simple value."""
+    items = list(by_key.values())
     template = "".join(f"{_opening(item)}%s]" for item in items)
-    pick = itemgetter(*(item.identifier for item in items))
+    pick = itemgetter(*by_key)
     if len(items) == 1:
         return _SIMPLE, template, pick, items[0].scalar.writers
     writers = enumerate((item.scalar.writers for item in items), -len(items))

@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -87,6 +87,10 @@ class DocSetFile:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def paths_of(sources: StrPath | Iterable[StrPath]) -> list[Path]:
+    return list(map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources))
 
 
 def open_to_read(path: Path) -> BufferedIOBase:

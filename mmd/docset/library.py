@@ -40,6 +40,8 @@ def skeleton_path(source: StrPath, library: StrPath | None = None) -> Path:
     name = os.fspath(source)
     if os.path.isfile(name):  # noqa: PTH113 (pathlib raises on a name that is too long)
         return Path(name)
+    if name.lstrip().startswith("<"):
+        raise SkeletonError("a skeleton's XML is not its name; load it with parse_skeleton()")
     listed = os.environ.get(_LIBRARY_VARIABLE) or _DEFAULT_LIBRARY
     folders = [os.fspath(library)] if library else listed.split(os.pathsep)
     known: dict[str, Path] = {}

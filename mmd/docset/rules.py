@@ -49,7 +49,7 @@ def conform(
         for index, value in enumerate(occurrences, 1):
             where = f"{item_path}[{index}]" if item.many else item_path
             if item.children is None:
-                accepted.append(_accept(item, value, where, report))
+                accepted.append(accept(item, value, where, report))
             else:
                 accepted.append(conform(item.children, value, report, where, depth + 1))
         if accepted:
@@ -78,9 +78,10 @@ def _check_count(item: Item, count: int, path: str, report: Report) -> None:
         report(Violation(path, "max", f"it has {count} values, and takes at most {item.max}"))
 
 
-def _accept(item: Item, value: Any, path: str, report: Report) -> Any:
+def accept(item: Item, value: Any, path: str, report: Report = refuse) -> Any:
+    """Return one value of a simple item, in the item's type."""
     scalar = item.scalar
-    if isinstance(value, str) and (match := SURROGATE.search(value)):
+    if isinstance(value, str) and not value.isascii() and (match := SURROGATE.search(value)):
         report(Violation(path, "characters", f"U+{ord(match[0]):X} is a lone surrogate"))
         return None
     try:

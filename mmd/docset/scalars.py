@@ -76,6 +76,8 @@ def _text(value: Any) -> str:
 
 
 def _integer(value: Any) -> int:
+    if type(value) is int and value.bit_length() < 64:
+        return value
     is_number = isinstance(value, Integral) and not isinstance(value, bool)
     is_number = is_number or (isinstance(value, float) and value.is_integer())
     if not (is_number or (isinstance(value, str) and _INTEGER.fullmatch(value))):
@@ -84,6 +86,8 @@ def _integer(value: Any) -> int:
 
 
 def _float(value: Any) -> float:
+    if type(value) is float:
+        return _finite(value)
     is_number = hasattr(value, "as_integer_ratio") and not isinstance(value, bool)
     if is_number or (isinstance(value, str) and _FLOAT.fullmatch(value)):
         with suppress(OverflowError):

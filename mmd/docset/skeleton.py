@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+from typing import TypeAlias
 
 from mmd.docset.scalars import MIXED, Scalar, scalar_for
 from mmd.errors import UnknownItem, did_you_mean
@@ -16,6 +17,7 @@ SEQUENCE_TAG = "A"
 MAX_DEPTH = 150  # Of complex items inside each other. Python's own stack sets the limit.
 MAX_SIBLINGS = 20_000
 
+_MAX_KEPT_PATHS = 10_000
 _STEP = re.compile(r"([^\[\]]+)(?:\[([1-9][0-9]{0,8})\])?")
 
 
@@ -61,6 +63,9 @@ class Item:
         return self.children is not None and self.children.owner is self
 
 
+Steps: TypeAlias = list[tuple[Item, int | None]]
+
+
 class Group:
     """Sibling items. Several complex items may share a group, even from inside it."""
 
@@ -93,6 +98,7 @@ class Skeleton:
         self.name = name
         self.root = root
         self.header = list(header)
+        self._resolved: dict[str, Steps] = {}
         self._choose_owners()
         self._assign_tags()
 
@@ -116,9 +122,11 @@ class Skeleton:
     def __repr__(self) -> str:
         return f"<Skeleton {self.name}>"
 
-    def resolve(self, path: str) -> list[tuple[Item, int | None]]:
+    def resolve(self, path: str) -> Steps:
         """Return the item of each step of `path`, with its index from 1 if it has one."""
-        steps: list[tuple[Item, int | None]] = []
+        if steps := self._resolved.get(path):
+            return steps
+        steps = []
         group = self.root
         for step in str(path).split("."):
             match = _STEP.fullmatch(step.strip())
@@ -129,6 +137,8 @@ class Skeleton:
                 raise group.unknown(match[1], path)
             steps.append((item, int(match[2]) if match[2] else None))
             group = item.children or Group()
+        if len(self._resolved) < _MAX_KEPT_PATHS:
+            self._resolved[path] = steps
         return steps
 
     def find(self, semantic: str) -> list[str]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import weakref
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -29,10 +28,13 @@ from mmd.docset.header import (
     VERSION,
     VERSION_ITEM,
     header_name,
+    parse_skeleton,
+    skeleton_xml,
 )
 from mmd.docset.library import SkeletonSource, load_skeleton
 from mmd.docset.lines import Lines, open_alone
-from mmd.docset.reader import Damage, Header, numbered_lines
+from mmd.docset.reader import Header
+from mmd.docset.scanning import Damage, numbered_lines
 from mmd.docset.skeleton import Skeleton
 from mmd.docset.widening import widen
 from mmd.errors import (
@@ -61,6 +63,7 @@ def create(
     layout = stamped(load_skeleton(skeleton, library), path.name)
     for name, text in (header or {}).items():
         _set_header(layout, name, text)
+    parse_skeleton(skeleton_xml(layout), str(path))  # One built in Python has had no check yet.
     compressed = path.suffix.lower() == ".gz"
     try:
         file = open_alone(path, "ab" if overwrite else "xb")
@@ -72,7 +75,7 @@ def create(
     lines = Lines(file, path, compressed, delimiter_of(layout), 0)
     lines.buffer += header_bytes(layout)
     lines.flush()
-    lines.line = len(header_bytes(layout).rstrip().splitlines())
+    lines.line = _header_lines(layout)
     return Writer(path, layout, lines, 0)
 
 
@@ -94,7 +97,7 @@ def append(
         old.close()
         copy_with_header(path, path, layout, old.compressed)
         file = open_alone(path, "ab")
-    count += len(header_bytes(layout).rstrip().splitlines())
+    count += _header_lines(layout)
     lines = Lines(file, path, old.compressed, delimiter_of(layout), count)
     if not ended:
         lines.buffer += lines.delimiter
@@ -122,6 +125,7 @@ class Writer:
         self._lines = lines
         self._sequence = sequence
         self._encode = Encoder(skeleton).encode
+        self._takes_paths = False
         self._close = weakref.finalize(self, lines.close)
 
     def document(self) -> Document:
@@ -134,16 +138,12 @@ class Writer:
         if type(values) is not dict and isinstance(values, Document | Metadata):
             values = values._values
         try:
-            data = self._encode(values)
+            data = self._encode(self._nested(values) if self._takes_paths else values)
         except UnknownItem:
-            if not isinstance(values, Mapping) or not re.search(
-                r"[.\[]", " ".join(map(str, values))
-            ):
+            if self._takes_paths or not _has_paths(values):
                 raise
-            by_path = self.document()
-            for path, value in values.items():
-                by_path[path] = value
-            data = self._encode(by_path.to_dict())
+            self._takes_paths = True  # Looking for paths has a cost, which others need not pay.
+            data = self._encode(self._nested(values))
         lines = self._lines
         if lines.closed:
             raise DocSetError("the writer is closed", Position(str(self.path), 0))
@@ -154,6 +154,14 @@ class Writer:
         if len(lines.buffer) > _BUFFER_BYTES:
             lines.flush()
         return sequence
+
+    def _nested(self, values: Any) -> Any:
+        if not _has_paths(values):
+            return values
+        document = self.document()
+        for path, value in values.items():
+            document[path] = value
+        return document.to_dict()
 
     def write_all(self, documents: Iterable[Mapping[str, Any] | Metadata]) -> None:
         for document in documents:
@@ -166,14 +174,14 @@ class Writer:
         lines = self._lines
         if lines.closed:
             raise DocSetError("the writer is closed", Position(str(self.path), 0))
-        lines_before = header_bytes(self.skeleton).rstrip().count(b"\n")
+        lines_before = _header_lines(self.skeleton)
         _set_header(self.skeleton, name, text)
         lines.flush()
         with lines.file:
             copy_with_header(self.path, self.path, self.skeleton, lines.compressed)
             lines.file = open_alone(self.path, "ab")
         lines.delimiter = delimiter_of(self.skeleton)
-        lines.line += header_bytes(self.skeleton).rstrip().count(b"\n") - lines_before
+        lines.line += _header_lines(self.skeleton) - lines_before
 
     def flush(self) -> None:
         """Hand every document so far to the operating system, for readers to see."""
@@ -187,6 +195,11 @@ class Writer:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _has_paths(values: Any) -> bool:
+    keys = " ".join(map(str, values)) if isinstance(values, Mapping) else ""
+    return "." in keys or "[" in keys
 
 
 def _last_line(file: DocSetFile) -> tuple[int, int, bool]:
@@ -226,6 +239,10 @@ def _set_header(skeleton: Skeleton, name: str, text: str) -> None:
         skeleton.header[places[-1]] = (name, text)
     else:
         skeleton.header.append((name, text))
+
+
+def _header_lines(skeleton: Skeleton) -> int:
+    return len(skeleton_xml(skeleton).splitlines())
 
 
 def _today() -> str:

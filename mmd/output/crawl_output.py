@@ -25,7 +25,7 @@ from mmd.docset.merging import refuse_to_harm
 from mmd.docset.shapes import BUILTIN_PREFIX
 from mmd.docset.widening import widen
 from mmd.docset.writer import stamped
-from mmd.errors import SkeletonError, UsageError
+from mmd.errors import DamagedDocSet, SkeletonError, UsageError
 from mmd.output.destination import Destination
 from mmd.output.encoding import ONE_STREAM, OutputSpec, stream_skeleton, type_skeleton
 from mmd.output.exporting import export_paths, path_for_type, write_tables
@@ -153,7 +153,7 @@ class Output:
                 f"{path} was edited since the crawl wrote it. The new records are safe: move that "
                 "file, and run the same command again"
             )
-        tables = tables_of([self._path_of(stream) for stream in sorted(self._streams)])
+        tables = tables_of([self._path_of(stream) for stream in sorted(self._streams)], _raise)
         targets = export_paths(tables, self._path)
         self._ledger.note_exported("", [])
         for target in targets:
@@ -231,8 +231,9 @@ class Output:
         self._streams[name] = self._cut_back(name, mark, header_size, delimiter_of(wide))
 
     def _cut_back(self, name: str, mark: Mark, header_size: int, line_end: bytes) -> Stream:
-        marks, closed_size = self._ledger.marks_like(name, mark), self._ledger.closed_size(name)
-        return Stream.resume(self._path_of(name), header_size, marks, closed_size, line_end)
+        path, size = self._path_of(name), self._ledger.closed_size(name)
+        rewrites = self._ledger.rewrites(name)
+        return Stream.resume(path, header_size, mark, size, end=line_end, rewrites=rewrites)
 
     def _rewrite(self, name: str, skeleton: Skeleton) -> None:
         """The ledger learns where the records end before the new file takes the old one's place."""
@@ -280,3 +281,7 @@ class Output:
 
     def _is_staging(self, path: Path) -> bool:
         return path.parent == self.state_dir
+
+
+def _raise(damage: DamagedDocSet) -> None:
+    raise damage

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mmd.docset import create
 from mmd.docset.files import final_name
-from mmd.errors import UsageError
+from mmd.errors import DocSetError, UsageError, Violation
 from mmd.output.tables import Table
 
 
@@ -16,4 +16,8 @@ def write_docset(tables: list[Table], path: Path) -> None:
         if set(item.identifier) & set(".["):
             raise UsageError(f"a DocSet takes only top-level fields, not '{item.identifier}'")
     with create(path, table.skeleton, header={"dataset_Identifier": final_name(path)}) as writer:
-        writer.write_all(table.rows())
+        for number, values in enumerate(table.rows(), 1):
+            try:
+                writer.write(values)
+            except Violation as error:
+                raise DocSetError(f"in record {number} of {table.name}, {error}") from error

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mmd.docset.files import StrPath, replacing
 from mmd.docset.merging import refuse_to_harm
-from mmd.docset.reader import Damage, OnDamage
+from mmd.docset.scanning import Damage, OnDamage
 from mmd.errors import DamagedDocSet, UsageError
 from mmd.output.formats import FORMATS, Format, file_stem, format_of, split_suffix
 from mmd.output.sources import Sources, source_files, tables_of
@@ -53,7 +53,8 @@ def select_tables(
             reported.add((damage.file, damage.line))
             on_damage(damage)
 
-    fields = fields.split(",") if isinstance(fields, str) else fields
+    if isinstance(fields, str):
+        fields = [path.strip() for path in fields.split(",") if path.strip()]
     return reshape(tables_of(files, report_once), fields, explode)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from mmd.docset.reader import Damage, OnDamage
+from mmd.docset.scanning import Damage, OnDamage
 from mmd.errors import MissingExtra, UsageError
 from mmd.output.exporting import select_tables
 from mmd.output.sources import Sources, source_files

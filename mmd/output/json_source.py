@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +14,12 @@ import msgspec
 
 from mmd.docset import Group, Item, Skeleton, shape_of
 from mmd.docset.files import open_to_read
-from mmd.docset.reader import Damage, OnDamage
-from mmd.docset.shapes import reserved_items
+from mmd.docset.scalars import MIXED
+from mmd.docset.scanning import OnDamage
 from mmd.docset.skeleton import MAX_DEPTH
-from mmd.errors import DamagedDocSet, Position, UsageError
+from mmd.errors import DamagedDocSet, DocSetError, Position, UsageError
 from mmd.metadata import Metadata, Shape, Values, from_iso
+from mmd.output.json_files import json_line
 from mmd.output.tables import Table
 
 if TYPE_CHECKING:
@@ -26,61 +30,112 @@ _MAX_KEYS = 1000  # An object with more is data rather than a record.
 
 
 class JsonLines:
-    def __init__(self, paths: list[Path], on_damage: OnDamage | None) -> None:
+    def __init__(self, paths: list[Path], on_damage: OnDamage) -> None:
         self._paths = paths
         self._on_damage = on_damage
 
     def tables(self) -> list[Table]:
-        return [Table.of(each, partial(self._rows, each.name)) for each in self._skeletons()]
+        """Damage is reported here, since a file may have no whole line and so no table."""
+        skeletons = self._skeletons()
+        is_only = len(skeletons) == 1
+        return [Table.of(each, partial(self._rows, each, is_only)) for each in skeletons]
 
     def records(self, repository: Repository | None) -> Iterator[Metadata]:
         shapes = {skeleton.name: shape_of(skeleton) for skeleton in self._skeletons()}
-        for values in self._lines(self._on_damage):
-            typed = _typed(values, repository) if repository else None
-            yield shapes[_type_name(values)].record(values) if typed is None else typed
+        for _, _, line in self._lines():
+            if (values := _whole(line)) is not None:
+                values = _without_empty(values, Group())
+                typed = _typed(values, repository) if repository else None
+                yield shapes[_type_name(values)].record(values) if typed is None else typed
 
     def _skeletons(self) -> list[Skeleton]:
         found: dict[str, _Seen] = {}
-        for values in self._lines(lambda _: None):
+        for path, number, line in self._lines():
+            try:
+                values = _decoded(line)
+            except ValueError as error:
+                if line.strip():
+                    message = f"the line is not a JSON record: {error}"
+                    self._on_damage(DamagedDocSet(message, Position(str(path), number)))
+                continue
             name = _type_name(values)
             (found.get(name) or found.setdefault(name, _Seen())).add(values, 0)
         skeletons = []
         for name, seen in found.items():
-            root = seen.group()
+            root = seen.group(is_root=True)
             if root is None:
                 raise UsageError(
                     f"the keys of the '{name}' records cannot be fields: they must be at most "
-                    f"{_MAX_KEYS}, differ in more than letter case, and hold no '.', '[' or ']'"
+                    f"{_MAX_KEYS}, not be empty, and differ in more than letter case"
                 )
-            for item in reserved_items():
-                if item.identifier == "_input" and root.find("_input"):
-                    root.add(item)
+            if root.find("_input"):
+                root.add(Item("_input", type="JSON"))
             skeletons.append(Skeleton(name, root))
         return skeletons
 
-    def _rows(self, name: str) -> Iterator[Values]:
-        return (values for values in self._lines(self._on_damage) if _type_name(values) == name)
+    def _rows(self, skeleton: Skeleton, is_only: bool) -> Iterator[Values]:
+        for _, _, line in self._lines():
+            if not is_only and _has_other_type(line, skeleton.name):
+                continue
+            values = _whole(line)
+            if values is not None and _type_name(values) == skeleton.name:
+                yield _without_empty(values, skeleton.root)
 
-    def _lines(self, on_damage: OnDamage | None) -> Iterator[Values]:
-        damage = Damage()
-        decode = msgspec.json.Decoder(dict[str, Any]).decode
+    def _lines(self) -> Iterator[tuple[Path, int, bytes]]:
         for path in self._paths:
             with open_to_read(path) as file:
                 for number, line in enumerate(file, 1):
-                    try:
-                        values = decode(line.removeprefix(b"\xef\xbb\xbf"))
-                    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-                        if line.strip():
-                            message = f"the line is not a JSON record: {error}"
-                            position = Position(str(path), number)
-                            (on_damage or damage)(DamagedDocSet(message, position))
-                    else:
-                        yield _without_empty(values) if b"null" in line or b"[]" in line else values
-        damage.raise_if_any()
+                    if number == 1 and line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                        message = "JSON Lines is UTF-8, and this is UTF-16; save it as UTF-8"
+                        raise DocSetError(message, Position(str(path), 1))
+                    yield path, number, line.removeprefix(codecs.BOM_UTF8)
 
 
-def _without_empty(values: Values) -> Values:
-    return {name: value for name, value in values.items() if value is not None and value != []}
+class _Typed(msgspec.Struct):
+    name: Any = msgspec.field(name="_type", default=None)
+
+
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+_decode_type = msgspec.json.Decoder(_Typed).decode
+
+
+def _decoded(line: bytes) -> Values:
+    """Raises `ValueError`."""
+    try:
+        return _decode(line)
+    except (msgspec.DecodeError, RecursionError) as error:
+        # Python's own `json` writes NaN, Infinity and lone surrogates, which msgspec refuses.
+        with suppress(ValueError, RecursionError, msgspec.DecodeError):
+            return _decode(json_line(json.loads(line)))
+        raise ValueError(str(error)) from None
+
+
+def _whole(line: bytes) -> Values | None:
+    try:
+        return _decoded(line)
+    except ValueError:
+        return None
+
+
+def _has_other_type(line: bytes, name: str) -> bool:
+    """Several times quicker than decoding the line, which each type's table would else do."""
+    try:
+        return _type_name({"_type": _decode_type(line).name}) != name
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return False
+
+
+def _without_empty(values: Values, group: Group) -> Values:
+    """Drop each null and `[]` that stands for a field of the record or of one of its items."""
+    kept = {}
+    for name, value in values.items():
+        if value is None or value == []:
+            continue
+        if type(value) in (dict, list) and (item := group.find(name)) and item.children:
+            tidy = partial(_without_empty, group=item.children)
+            value = list(map(tidy, value)) if item.many else tidy(value)
+        kept[name] = value
+    return kept
 
 
 def _type_name(values: Values) -> str:
@@ -89,7 +144,7 @@ def _type_name(values: Values) -> str:
 
 
 class _Seen:
-    """The kinds of value met at one path. Where they differ, the item holds JSON."""
+    """The kinds of value met at one path. Where they differ, the item is mixed."""
 
     __slots__ = ("children", "kinds", "listed")
 
@@ -105,6 +160,8 @@ class _Seen:
                 if len(self.children) > _MAX_KEYS:
                     continue
                 seen = self.children[name] = _Seen()
+            if value is None or value == []:
+                continue
             is_list = type(value) is list
             seen.listed.add(is_list)
             for each in value if is_list else (value,):
@@ -112,9 +169,10 @@ class _Seen:
                 if type(each) is dict and depth < MAX_DEPTH - 1:
                     seen.add(each, depth + 1)
 
-    def group(self) -> Group | None:
+    def group(self, is_root: bool = False) -> Group | None:
         """Return None if these keys cannot be the identifiers of items."""
-        names = {name.casefold() for name in self.children if name and not set(name) & set(".[]")}
+        unfit = set() if is_root else set(".[]")  # `--fields` itself writes such keys.
+        names = {name.casefold() for name in self.children if name and unfit.isdisjoint(name)}
         if not len(self.children) == len(names) <= _MAX_KEYS:
             return None
         return Group(seen.item(name) for name, seen in self.children.items())
@@ -128,7 +186,7 @@ class _Seen:
                 return Item(name, type=_TYPES[kind], max=most)
             if kind is dict and (children := self.group()):
                 return Item(name, children, max=most)
-        return Item(name, type="JSON", max=most)
+        return Item(name, type=MIXED if kinds else "String", max=most)
 
 
 def _typed(values: Values, repository: Repository) -> Metadata | None:

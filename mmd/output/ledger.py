@@ -80,10 +80,8 @@ class Ledger:
         self._entries.closed_sizes = sizes
         self._save()
 
-    def marks_like(self, stream: str, mark: Mark) -> list[Mark]:
-        """Return each place where the records up to `mark` may now end, latest first."""
-        rewrites = self._entries.rewrites.get(stream, [])
-        return [*(other for other in rewrites if other.records == mark.records), mark]
+    def rewrites(self, stream: str) -> list[Mark]:
+        return self._entries.rewrites.get(stream, [])
 
     def note_rewrite(self, stream: str, mark: Mark) -> None:
         self._entries.rewrites.setdefault(stream, []).insert(0, mark)

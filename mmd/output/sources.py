@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from mmd.docset import Document, Group, Reader, Skeleton
-from mmd.docset.files import StrPath
+from mmd.docset.files import StrPath, paths_of
 from mmd.docset.merging import common_skeleton
-from mmd.docset.reader import Damage, OnDamage
+from mmd.docset.scanning import Damage, OnDamage
 from mmd.docset.shapes import BUILTIN_PREFIX, reserved_items
 from mmd.errors import UsageError
 from mmd.metadata import Metadata, Values
@@ -46,7 +45,7 @@ def read_records(
 def source_files(sources: Sources) -> list[Path]:
     """Return the files, each once. A folder stands for the DocSets in it."""
     files: dict[Path, Path] = {}
-    for source in map(Path, [sources] if isinstance(sources, str | os.PathLike) else sources):
+    for source in paths_of(sources):
         found = [source]
         if source.is_dir():
             visible = (path for path in source.iterdir() if not path.name.startswith("."))
@@ -58,7 +57,7 @@ def source_files(sources: Sources) -> list[Path]:
     return list(files.values())
 
 
-def tables_of(files: list[Path], on_damage: OnDamage | None = None) -> list[Table]:
+def tables_of(files: list[Path], on_damage: OnDamage) -> list[Table]:
     """Return one table for each type, and at least one."""
     lines = [path for path in files if format_of(path) is JSON_LINES]
     if lines and len(lines) < len(files):

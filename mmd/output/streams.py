@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import zlib
+from collections.abc import Sequence
 from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
@@ -41,9 +42,17 @@ class Stream:
 
     @classmethod
     def resume(
-        cls, path: Path, header_size: int, marks: list[Mark], closed_size: int | None, end: bytes
+        cls,
+        path: Path,
+        header_size: int,
+        mark: Mark,
+        closed_size: int | None,
+        *,
+        end: bytes = b"",
+        rewrites: Sequence[Mark] = (),
     ) -> Stream:
-        """Go on from the first of `marks` that the file has. Its lines close with `end`."""
+        """Go on from `mark`, or from where one of `rewrites` moved it. Lines close with `end`."""
+        marks = [*(other for other in rewrites if other.records == mark.records), mark]
         stream = cls(FileIO(path, "r+"), header_size, numbered=header_size > 0)
         size = stream._size()
         if closed_size is None or size <= closed_size:

@@ -8,6 +8,7 @@ from typing import Any
 
 from mmd.docset import Group, Item, Skeleton
 from mmd.docset.document import value_at
+from mmd.docset.skeleton import Steps
 from mmd.docset.unfolding import Node, unfold
 from mmd.errors import UnknownItem, UsageError
 from mmd.metadata import Values
@@ -52,7 +53,7 @@ def _why_absent(table: Table, path: str) -> UnknownItem | None:
 
 def _picked(table: Table, paths: list[str]) -> Table:
     """Each path becomes one top-level field, which is named by the path."""
-    columns: dict[str, list[tuple[Item, int | None]]] = {}
+    columns: dict[str, Steps] = {}
     top = Group()
     for path in paths:
         steps = table.skeleton.resolve(path)

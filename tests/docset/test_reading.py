@@ -62,6 +62,8 @@ def test_tags_come_from_the_header(tmp_path):
         lambda data: data.replace(b"\n", b"\r"),
         lambda data: data.replace(b"\n", b"  \n\n"),
         lambda data: b'<?xml version="1.0"?>\n<!-- saved -->\n' + data,
+        lambda data: data.replace(b"\n[A", b"\n  [A"),
+        bytes.rstrip,
         gzip.compress,
     ],
 )
@@ -88,8 +90,8 @@ def test_what_is_not_a_docset_is_named(tmp_path, data, message):
         docset.open(tmp_path / "a.docset")
 
 
-@pytest.mark.parametrize("kept", [3, 15, 30, len(LINES[1])])
-def test_a_torn_last_line_is_an_error_even_where_it_looks_whole(marriages, kept):
+@pytest.mark.parametrize("kept", [3, 4, 15, 30, LINES[1].index("[G"), len(LINES[1]) - 1])
+def test_a_torn_last_line_is_an_error(marriages, kept):
     data = marriages.read_bytes()
     marriages.write_bytes(data[: data.index(b"[A4]") + kept])
     read = []
@@ -106,6 +108,7 @@ def test_a_torn_last_line_is_an_error_even_where_it_looks_whole(marriages, kept)
         (b"[DMary", b"xE[DMary", "starts no item"),
         (b"[DMary", b"[ZMary", "starts no item"),
         (b"[DMary", b"[EMary", "BRIDE.TOWN breaks the rule 'max'"),
+        (b"[C[DMary", b"[C][DMary", r"BRIDE encloses its items, as in \[C\[D"),
         (b"Mary", b"M\xffry", "not UTF-8"),
         (b"Mary", b"M\\ary", "not an escape"),
         (b"[B05212008][C", b"[B05212008]][C[C", "brackets"),
@@ -150,3 +153,20 @@ def test_validate_gives_the_line_path_and_rule(marriages):
         (1, "MDATE", "format"),
         (3, "", "sequence"),
     ]
+
+
+def test_a_whole_last_line_without_its_end_is_read_with_a_warning(marriages, caplog):
+    marriages.write_bytes(marriages.read_bytes().rstrip())
+    with docset.append(marriages) as writer:
+        writer.write(FIRST)
+    assert f":{line_of(marriages, b'[A4') - 2}: the last line has no line end" in caplog.text
+    assert list(docset.open(marriages)) == [*ALL, FIRST]
+
+
+def test_a_second_docset_is_not_read_with_the_tags_of_the_first(marriages):
+    data = marriages.read_bytes()
+    marriages.write_bytes(data + data.replace(b"BRIDE", b"WITNESS"))
+    read = []
+    with pytest.raises(docset.DamagedDocSet, match="another DocSet starts here") as caught:
+        read.extend(docset.open(marriages))
+    assert (read, caught.value.line) == (ALL, data.count(b"\n") + 1)

@@ -6,7 +6,7 @@ from datetime import date
 
 import pytest
 
-from mmd import docset
+from mmd import UsageError, docset
 from tests.docset.marriages import FIRST, LINES, SECOND, SKELETON, with_item
 
 
@@ -240,3 +240,26 @@ def test_a_document_changes_only_by_writes_that_it_accepts(tmp_path):
     assert document == {"line": [{"tag": ["a", "B", "c"]}, {"tag": ["d"]}]}
     document["line[1].tag"] = None
     assert document["line.tag"] == ["d"]
+
+
+def test_keys_in_another_case_are_written_and_two_for_one_item_refused(marriages):
+    with docset.append(marriages) as writer:
+        writer.write({name.lower(): value for name, value in SECOND.items()})
+        with pytest.raises(docset.Violation, match="'max'"):
+            writer.write(SECOND | {"mdate": "05222008"})
+    assert body(marriages)[4:] == [LINES[1].replace("[A2]", "[A5]")]
+
+
+def test_a_skeleton_that_could_not_be_read_back_makes_no_file(tmp_path):
+    skeleton = docset.Skeleton("t", docset.Group([docset.Item("a.b")]))
+    with pytest.raises(docset.SkeletonError, match="cannot hold"):
+        docset.create(tmp_path / "a.docset", skeleton)
+    with pytest.raises(docset.SkeletonError, match="parse_skeleton"):
+        docset.create(tmp_path / "a.docset", SKELETON)
+    assert not list(tmp_path.iterdir())
+
+
+def test_merge_takes_one_source_and_writes_only_docsets(tmp_path, marriages):
+    assert docset.merge(str(marriages), tmp_path / "new" / "a.docset") == 4
+    with pytest.raises(UsageError, match="mmd export"):
+        docset.merge(marriages, tmp_path / "a.csv")

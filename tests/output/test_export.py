@@ -232,3 +232,31 @@ def test_an_export_harms_no_file(source, tmp_path):
     own = source if source.is_file() else source / "book.docset"
     with pytest.raises(mmd.UsageError, match="also an input"):
         mmd.export(own, own, overwrite=True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "rows"),
+    [
+        (['{"a":{"b":null,"c":[]}}', '{"a":{"b":"x"},"d":null}'], [{}, {"a.b": "x"}]),
+        (['{"a":NaN,"b":"\\ud83d"}', '{"a":1e999,"b":1}'], [{"b": "\ufffd"}, {"b": "1"}]),
+        (['{"a.b":"x","c[1]":2}'], [{"a.b": "x", "c[1]": "2"}]),
+    ],
+)
+def test_json_lines_from_other_programs(tmp_path, lines, rows):
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    assert csv_rows(*mmd.export(tmp_path / "a.jsonl", tmp_path / "a.csv")) == rows
+
+
+@pytest.mark.parametrize(
+    ("data", "message"), [(b"[1]\n", "not a JSON record"), ("{}".encode("utf-16"), "UTF-16")]
+)
+def test_json_lines_with_no_whole_line_is_not_taken_for_empty(tmp_path, data, message):
+    (tmp_path / "a.jsonl").write_bytes(data)
+    with pytest.raises(mmd.docset.DocSetError, match=message):
+        mmd.export(tmp_path / "a.jsonl", tmp_path / "a.csv")
+
+
+def test_null_keeps_its_place_in_a_list(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"a":[1,null,2]}')
+    (path,) = mmd.export(tmp_path / "a.jsonl", tmp_path / "a.docset")
+    assert list(mmd.docset.open(path)) == [{"a": [1, None, 2]}]
