@@ -13,6 +13,7 @@ import re
 import statistics
 import time
 from collections import Counter
+from html import unescape
 from pathlib import Path
 
 import mmd
@@ -34,7 +35,7 @@ def body_of(page, with_json_ld):
 
 
 def score(sites, with_json_ld, show):
-    right, asked, seconds, selected = Counter(), Counter(), [], 0
+    right, asked, seconds, selected, present = Counter(), Counter(), [], 0, 0
     for site, (first, second) in sites.items():
         page = mmd.Resource(body_of(first, with_json_ld), first["url"])
         start = time.process_time()
@@ -43,7 +44,11 @@ def score(sites, with_json_ld, show):
         repository = mmd.Repository({"learnt.yaml": learnt.text.encode()})
         selected += repository.select(second["url"]).name == "learnt"
         record = repository.extract(body_of(second, with_json_ld), second["url"], wrapper="learnt")
+        source = unescape(body_of(second, with_json_ld).decode(errors="replace"))
+        letters = plain(source) + plain(re.sub(r"<[^>]*>", "", source))
         for name, expected in second["values"].items():
+            items = expected if isinstance(expected, list) else [expected]
+            present += all(item in letters for item in plain(items))
             got = record.to_dict().get(name)
             asked[name] += 1
             right[name] += plain(got) == plain(expected)
@@ -55,6 +60,7 @@ def score(sites, with_json_ld, show):
     fields = ", ".join(f"{name} {right[name]}/{asked[name]}" for name in asked)
     print(
         f"{right.total() / asked.total():.1%} of {asked.total()} fields ({fields}); "
+        f"page 2 holds the letters of {present / asked.total():.1%}; "
         f"selector takes page 2 on {selected}/{len(sites)}; "
         f"CPU s a wrapper: median {statistics.median(seconds):.2f}, most {max(seconds):.2f}"
     )

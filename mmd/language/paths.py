@@ -30,6 +30,7 @@ _PAGE_SCAN = re.compile(r"(?<![\w.)\]*])//|\.\.//|\b(?:following|preceding)::")
 MAX_NESTED_SCANS = 2
 MAX_DESCENTS = 3
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*\"""")
+_NEXT_SIBLING = re.compile(r"following-sibling::\*\[(?=[^\[\]]* and \(position\(\) = 1\)\])")
 _NODE_TESTS = ("text", "node", "comment", "processing-instruction")
 _FUNCTIONS = frozenset(
     "last position count id local-name namespace-uri name string concat starts-with contains "
@@ -110,6 +111,8 @@ def css_to_xpath(css: str, xml: bool = False, without_self: bool = False) -> str
         xpath = (GenericTranslator if xml else HTMLTranslator)().css_to_xpath(css, axis)
     except (SelectorError, RecursionError) as error:
         raise ValueError(str(error)) from None
+    # `a + b` asks for one sibling; said this way, the others are not all tested.
+    xpath = _NEXT_SIBLING.sub("following-sibling::*[1][", xpath)
     # `:scope` is the context itself; said this way, it costs no walk of the subtree.
     return xpath.replace(f"{axis}*[position() = 1]", "self::*")
 

@@ -244,3 +244,9 @@ def test_two_records_of_a_real_page_give_all(corpus, name, item, fields):
     records = read(by_hand, body)["items"]
     assert len(records) >= 10
     assert read(taught(body, {"items": records[:2]}), body)["items"] == records
+
+
+def test_a_list_that_is_found_only_by_chance_is_not_kept():
+    values = {"home": "Home", "names": ["Dune", "Beloved", "Middlemarch", "Persuasion"]}
+    learnt = learn([(mmd.Resource(CARDS, URL), values)], "part")
+    assert learnt.records == [{"home": "Home"}]

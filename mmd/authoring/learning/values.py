@@ -18,6 +18,7 @@ from mmd.extraction import nodes
 from mmd.extraction.default.values import comparable
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
+_MIN_RECALL = 0.3  # A rule that gives less of a list has found it by chance.
 _MAX_PLACES = 14
 _BATCH = 60
 _MAX_TRIED = 900
@@ -66,6 +67,8 @@ class ValueLearner:
         if not ranked:
             return None
         best = self._completed(ranked[0], ranked)
+        if self._blank.many and best.recall < _MIN_RECALL:
+            return None
         places = [best.proposal.place]
         if fallbacks:
             best, places = self._with_fallbacks(best, ranked)
