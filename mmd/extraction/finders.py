@@ -76,8 +76,10 @@ def _xpath(xpath: str, rule: Rule, on_xml: Callable[[], str] | None = None) -> F
     def _evaluate(context: Item, run: Run, variables: dict[str, Any]) -> Any:
         if isinstance(context, html.Node):
             return on_html(context, **variables)
+        if xpath == ".":  # lxml has no node for an XML document to give back.
+            return [context]
         if isinstance(context, (str, Json)):
-            return [context] if xpath == "." else []
+            return []
         return run.resource.xml.evaluate(on_xml() if on_xml else xpath, context, **variables)
 
     return find

@@ -250,3 +250,15 @@ def test_a_list_that_is_found_only_by_chance_is_not_kept():
     values = {"home": "Home", "names": ["Dune", "Beloved", "Middlemarch", "Persuasion"]}
     learnt = learn([(mmd.Resource(CARDS, URL), values)], "part")
     assert learnt.records == [{"home": "Home"}]
+
+
+@each_syntax
+def test_records_inside_a_record_of_an_xml_page(syntax):
+    items = "".join(f"<item><n>{name}</n></item>" for name in ("Dune", "Emma", "Kim"))
+    page = f'<?xml version="1.0"?><feed><by>Ann</by>{items}</feed>'
+    text = taught(page, {"feed": {"by": "Ann", "items": [{"n": "Dune"}, {"n": "Emma"}]}}, syntax)
+    assert read(text, page)["feed"]["items"][2] == {"n": "Kim"}
+
+
+def test_a_name_near_an_inherited_one_gives_no_warning():
+    assert len(read(taught(CARDS, {"titles": ["Dune", "Emma"]}), CARDS)["titles"]) == 4

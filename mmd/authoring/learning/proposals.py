@@ -112,9 +112,13 @@ def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
         lines = html.lines_of(place.element) if is_shown and place.element else whole
         yield from _splits(text, lines)
     before, after = whole[: match.start()], whole[match.end() :]
+    if place.element is not None and place.element.tag == "script":
+        # Scripts are long, so only a pattern that cannot run far will do: a name, then a literal.
+        if re.search(r"\w\W{1,6}\Z", before[-8:]) and after[:1] in (*"\"',;}",):
+            yield _Cut(2.8 + 2.5 * blank.many, f"{_left(before)[0][0]}([^{after[0]}]+)")
+        return
     # In a long text the value is more likely mentioned than stated.
-    is_code = place.element is not None and place.element.tag == "script"
-    cost = 1.2 + lumped + 2.5 * blank.many + (1 if is_code else min(len(before + after) / 50, 4))
+    cost = 1.2 + lumped + 2.5 * blank.many + min(len(before + after) / 50, 4)
     body = r"(\d[\d.,]*)" if blank.type in ("Integer", "Float") else "(.+?)"
     if blank.many and not after and len(before) < 6:
         # A bullet or a number. An item without one must not be lost.
@@ -139,7 +143,7 @@ def _splits(text: str, lines: str) -> Iterator[_Cut]:
         around = lines[max(match.start() - 3, 0) : match.start()] + lines[match.end() :][:3]
         for separator in dict.fromkeys(re.findall(r"[\n,;|·•/]", around)):
             yield _Cut(
-                2.8, options=(("split", r"\n" if separator == "\n" else _escaped(separator)),)
+                3.6, options=(("split", r"\n" if separator == "\n" else _escaped(separator)),)
             )
 
 

@@ -15,7 +15,7 @@ from mmd.authoring.learning.proposals import MARGINS
 from mmd.authoring.learning.records import item_scenes, learn_field
 from mmd.authoring.learning.samples import Pick, read_record
 from mmd.authoring.learning.wrappers import LearntWrapper, checked, draft_for, draft_type, scene_of
-from mmd.errors import MmdError
+from mmd.errors import MmdError, nearest
 from mmd.extraction import embedded, html
 from mmd.extraction.resource import Resource
 from mmd.language import Field
@@ -45,7 +45,8 @@ def suggest(page: Resource, name: str, syntax: str = "yaml") -> LearntWrapper:
     fields = [
         field
         for field_name, taught in read_record(values).items()
-        if (field := _field(field_name, taught, scene, inherited.get(field_name)))
+        if (field_name in inherited or not nearest(field_name, inherited, 0.85))
+        and (field := _field(field_name, taught, scene, inherited.get(field_name)))
     ]
     draft = draft_for(name, [page], fields)
     draft = draft if base == "document" else replace(draft, extends=base)

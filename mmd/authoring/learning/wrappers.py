@@ -21,7 +21,7 @@ from mmd.authoring.learning.samples import (
     wanted_form,
 )
 from mmd.authoring.learning.selector import selector_for
-from mmd.errors import NotLearnt, UsageError
+from mmd.errors import NotLearnt, UsageError, nearest
 from mmd.extraction.plan import Plan
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt, Run, document_of
@@ -107,6 +107,14 @@ def draft_for(name: str, pages: Sequence[Resource], fields: Sequence[FieldDraft]
         raise UsageError(f"'{name}' cannot be a name: a letter, then letters, digits, '_' or '-'")
     urls = tuple(dict.fromkeys(page.url for page in pages if page.url.startswith("http")))
     base = "document" if all(map(_fits_document, fields)) else "metadata"
+    # A name that is nearly an inherited one is taken for a slip, unless it has a type.
+    fields = [
+        replace(field, type="String")
+        if nearest(field.name, _DOCUMENT_TYPES, 0.85) not in (None, field.name)
+        and not (field.type or field.fields)
+        else field
+        for field in fields
+    ]
     return WrapperDraft(name, base, selector_for(pages), urls[:3], tuple(fields))
 
 
