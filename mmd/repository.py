@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -21,7 +20,7 @@ from mmd.language import LoadWarning, Scope, SourceFile, Wrapper, read_files
 from mmd.language.base import load_base
 from mmd.metadata import Metadata, Shape, Values
 from mmd.selection import Match, Registry
-from mmd.semantics import Actions, Page, arun_script, run_script
+from mmd.semantics import Actions, Page, arun_script, linking, run_script
 
 if TYPE_CHECKING:
     from mmd.extraction.direct import RootTags
@@ -99,6 +98,8 @@ class Repository:
     @cached_property
     def fingerprint(self) -> str:
         """Changes when any wrapper file does."""
+        import hashlib
+
         own, builtin, *_ = self._arguments
         contents = [*own.values(), *(file.data for file in self._base_files if builtin)]
         return hashlib.sha256(b"\0".join(sorted(contents))).hexdigest()
@@ -143,6 +144,14 @@ class Repository:
     def canonical(self, url: str) -> str:
         """Return `url` after the `filter_location` of the wrapper that it selects."""
         return self._registry.canonical(urls.normalize(url))
+
+    def lookup_urls(self, record: Metadata) -> list[str]:
+        """Return searches for `record` in the sources that its wrapper has a `link_with` for."""
+        return linking.lookup_urls(self[record["_wrapper"]], record)
+
+    def are_linked(self, one: Metadata, other: Metadata) -> bool:
+        """Tell whether two pages' records are of one thing, by their wrappers' `link_with`."""
+        return linking.are_linked((self[one["_wrapper"]], one), (self[other["_wrapper"]], other))
 
     def extract(
         self,
@@ -202,7 +211,7 @@ class Repository:
         is_hidden = wrapper.builtin and wrapper.name in self._own
         name = BUILTIN_PREFIX + wrapper.name if is_hidden else wrapper.name
         record = shape.record({"_wrapper": name, "_type": shape.type_name, **fields})
-        if wrapper.declaration.location_filter or wrapper.alternative_hosts:
+        if wrapper.location_filter or wrapper.alternative_hosts:
             _note_locations(record, wrapper, resource)
         is_shell = shells.check(resource, wrapper, fields, missing)
         if resource.warnings:

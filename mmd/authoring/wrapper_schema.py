@@ -85,6 +85,8 @@ def _structures(kind: str) -> dict[str, Schema]:
         "example_url": texts,
         "filter_location": _one_or_list({"anyOf": [hosts, _ref("op")]}),
         "generics": _named("generic_type_var"),
+        "link_with": _named("link_with"),
+        "url_generator": _named("url_generator"),
         "mixins": texts,
         "actions": actions,
         "before_actions": actions,

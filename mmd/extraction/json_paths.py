@@ -48,6 +48,8 @@ def _walk(values: list[Any], keys: list[Any]) -> list[Any]:
     for key in keys:
         if isinstance(key, int):
             values = [item for value in values for item in flattened([value])[key : key + 1]]
+        elif len(values) == 1 and type(only := values[0]) is dict:
+            values = [only[key]] if key in only else []
         else:
             values = [item[key] for item in flattened(values) if type(item) is dict and key in item]
     return values

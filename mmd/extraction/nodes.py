@@ -37,9 +37,9 @@ def text_of(item: Item) -> str:
     """Return the text as a reader sees it. JSON strings are data, and keep their line breaks."""
     if type(item) is str:
         return " ".join(item.split())
-    if isinstance(item, html.Node):
-        return html.text_of(item)
-    return lines_of(item) if type(item) is Json else " ".join(lines_of(item).split())
+    if type(item) is Json:
+        return _json_text(item.value)
+    return html.text_of(item) if isinstance(item, html.Node) else " ".join(lines_of(item).split())
 
 
 def lines_of(item: Item) -> str:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from mmd import urls
-from mmd.errors import InvalidURL, did_you_mean
+from mmd.errors import did_you_mean
 from mmd.language.field_parsers import read_field_parser
 from mmd.language.grammar import FIELD_TAGS, SCRIPT_TAGS
-from mmd.language.model import FieldDeclaration, Param, Selector, WrapperDeclaration
+from mmd.language.model import FieldDeclaration, WrapperDeclaration
 from mmd.language.ops import read_ops
 from mmd.language.rules import read_rules, read_variables
 from mmd.language.scripts import read_script
+from mmd.language.selectors import read_selector
 from mmd.language.source import Tag
 from mmd.metadata import SCALAR_TYPES, canonical_type
 
@@ -97,48 +97,3 @@ def _scalar_type(tag: Tag) -> str:
         hint = did_you_mean(written, SCALAR_TYPES) or f"The types are {', '.join(SCALAR_TYPES)}."
         raise tag.error(f"'{written}' is not a scalar type", written, hint)
     return canonical_type(written) or ""
-
-
-def read_selector(tag: Tag) -> Selector:
-    regex = next(filter(tag.get, ("url_regex", "url_regex_fragment")), None)
-
-    def listed(name: str) -> tuple[str, ...]:
-        texts = [tag.get(name), *(child.text for child in tag.all(name))]
-        return tuple(text.strip().lower().lstrip(".") for text in texts if text.strip())
-
-    return Selector(
-        tag.position,
-        url_stripped=_url(tag, "url_stripped"),
-        url_path_tree=_url(tag, "url_path_tree"),
-        url_regex=tag.pattern(regex) if regex else None,
-        anywhere=regex == "url_regex_fragment" or tag.file.is_2010,
-        domain=_url(tag, "domain").split("/")[2] if tag.get("domain").strip() else "",
-        params=tuple(
-            Param(param.need("name"), *map(param.attributes.get, ("value", "value_is_not")))
-            for param in tag.all("param")
-        ),
-        suffixes=listed("suffix"),
-        mime_types=listed("mime_type"),
-        contains=tag.get("contains"),
-        reselects=tag.get("meta_metadata_name"),
-        field_values=tuple((field.need("name"), field.need("value")) for field in tag.all("field")),
-        name=tag.get("name"),
-        pref_name=tag.get("pref_name"),
-        default_pref=tag.get("default_pref"),
-    )
-
-
-def _url(tag: Tag, attribute: str) -> str:
-    written = tag.get(attribute).strip()
-    if not written:
-        return ""
-    try:
-        url = urls.normalize(written if "://" in written else f"http://{written}")
-    except InvalidURL:
-        raise tag.error(f"'{attribute}' is not a URL or host: '{written}'", written) from None
-    host = url.split("/")[2].removeprefix("www.")
-    in_any_country = attribute == "domain" and host.partition(".")[2] == "*"
-    if "*" in (host[:-1] if in_any_country else host):
-        hint = "'domain' takes a site with all its subdomains; url_regex says more."
-        raise tag.error("a host cannot hold '*'", written, hint)
-    return url

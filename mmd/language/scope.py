@@ -7,11 +7,12 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from mmd.language.checks import check_wrapper
-from mmd.language.declarations import read_selector, read_wrapper
+from mmd.language.declarations import read_wrapper
 from mmd.language.fields import Field, Layer
 from mmd.language.files import parse
 from mmd.language.model import Selector, WrapperDeclaration
 from mmd.language.outlines import Outline
+from mmd.language.selectors import read_selector
 from mmd.language.settings import Settings
 from mmd.language.shapes import Shapes
 from mmd.language.source import LoadWarning, SourceFile, Tag

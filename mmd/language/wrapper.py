@@ -12,6 +12,7 @@ from mmd.errors import Position
 from mmd.language.fields import Field, Fields, Level, merged_variables
 from mmd.language.grammar import SCRIPT_TAGS
 from mmd.language.model import (
+    Op,
     Selector,
     Statement,
     Variable,
@@ -94,10 +95,20 @@ class Wrapper:
 
     @cached_property
     def selectors(self) -> tuple[Selector, ...]:
-        if not self.declaration.selectors and self.parent and self.parent.name == self.name:
-            # Extending one's own name refines the built-in wrapper, for the same pages.
-            return self.parent.selectors
+        if not self.declaration.selectors and self._refined:
+            return self._refined.selectors
         return self.scope.selectors_of(self)
+
+    @cached_property
+    def location_filter(self) -> tuple[Op, ...]:
+        if self._refined and not any(self.declaration.tag.all("filter_location")):
+            return self._refined.location_filter
+        return self.declaration.location_filter
+
+    @property
+    def _refined(self) -> Wrapper | None:
+        """Extending one's own name refines the built-in wrapper, for the same pages."""
+        return self.parent if self.parent and self.parent.name == self.name else None
 
     @property
     def example_urls(self) -> list[str]:

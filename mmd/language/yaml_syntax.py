@@ -197,6 +197,8 @@ WRAPPER_KEYS: dict[str, Reader] = {
     "variables": FIELD_KEYS["variables"],
     "filter_location": _inside("filter_location", _each(_location_op)),
     "generics": _named("generic_type_var", "name", "arg"),
+    "link_with": _named("link_with", "name", "by_id"),
+    "url_generator": _named("url_generator", "engine", "use_id"),
     "mixins": _texts("mixins"),
     "actions": _inside("semantic_actions", read_actions),
     "before_actions": _inside("before_semantic_actions", read_actions),

@@ -124,6 +124,8 @@ def _written(text: str, locale: str) -> DateValue:
     if clock is None or not isinstance(day, date):
         return day
     hour, minute, second, fraction, half, zone, sign, zone_hours, zone_minutes = clock.groups("")
+    if sign == "-" and not (second or zone) and clock[0][0] != "T" and clock[0].count(":") == 2:
+        raise ConversionError("it may be a span of hours or a time with a zone; set a format")
     hours = int(hour) % 12 + (12 if half.lower() == "p" else 0) if half else int(hour)
     offset = None
     if sign:

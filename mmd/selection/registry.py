@@ -45,14 +45,14 @@ class Registry:
         if not self._may_filter(url[: url.find("/", 8) + 1]):
             return url
         wrapper = self.best(url)
-        if not (wrapper and (ops := wrapper.declaration.location_filter)):
+        if not (wrapper and (ops := wrapper.location_filter)):
             return url
         return urls.resolve(url, apply_ops(ops, url) or url) or url
 
     def _has_location_filter(self, root_url: str) -> bool:
         host = split(root_url)[0]
         wrappers = (wrapper for index in self._indexes for wrapper in index.wrappers_for_host(host))
-        return any(wrapper.declaration.location_filter for wrapper in wrappers)
+        return any(wrapper.location_filter for wrapper in wrappers)
 
 
 def _holds(selector: Selector, url: str, mime_type: str | None, head: str) -> bool:
@@ -63,6 +63,8 @@ def _holds(selector: Selector, url: str, mime_type: str | None, head: str) -> bo
         and selector.mime_types
         and not {*selector.mime_types} & {*mime_type_names(mime_type)}
     ):
+        return False
+    if ":" in selector.domain and split(f"http://{selector.domain}")[1] not in ("", split(url)[1]):
         return False
     if not selector.params:
         return True

@@ -9,11 +9,12 @@ from mmd.errors import PageError, UsageError
 from mmd.extraction.conversion import fit, fit_field
 from mmd.language import Condition, Statement
 from mmd.language.field_parsers import parse_bibtex
+from mmd.language.ops import check_growth
 from mmd.language.source import is_true
 from mmd.metadata import Metadata
 from mmd.semantics.page import Page
 
-MAX_STEPS = 5_000_000
+MAX_STEPS = 200_000  # And one more for each byte of the page.
 PRESET_VARIABLES: dict[str, Callable[[Page], Any]] = {
     "metadata": lambda page: page.record,
     "true": lambda page: True,
@@ -49,6 +50,7 @@ class Interpreter:
         self._page = page
         self._is_bridged = is_bridged
         self._steps = 0
+        self._most_steps = MAX_STEPS + len(page.resource.body)
         self._candidates: dict[int, list[tuple[Statement, Call]]] = defaultdict(list)
         self._variables = {name: get(page) for name, get in PRESET_VARIABLES.items()}
         self._variables |= page.variables
@@ -63,8 +65,8 @@ class Interpreter:
 
     def _block(self, statements: Iterable[Statement]) -> Script:
         self._steps += 1
-        if self._steps > MAX_STEPS:
-            raise PageError("script too long", f"the script ran past {MAX_STEPS:,} steps")
+        if self._steps > self._most_steps:
+            raise PageError("script too long", f"the script ran past {self._most_steps:,} steps")
         for statement in statements:
             kind = statement.kind
             try:
@@ -169,6 +171,7 @@ class Interpreter:
         resource = self._page.resource
         known = len(resource.warnings)
         if (fitted := fit_field(value, record._shape.fields[name], resource)) is not None:
+            check_growth(len(repr(fitted)), len(resource.body), f"the script's '{name}'")
             record._values[name] = fitted
         for warning in resource.warnings[known:]:
             self._page.warn(warning)

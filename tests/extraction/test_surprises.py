@@ -94,8 +94,11 @@ def test_a_list_of_records_never_holds_its_own_context(css):
 
 @pytest.mark.parametrize(
     "css",
-    ["b", "div b", "div > b", "p + p", ".a .a", "*", "p, div b", "[t='x, y'] b", "p b::attr(t)"]
-    + ["p:last-child", "p:nth-child(2) b", "div:not(.a) b", "p:last-of-type > b:not([t='1'])"],
+    [
+        *("b", "div b", "div > b", "p + p", ".a .a", "*", "p, div b", "[t='x, y'] b"),
+        *("p b::attr(t)", "p:last-child", "p:nth-child(2) b", "div:not(.a) b"),
+        "p:last-of-type > b:not([t='1'])",
+    ],
 )
 @pytest.mark.parametrize("without_self", [False, True])
 def test_nested_css_gives_what_parsel_would(css, without_self):
@@ -192,3 +195,16 @@ def test_a_regex_that_is_slow_on_every_item_fails_the_page(field, monkeypatch):
     monkeypatch.setattr(run, "SECONDS_A_MEGABYTE", 0)
     with pytest.raises(PageError, match="the rules ran past"):
         extract(f"a: {field}", f"<p>{'a' * 19}!" * 20_000)
+
+
+@pytest.mark.parametrize("action", ["add_mixin: metadata", "{set_field: all, value: metadata}"])
+def test_a_script_cannot_double_its_record_without_end(action):
+    fields = "fields: {items: {each: p}, all: {type: JSON}, more: {type: JSON}}"
+    body = f"[{action}, {{set_field: more, value: metadata}}]"
+    with pytest.raises(PageError, match="makes a text"):
+        read(f"{fields}\nactions: [{{for_each: items, as: item, do: {body}}}]", "<p>x" * 60)
+
+
+def test_a_span_of_hours_is_no_time_zone():
+    record = extract("d: {css: p, type: Date}", "<p>26 Oct 2010 10:00-11:00")
+    assert list(record) == ["_warnings"]
