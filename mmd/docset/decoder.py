@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from copy import copy
-from itertools import chain, islice, repeat
-from operator import indexOf
+from itertools import islice
+from operator import length_hint
 from typing import Any
 
 from mmd.docset.rules import Occurrences
@@ -14,7 +14,7 @@ from mmd.docset.skeleton import MAX_DEPTH, SEQUENCE_TAG, Group, Item, Skeleton
 from mmd.metadata import Values
 
 _TEXT, _VALUE, _LIST, _COMPLEX, _COMPLEX_LIST, _TWO_CHARACTERS = range(6)
-_LONG_LIST = 12
+_LONG_LIST, _RUN_LENGTH = 12, 500
 _SEQUENCE = re.compile(rf"[ \t]*\[{SEQUENCE_TAG}([0-9]{{1,18}})\]").match
 _SPLIT_AT_ESCAPES = re.compile(r"\\(.?)").split
 # While a line is split, another character stands in for each escaped `]`. A control code keeps the
@@ -99,8 +99,8 @@ class Decoder:
                     elif kind == _LIST:
                         listed = current[name]
                         listed.append(how(content) if how else content)
-                        if len(listed) == _LONG_LIST:
-                            run = _take_run(rest, opening)
+                        if len(listed) % _RUN_LENGTH == _LONG_LIST:
+                            run = _take_run(tokens, rest, opening)
                             listed += map(how, run) if how else run
                         break
                     elif kind == _COMPLEX_LIST:
@@ -122,11 +122,18 @@ class Decoder:
         return int(numbered[1]), values
 
 
-def _take_run(tokens: Iterator[str], opening: str) -> Iterator[str]:
-    """Yield the texts of the next tokens that start with `opening`, with no loop in Python."""
-    ahead = map(str.startswith, copy(tokens), repeat(opening))
-    length = indexOf(chain(ahead, [False]), False)
-    return map(str.removeprefix, islice(tokens, length), repeat(opening))
+def _take_run(tokens: list[str], rest: Iterator[str], opening: str) -> list[str]:
+    """Take the next texts of a long list from `rest` at once, or else take none."""
+    start = len(tokens) - length_hint(rest)
+    limit = min(len(tokens), start + _RUN_LENGTH - 1)
+    end = bisect_left(tokens, True, start, limit, key=lambda token: not token.startswith(opening))
+    joined = "]".join(["", *tokens[start:end]])
+    texts = joined.split(f"]{opening}")[1:]
+    # The search may have leapt into another list, or a text may hold a bracket.
+    if not len(texts) == joined.count("]") == end - start:
+        return []
+    next(islice(rest, len(texts), len(texts)), None)
+    return texts
 
 
 def _tokens(line: str) -> tuple[list[str], int]:

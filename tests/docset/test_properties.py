@@ -119,3 +119,16 @@ def test_random_damage_raises_only_our_errors(tmp_path, name):
             except docset.DocSetError:
                 errors += 1
     assert errors > 80
+
+
+@pytest.mark.parametrize("word", ["tea", "x][Cy"])
+def test_long_lists_of_one_item_stay_apart(tmp_path, word):
+    row = Shape("row", lambda: [FieldShape("words", "String", many=True)])
+    table = Shape("table", lambda: [FieldShape("rows", shape=row, many=True)])
+    sizes = [11, 12, 13, 40, 3, 511, 512, 513, 1, 1200, 14]
+    values = {"rows": [{"words": [f"{word}{n}" for n in range(size)]} for size in sizes]}
+    skeleton = docset.skeleton_of(table)
+    skeleton["rows.words"].tag = "C"
+    with docset.create(tmp_path / "a.docset", skeleton) as writer:
+        writer.write(values)
+    assert list(docset.open(writer.path)) == [values]
