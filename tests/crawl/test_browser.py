@@ -1,7 +1,10 @@
 """Real Chromium. Every address that a page names here is a server that its test has started."""
 
 import json
+import shutil
 import socket
+import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -166,11 +169,14 @@ def ways_out(port):
       quietly(() => navigator.serviceWorker.register("/sw.js"));
       quietly(() => open(url));
       quietly(() => import(url));
-      const peer = new RTCPeerConnection({{iceServers: [
-        {{urls: "stun:127.0.0.1:{port}"}},
-        {{urls: "turn:127.0.0.1:{port}?transport=tcp", username: "u", credential: "c"}}]}});
-      peer.createDataChannel("c");
-      await peer.setLocalDescription();
+      for (const realm of [window, document.body.appendChild(document.createElement("iframe")).contentWindow])
+        quietly(() => {{
+          const peer = new realm.RTCPeerConnection({{iceServers: [
+            {{urls: "stun:127.0.0.1:{port}"}},
+            {{urls: "turn:127.0.0.1:{port}?transport=tcp", username: "u", credential: "c"}}]}});
+          peer.createDataChannel("c");
+          peer.setLocalDescription();
+        }});
       await get(url);
       await get("http://localhost:{port}/");
       await get("/bounce");
@@ -203,6 +209,26 @@ def test_a_page_reaches_no_private_address_by_any_means(render, serve, how):
             listener.setblocking(False)
             with pytest.raises(BlockingIOError):
                 listen()
+
+
+@needs_chromium
+def test_the_browser_sends_not_one_packet_of_its_own():
+    """The test above, in a network namespace whose default route is a dead end that counts."""
+    script = """
+      { ip link set lo up && (ip link add out type dummy || ip link add out type veth peer name end) &&
+        ip link set out arp off addrgenmode none && ip addr add 192.0.2.2/24 dev out &&
+        ip link set out up && ip route add default dev out; } || exit 77
+      ip link set end addrgenmode none up
+      "$@" >&2 && ip -json -stats link show out"""
+    if not shutil.which("unshare") or subprocess.run(["unshare", "-n", "true"]).returncode:
+        pytest.skip("no network namespace can be made here")
+    test = f"{__file__}::test_a_page_reaches_no_private_address_by_any_means[visit]"
+    command = ["unshare", "-n", "sh", "-c", script, "-", sys.executable, "-m", "pytest", test]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode == 77:
+        pytest.skip("no network interface can be made here")
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)[0]["stats64"]["tx"]["packets"] == 0
 
 
 @needs_chromium

@@ -29,7 +29,10 @@ _FLAGS = [
     # No name has an address, nor has an IP address. So whatever is not handed to us (WebSockets,
     # pop-ups, shared workers, preconnects, the browser's own calls home) reaches nothing.
     "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
+    # A failure must be the proxy's: after a failed look-up, Chromium would test public DNS servers.
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
+    "--block-new-web-contents",
     "--disable-quic",
     # WebRTC's UDP needs no look-up. Chrome reads the first switch, its headless shell the second.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

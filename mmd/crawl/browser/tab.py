@@ -20,6 +20,9 @@ _QUIET = 0.3  # With no request, change or short timer for this long, a page is 
 _PATIENCE = 5.0  # One that never rests, as with a clock on it, is read this long after loading.
 _WATCHER = """
 (() => {
+  // Even with its UDP off, WebRTC would join the local network's multicast DNS.
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
   let changes = 0;
   new MutationObserver(() => changes++).observe(
     document, {subtree: true, childList: true, characterData: true});
