@@ -54,6 +54,8 @@ CARDS = cards(
         ("<p class='stars {}'></p>", "Three", "Three", "Five", "Five"),
         ("<p class=by>{}<a>follow</a></p>", "Frank", "Frank", "Jane", "Jane"),
         ("<p class=views>{} views</p>", "1,204", 1204, "17", 17),
+        ("<i title=x></i><i title='Seen {} times'></i>", "1,204", 1204, "17", 17),
+        ("<ul><li><b>Year:</b> 1965<li><b>By:</b> {}</ul>", "Frank", "Frank", "Jane", "Jane"),
         ("<b class=cost>${}</b>", "9.50", 9.5, "1,200.25", 1200.25),
         ("<p class=day>{}</p>", "May 4, 2021", "2021-05-04", "June 9, 1999", "1999-06-09"),
         ("<b class=zip>{}</b>", "02134", "02134", "00501", "00501"),

@@ -73,6 +73,9 @@ def place_rules(
         extra += 0.2 if words_of(attribute) & words_of(name) else 1.2
     if attribute.startswith("data-"):
         yield RuleDraft(css=f"[{attribute}]::attr({attribute})"), 1.6 + extra
+    label = re.match(r"[^\W\d]{3,}(?=:? )", place.text) if attribute and not place.whole else None
+    if label and label[0] not in text:
+        yield RuleDraft(css=f"[{attribute}^='{label[0]}']::attr({attribute})"), 1.2 + extra
     for rule, cost in element_rules(scene, element, name, text, many):
         if attribute:
             rule = with_suffix(rule, f"::attr({attribute})", f"/@{attribute}")

@@ -156,10 +156,12 @@ def locate(sample: Sample, scalar_type: str, scene: Scene) -> list[Place]:
         return list(dict.fromkeys([*scene.links_to(sample.text), *places]))
     if scalar_type in ("Integer", "Float", "Date"):
         form = wanted_form(sample.text, scalar_type, scene.resource)
-        hint = form[:4] if scalar_type == "Date" else form.lstrip("-")[0]
-        spelt = scene.where(
-            hint, lambda text: wanted_form(text, scalar_type, scene.resource) == form
-        )
+
+        def fits(text: str) -> bool:
+            return wanted_form(text, scalar_type, scene.resource) == form
+
+        digits = form[:4] if scalar_type == "Date" else key_of(form)
+        spelt = scene.where(digits, fits) or scene.where(digits[:1], fits)  # As in 1.2k.
         known = {place._replace(whole=False) for place in places}
         return [*places, *(p for place in spelt if (p := place._replace(whole=False)) not in known)]
     return places

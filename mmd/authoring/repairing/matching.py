@@ -1,7 +1,7 @@
 """Finds the elements of a redesigned page that stand for given elements of the old page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import log, sqrt
 from statistics import median
@@ -54,7 +54,8 @@ class Matcher:
         wording = {piece for piece in {*pieces_of(old)} & {*pieces_of(new)} if len(piece) > 2}
         # A page that shares no wording with a full one is not of the same site.
         self.is_related = bool(wording) or len(old.reading.pieces) < 20
-        portraits = Portraits(old, wording, {}), Portraits(new, wording, former_names(old, new))
+        self.former_names = former_names(old, new)
+        portraits = Portraits(old, wording, {}), Portraits(new, wording, self.former_names)
         before, after = (
             Counter(trait for traits in each.traits.values() for trait in traits)
             for each in portraits
@@ -128,10 +129,10 @@ class Role:
         sampled = {best, *filter(self.leads_back, spread(in_order, 2 * _CHECKED))}
         return [Place(element, self._attribute) for element in in_order if element in sampled]
 
-    def fits(self, elements: Collection[html.Element]) -> bool:
-        """Do nearly all of these elements have the role?"""
-        sampled = spread(list(elements), _CHECKED)
-        return sum(map(self.leads_back, sampled)) >= 0.75 * len(sampled)
+    def share_of(self, elements: Sequence[html.Element]) -> float:
+        """Return the share of these elements that have the role."""
+        sampled = spread(elements, 3 * _CHECKED)
+        return sum(map(self.leads_back, sampled)) / len(sampled) if sampled else 0.0
 
     def is_shaped_like(self, items: Sequence[html.Element]) -> bool:
         """Could these be the list's items? Its headings are shorter, and its groups hold items."""

@@ -11,7 +11,7 @@ from mmd.authoring.learning.trials import find_items
 from mmd.extraction import html
 from mmd.extraction.plan import Plan
 from mmd.extraction.run import Attempt, Run
-from mmd.language import Wrapper
+from mmd.language import Field, Pattern, Wrapper
 
 Path = tuple[str, ...]
 
@@ -42,6 +42,12 @@ class Observation:
         attempts = self.attempts.get(path, [])
         return [a for a in attempts if (a.values if a.field.scalar_type else a.found)]
 
+    def field(self, path: Path) -> Field:
+        return self.attempts[path][0].field
+
+    def texts(self, path: Path) -> list[str]:
+        return [text for attempt in self.successes(path) for text in attempt.texts]
+
     def contexts(self, path: Path) -> list[Any]:
         """The nodes that the field's rules started from."""
         contexts = (attempt.context for attempt in self.attempts.get(path, []))
@@ -49,18 +55,22 @@ class Observation:
 
     def source(self, path: Path) -> Source:
         successes = self.successes(path)
-        sources = [self._source(a) for a in successes if a.rule == successes[0].rule]
+        rule = RuleDraft.of(successes[0].rule) if successes else RuleDraft()
+        contexts = [a.context for a in successes if a.rule == successes[0].rule]
+        return self.source_by(rule, self.field(path), contexts) if successes else Source([])
+
+    def source_by(self, rule: RuleDraft, field: Field, contexts: list[Any]) -> Source:
+        sources = [self._source(rule, field, context) for context in contexts]
         elements = [element for source in sources for element in source.elements]
         return sources[0]._replace(elements=elements) if sources else Source([])
 
-    def _source(self, attempt: Attempt) -> Source:
-        rule, field = RuleDraft.of(attempt.rule), attempt.field
+    def _source(self, rule: RuleDraft, field: Field, context: Any) -> Source:
         if rule.schema or rule.json_path or not (rule.css or rule.xpath):
             return Source([])
         ending = _ENDING.search(rule.css or rule.xpath)
         attribute = (ending["css"] or ending["xpath"] or "") if ending else ""
         bare = replace(rule, css=_ENDING.sub("", rule.css), xpath=_ENDING.sub("", rule.xpath))
-        scene = Scene(self.scene.resource, attempt.context)
+        scene = Scene(self.scene.resource, context)
         found = (
             find_items(bare, scene, not field.scalar_type)
             if bare.css or bare.xpath
@@ -74,7 +84,8 @@ class Observation:
                 ("content",) if elements[0].tag == "meta" else _IMPLIED.get(field.scalar_type, ())
             )
             attribute = next(filter(elements[0].attr, implied), "")
-        if (pattern := attempt.rule.regex) and not ending:
+        if rule.regex and not ending:
+            pattern = Pattern(rule.regex, field.position)
             elements = [element for element in elements if pattern.search(html.text_of(element))]
         takes_all = field.many or "join" in field.attributes
         return Source(

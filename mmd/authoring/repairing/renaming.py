@@ -4,10 +4,13 @@ Elements with a text or an attribute that each page has once are the same elemen
 their parents, and their children where these line up. Each such pair votes for its names.
 """
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from difflib import SequenceMatcher
 
+from mmd.authoring.drafts import RuleDraft
 from mmd.authoring.learning.paths import element_siblings
 from mmd.authoring.learning.places import Scene
 from mmd.extraction import html
@@ -15,6 +18,7 @@ from mmd.extraction import html
 Pair = tuple[html.Element, html.Element]
 
 _MAX_CHILDREN = 60
+_NAME = re.compile(r"-?[a-zA-Z_][\w-]*")
 
 
 def former_names(old: Scene, new: Scene) -> dict[str, str]:
@@ -111,3 +115,19 @@ def _unwrapped(element: html.Element) -> html.Element:
     while _is_wrapper(element):
         element = _inner(element)[0]
     return element
+
+
+def respelt(rule: RuleDraft, former: Mapping[str, str]) -> list[RuleDraft]:
+    """Return an old rule with today's names: as it was, and then looser, for wrapped elements."""
+    current = {old: new for new, old in former.items()}
+
+    def rename(name: re.Match[str]) -> str:
+        new = current.get(name[0], name[0])
+        return new if _NAME.fullmatch(new) else name[0]
+
+    css = re.sub(rf"(?<=[.#]){_NAME.pattern}", rename, rule.css)
+    xpath = re.sub(r"'[^']*'|\"[^\"]*\"", lambda text: _NAME.sub(rename, text[0]), rule.xpath)
+    if (css, xpath) == (rule.css, rule.xpath):
+        return []
+    loose = re.sub(r"(?<![^\s>+~,])[a-z]\w*(?=[.#])", "", re.sub(r"\s*>\s*", " ", css))
+    return [replace(rule, css=each, xpath=xpath) for each in dict.fromkeys([css, loose])]
