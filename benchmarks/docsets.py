@@ -1,10 +1,11 @@
 """Time DocSets against the standard `json` module on the same records, and measure each export.
 
-    python benchmarks/docsets.py [speed] [exports] [--scale 0.1]
+    python benchmarks/docsets.py [speed] [exports] [peers] [--scale 0.1]
 
 `speed` writes and reads a million small records and 10,000 large ones of two kinds. `exports`
-converts a tenth as many, and a tenth of those, to each format. Every job runs in a process of its
-own, and gives its CPU time and peak memory.
+converts a tenth as many, and a tenth of those, to each format. `peers` converts a tenth as many from
+JSON Lines with Scrapy's exporters and with pandas. Every job runs in a process of its own, and
+gives its CPU time and peak memory.
 Records cycle through a seeded pool, so making them costs nothing.
 """
 
@@ -12,10 +13,13 @@ import argparse
 import json
 import random
 import resource
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
+from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -24,6 +28,7 @@ from mmd.docset import Group, Item, Skeleton
 
 COUNTS = {"small": 1_000_000, "large": 10_000, "wordy": 10_000}
 SUFFIXES = ["jsonl", "json", "csv", "xml", "sqlite", "parquet", "xlsx", "docset.gz"]
+PEERS = {"scrapy": ["jsonl", "json", "csv", "xml"], "pandas": ["csv", "sqlite", "parquet", "xlsx"]}
 WORDS = "the of and river market signal history county engine letter harbour 1994 garden".split()
 
 
@@ -98,12 +103,43 @@ def read_docset(folder):
     return mmd.docset.open(folder / "records.docset")
 
 
+def with_scrapy(suffix, folder):
+    from scrapy import exporters
+
+    name = {"jsonl": "JsonLines", "json": "Json", "csv": "Csv", "xml": "Xml"}[suffix]
+    with (folder / f"peer.{suffix}").open("wb") as file:
+        exporter = getattr(exporters, f"{name}ItemExporter")(file, encoding="utf-8")
+        exporter.start_exporting()
+        for record in read_json(folder):
+            exporter.export_item(record)
+        exporter.finish_exporting()
+
+
+def with_pandas(suffix, folder):
+    """pandas has no child tables, so SQLite gets each list as one text."""
+    import pandas
+
+    frame, path = pandas.read_json(folder / "records.jsonl", lines=True), folder / f"peer.{suffix}"
+    if suffix == "sqlite":
+        with closing(sqlite3.connect(path)) as database:
+            frame.astype(str).to_sql("records", database, if_exists="replace")
+    else:
+        {"csv": frame.to_csv, "parquet": frame.to_parquet, "xlsx": frame.to_excel}[suffix](path)
+
+
 def run_job(job, size, count, folder):
     rng = random.Random(1)
     pool = [globals()[size](rng) for _ in range(100)]
     records = islice(cycle(pool), count)
+    peer, _, suffix = job.partition(":")
+    # Only the work is timed. pyarrow imports pandas where it is installed.
+    imports = {"parquet": ["pandas", "pyarrow.parquet"], "xlsx": ["xlsxwriter"]}
+    for name in [*([peer] if suffix else []), *imports.get(suffix or job, [])]:
+        import_module(name)
     start = time.process_time()
-    if job.startswith("write"):
+    if suffix:
+        globals()[f"with_{peer}"](suffix, folder)
+    elif job.startswith("write"):
         globals()[job](records, folder)
     elif job.startswith("read"):
         for _ in globals()[job](folder):
@@ -155,19 +191,36 @@ def exports(scale, folder):
             print(f"  {suffix:10}", *(f"{time:7.2f} s {peak:4.0f} MB" for time, peak in figures))
 
 
+def peers(scale, folder):
+    for size, count in COUNTS.items():
+        run = size, int(count * scale / 10), folder
+        print(f"export of {run[1]:,} {size} records")
+        measure("write_docset", *run)
+        measure("write_json", *run)
+        for peer, suffixes in PEERS.items():
+            for suffix in suffixes:
+                ours, our_peak = measure(suffix, *run)
+                theirs, their_peak = measure(f"{peer}:{suffix}", *run)
+                print(
+                    f"  {suffix:8}{ours:6.2f} s {our_peak:4.0f} MB; {peer} {theirs:6.2f} s "
+                    f"{their_peak:4.0f} MB: {ours / theirs:.2f} times"
+                )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", default=["speed", "exports"])
+    parser.add_argument("parts", nargs="*", default=["speed", "exports", "peers"])
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--job", nargs=4, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.job:
         job, size, count, folder = options.job
         return run_job(job, size, int(count), Path(folder))
+    parts = {"speed": speed, "exports": exports, "peers": peers}
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "tenth").mkdir()
         for part in options.parts:
-            {"speed": speed, "exports": exports}[part](options.scale, Path(folder))
+            parts[part](options.scale, Path(folder))
     return None
 
 

@@ -11,7 +11,7 @@ from mmd.docset.unfolding import Node
 from mmd.errors import import_extra
 from mmd.metadata import Values
 from mmd.output.columns import Convert, kind_of, text_of
-from mmd.output.survey import DAY, LOCAL_TIME, TEXT, ZONED_TIME, survey
+from mmd.output.survey import DAY, LOCAL_TIME, TEXT, ZONED_TIME, surveyed
 from mmd.output.tables import Table
 
 pyarrow = import_extra("pyarrow", "parquet")
@@ -25,13 +25,17 @@ _TYPES = {
     LOCAL_TIME: pyarrow.timestamp("us"),
     ZONED_TIME: pyarrow.timestamp("us", "UTC"),
 }
+_KINDS = ("Integer", "Float", "Date")
 _BATCH_BYTES = 1 << 20
 _ROW_GROUP_BYTES = 32 << 20
 
 
 def write_parquet(tables: list[Table], path: Path) -> None:
     (table,) = tables
-    schema, batches = arrow_batches(table)
+    surveyed(table, _KINDS, lambda rows, found: _write(*_batches(table, rows, found), path))
+
+
+def _write(schema: Any, batches: Iterator[Any], path: Path) -> None:
     parquet = import_extra("pyarrow.parquet", "parquet")
     with path.open("wb") as file, parquet.ParquetWriter(file, schema, compression="zstd") as writer:
         group, size = [], 0
@@ -46,15 +50,20 @@ def write_parquet(tables: list[Table], path: Path) -> None:
 
 
 def arrow_table(table: Table) -> Any:
-    schema, batches = arrow_batches(table)
-    return pyarrow.Table.from_batches(batches, schema)
+    def build(rows: Iterator[Values], found: dict[Node, str]) -> Any:
+        schema, batches = _batches(table, rows, found)
+        return pyarrow.Table.from_batches(batches, schema)
+
+    return surveyed(table, _KINDS, build)
 
 
-def arrow_batches(table: Table) -> tuple[Any, Iterator[Any]]:
-    struct, convert = _struct(table.nodes, survey(table, ("Integer", "Float", "Date")))
+def _batches(
+    table: Table, rows: Iterator[Values], found: dict[Node, str]
+) -> tuple[Any, Iterator[Any]]:
+    struct, convert = _struct(table.nodes, found)
+    rows = map(convert, rows) if convert else rows
 
     def batches() -> Iterator[Any]:
-        rows = map(convert, table.rows()) if convert else table.rows()
         count = 16
         while some := list(islice(rows, count)):
             batch = pyarrow.RecordBatch.from_struct_array(pyarrow.array(some, struct))

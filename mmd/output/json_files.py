@@ -25,7 +25,8 @@ def json_line(value: Any) -> bytes:
         data = encode_json(without_surrogates(value))
     if not data.isascii():
         for end, escape in _LINE_ENDS:
-            data = data.replace(end, escape)
+            if end[-1] in data:  # One byte is found many times quicker than several.
+                data = data.replace(end, escape)
     return data + b"\n"
 
 

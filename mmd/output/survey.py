@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from datetime import date, datetime
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from mmd.docset.unfolding import Node
 from mmd.metadata import Values
@@ -14,7 +15,40 @@ from mmd.output.tables import Table
 TEXT, DAY, LOCAL_TIME, ZONED_TIME = "text", "day", "local time", "zoned time"
 _INTEGER_LIMITS = {"Integer": 2**63, "Float": 2**53}
 
+_SAMPLE_ROWS = 200
+
 _Watched = list[tuple[Node, Any]]
+_T = TypeVar("_T")
+
+
+class _Surprise(Exception):
+    """A row does not fit the columns that the first rows called for."""
+
+
+def surveyed(
+    table: Table, kinds: Collection[str], use: Callable[[Iterator[Values], dict[Node, str]], _T]
+) -> _T:
+    """Call `use` with the rows and their survey.
+
+    The first rows mostly tell all, which saves a reading. If not, `use` is stopped and called anew.
+    """
+    watched = _watched(table.nodes, kinds)
+    guess: dict[Node, str] = {}
+    for values in islice(table.rows(), _SAMPLE_ROWS):
+        _note(watched, values, guess)
+
+    def checked_rows() -> Iterator[Values]:
+        found = dict(guess)
+        for values in table.rows():
+            _note(watched, values, found)
+            if found != guess:
+                raise _Surprise
+            yield values
+
+    try:
+        return use(checked_rows(), guess)
+    except _Surprise:
+        return use(table.rows(), survey(table, kinds))
 
 
 def survey(table: Table, kinds: Collection[str]) -> dict[Node, str]:

@@ -260,3 +260,10 @@ def test_null_keeps_its_place_in_a_list(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"a":[1,null,2]}')
     (path,) = mmd.export(tmp_path / "a.jsonl", tmp_path / "a.docset")
     assert list(mmd.docset.open(path)) == [{"a": [1, None, 2]}]
+
+
+def test_a_late_value_changes_its_parquet_column(crawled, tmp_path):
+    late = book(order=2**70, published=PartialDate(2008))
+    source = crawled(*[book(order=1, published=date(2008, 5, 20))] * 300, late)
+    (path,) = mmd.export(source, tmp_path / "a.parquet", fields=["order", "published"])
+    assert polars.read_parquet(path).rows() == [("1", "2008-05-20")] * 300 + [(str(2**70), "2008")]
