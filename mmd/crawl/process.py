@@ -72,13 +72,16 @@ def import_all() -> None:
     httpx comes without its command line, and aiohttp without certificates that we never use,
     which halves the time that they take.
     """
-    for unused in ("httpx._main", "aiodns"):
-        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
+    unused = {"httpx._main", "aiodns"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
     before = os.environ.get("SSL_CERT_FILE")
     os.environ["SSL_CERT_FILE"] = os.devnull
     try:
         import_module("aiohttp")
+        import_module("httpx")
     finally:
+        for name in unused:
+            del sys.modules[name]
         if before is None:
             del os.environ["SSL_CERT_FILE"]
         else:
