@@ -1,4 +1,4 @@
-"""Times loading the public wrappers, and selection as the repository grows.
+"""Takes the processor time of loading the public wrappers, and selection as the repository grows.
 
 python benchmarks/language.py
 """
@@ -17,9 +17,9 @@ CORPUS = Path(os.environ.get("MMD_CORPUS", Path(__file__).parents[2] / "shared" 
 LOAD = """
 import logging, sys, time, mmd
 logging.disable()
-start = time.perf_counter()
+start = time.process_time()
 mmd.Repository.load(sys.argv[1], builtin=False)
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 SELECTORS = [
     'url_stripped="http://site{}.test/search"',
@@ -36,10 +36,10 @@ URLS = [
 
 def microseconds_a_url(select, urls):
     def once():
-        start = time.perf_counter()
+        start = time.process_time()
         for url in urls:
             select(url)
-        return (time.perf_counter() - start) / len(urls) * 1e6
+        return (time.process_time() - start) / len(urls) * 1e6
 
     return min(once() for _ in range(7))
 

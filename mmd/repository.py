@@ -14,6 +14,7 @@ from mmd.errors import PageError, UsageError, did_you_mean
 from mmd.extraction import nodes, shells
 from mmd.extraction.conversion import name_field
 from mmd.extraction.extractor import XML_PARSERS, Extractor, Parser
+from mmd.extraction.media_types import bare
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt
 from mmd.language import LoadWarning, Scope, SourceFile, Wrapper, read_files
@@ -135,11 +136,13 @@ class Repository:
 
         Raises `InvalidURL` unless `url` is absolute.
         """
-        return self._registry.best(urls.normalize(url), mime_type) or self.fallback
+        return (
+            self._registry.best(urls.normalize(url), mime_type and bare(mime_type)) or self.fallback
+        )
 
     def matches(self, url: str, mime_type: str | None = None) -> list[Match]:
         """Return every selector that matches `url`, best first."""
-        return list(self._registry.matches(urls.normalize(url), mime_type))
+        return list(self._registry.matches(urls.normalize(url), mime_type and bare(mime_type)))
 
     def canonical(self, url: str) -> str:
         """Return `url` after the `filter_location` of the wrapper that it selects."""

@@ -5,7 +5,7 @@ import sys
 import click
 
 from mmd.cli._options import actions_option, repository_options
-from mmd.cli._terminal import emit, emit_json
+from mmd.cli._terminal import emit, emit_json, say
 from mmd.cli._watch import watch_option
 from mmd.crawl.visit import load, source_url
 from mmd.extraction.resource import Resource
@@ -70,12 +70,21 @@ def command(
         actions=actions,
         fetched_at=resource.fetched_at,
     )
+    read_by = repository[record["_wrapper"]]
+    if not wrapper and read_by is repository.fallback and read_by.builtin:
+        _note_unused_wrappers(repository, resource.url)
     if as_json or not sys.stdout.isatty():
         emit_json(record.to_dict())
     else:
         from mmd.cli._record import draw
 
         draw(record)
+
+
+def _note_unused_wrappers(repository: Repository, url: str) -> None:
+    if any(not wrapper.builtin for wrapper in repository):
+        cause = f"none of your wrappers selects {url}" if url else "the page has no --url"
+        say(f"note: {cause}, so web_page read it; --wrapper NAME picks one")
 
 
 def _explain(repository: Repository, resource: Resource, wrapper: str | None) -> None:

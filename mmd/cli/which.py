@@ -5,6 +5,7 @@ import click
 
 from mmd.cli._options import repository_options
 from mmd.cli._terminal import emit, say
+from mmd.crawl.addresses import typed_url
 from mmd.errors import InvalidURL
 from mmd.repository import Repository
 
@@ -23,9 +24,10 @@ def command(
     mmd which --why https://en.wikipedia.org/wiki/Velcro
     """
     failed = False
-    for url in _each(urls):
+    for typed in _each(urls):
+        url = typed_url(typed) or typed
         try:
-            emit(f"{url}\t{repository.select(url, content_type).name}")
+            emit(f"{typed}\t{repository.select(url, content_type).name}")
         except InvalidURL as error:
             say(f"error: {error}")
             failed = True

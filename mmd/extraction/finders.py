@@ -30,7 +30,8 @@ def compile_rule(
     if rule.xpath:
         steps.append(_xpath(rule.xpath, rule))
     if rule.css:
-        steps.append(_css(rule, without_self=many and to_text is None))
+        by_css = _css_text if rule.css.endswith("::text") else _css
+        steps.append(by_css(rule, without_self=many and to_text is None))
     if rule.schema:
         as_lines = many and to_text is not None and not rule.json_path
         steps.append(_in_json(json_paths.schema_finder(rule.schema, as_lines), rule))
@@ -124,6 +125,24 @@ def _css(rule: Rule, without_self: bool) -> Finder:
         elif type(context) is Json or type(context) is str:
             return []
         return translated()(context, run)
+
+    return find
+
+
+def _css_text(rule: Rule, without_self: bool) -> Finder:
+    """The texts of one element need no translated selector, which would import parsel."""
+    selector, own_texts = rule.css.removesuffix("::text"), _xpath("./text()", rule)
+    if not selector:
+        return own_texts
+    all_texts = _css(rule, without_self)
+    if "," in selector or "::" in selector or not paths.plain_css(selector):
+        return all_texts
+    elements = _css(rule._replace(css=selector), without_self)
+
+    def find(context: Item, run: Run) -> list[Item]:
+        if len(found := elements(context, run)) > 1:
+            return all_texts(context, run)
+        return own_texts(found[0], run) if found else []
 
     return find
 

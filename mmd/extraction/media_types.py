@@ -25,8 +25,12 @@ _NAMESPACED_ROOT = re.compile(
 _SNIFFED = [*_SIGNATURES]
 
 
+def bare(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
 def effective(content_type: str, head: str) -> str:
-    declared = content_type.partition(";")[0].strip().lower()
+    declared = bare(content_type)
     if declared not in _UNINFORMATIVE:
         return declared
     if (match := _SNIFF.match(head)) and match.lastindex:

@@ -37,7 +37,7 @@ def read_wrapper(
         scripts={
             name: tuple(statement for script in tag.all(name) for statement in read_script(script))
             for name in SCRIPT_TAGS
-            if any(tag.all(name))
+            if tag.all(name)
         },
     )
 

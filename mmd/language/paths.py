@@ -41,6 +41,8 @@ _FUNCTIONS = frozenset(
 
 def relative(xpath: str, keep_descendant: bool = False) -> str:
     """Make each `/` or `//` that starts a path relative, except inside predicates."""
+    if not xpath.startswith("/") and not _LATER_PATH.search(xpath):
+        return xpath
     operands = _operands(xpath)
     starts = [
         token.start()
@@ -131,7 +133,7 @@ def plain_css(css: str) -> tuple[str, str | None] | None:
 
 def css_problem(css: str) -> str | None:
     try:
-        if not plain_css(css):
+        if not plain_css(css.replace("::text", "::attr(a)")):
             css_to_xpath(css)
     except ValueError as error:
         is_path = "/" in css and xpath_problem(css) is None

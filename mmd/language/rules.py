@@ -20,7 +20,8 @@ def read_rules(tag: Tag) -> tuple[Rule, ...]:
         return (Rule(tag.position, key=key),)
     written = [_with_text(child) for child in tag.all("rule", *RULE_STEPS)]
     # Beside other alternatives, a lone `regex` narrows each of them; on its own, it is the rule.
-    if any(tag.get(step).strip() for step in _PATHS) or not written:
+    has_steps = not tag.attributes.keys().isdisjoint(RULE_STEPS)
+    if has_steps and (not written or any(tag.get(step).strip() for step in _PATHS)):
         own = {step: tag.get(step) for step in RULE_STEPS}
         written.insert(0, Tag("rule", tag.file, tag.line, own))
     rules = [rule for alternative in written if (rule := _rule(alternative, tag))]

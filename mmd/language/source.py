@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -89,8 +89,8 @@ class Tag:
     def position(self) -> Position:
         return Position(self.file.name, self.line)
 
-    def all(self, *names: str) -> Iterator[Tag]:
-        return (child for child in self.children if child.name in names)
+    def all(self, *names: str) -> list[Tag]:
+        return [child for child in self.children if child.name in names] if self.children else []
 
     def get(self, attribute: str, default: str = "") -> str:
         return self.attributes.get(attribute, default)

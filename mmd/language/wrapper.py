@@ -101,7 +101,7 @@ class Wrapper:
 
     @cached_property
     def location_filter(self) -> tuple[Op, ...]:
-        if self._refined and not any(self.declaration.tag.all("filter_location")):
+        if self._refined and not self.declaration.tag.all("filter_location"):
             return self._refined.location_filter
         return self.declaration.location_filter
 

@@ -27,7 +27,7 @@ class Registry:
             for match in index.by_site(url, host, port, path):
                 if _holds(match.selector, url, mime_type, head):
                     yield match
-        for index in self._indexes:
+        for index in self._indexes if mime_type or "." in path else ():
             found = index.by_suffix(path)
             if mime_type:
                 found = sorted([*index.by_mime_type(mime_type), *found], key=best_first)

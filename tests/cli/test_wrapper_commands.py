@@ -62,6 +62,17 @@ def test_which_reads_arguments_and_standard_input(run):
     assert (result.exit_code, "'nonsense' is not an absolute URL" in result.stderr) == (2, True)
 
 
+def test_which_reads_urls_and_types_as_the_other_commands_do(run):
+    assert run("which", "a.test/x").stdout == "a.test/x\titem\n"
+    assert run("which", "--content-type", "Application/PDF; v=1", "b.test").stdout.endswith("pdf\n")
+
+
+def test_extract_says_when_none_of_the_users_wrappers_read_the_page(run, tmp_path):
+    (tmp_path / "saved.html").write_text("<h1>Tea</h1>")
+    assert "the page has no --url" in run("extract", "saved.html").stderr
+    assert run("extract", "saved.html", "--url", "http://a.test/").stderr == ""
+
+
 def test_which_explains(run):
     assert run("which", "--why", "http://a.test/items/1").stdout.splitlines()[1:] == [
         "  wins  item: url_path_tree http://a.test/items/* (item.yaml:3)",

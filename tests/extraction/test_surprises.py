@@ -208,3 +208,12 @@ def test_a_script_cannot_double_its_record_without_end(action):
 def test_a_span_of_hours_is_no_time_zone():
     record = extract("d: {css: p, type: Date}", "<p>26 Oct 2010 10:00-11:00")
     assert list(record) == ["_warnings"]
+
+
+@pytest.mark.parametrize(
+    ("css", "texts"),
+    [("h1::text", ["a", "c"]), ("h1 ::text", ["a", "b", "c"]), ("div::text", ["1", "2", "3"])],
+)
+def test_text_nodes_come_in_the_pages_order(css, texts):
+    page = "<h1>a<b>b</b>c</h1><div>1<div>2</div>3</div>"
+    assert extract(f"t: {{each: '{css}'}}", page) == {"t": texts}
