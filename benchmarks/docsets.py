@@ -3,9 +3,9 @@
     python benchmarks/docsets.py [speed] [exports] [peers] [--scale 0.1]
 
 `speed` writes and reads a million small records and 10,000 large ones of two kinds. `exports`
-converts a tenth as many, and a tenth of those, to each format. `peers` converts a tenth as many from
-JSON Lines with Scrapy's exporters and with pandas. Every job runs in a process of its own, and
-gives its CPU time and peak memory.
+converts a tenth as many, and a tenth of those, to each format. `peers` converts a tenth as many
+from JSON Lines with Scrapy's exporters and with pandas. Every job runs in a process of its own,
+and gives its CPU time and peak memory.
 Records cycle through a seeded pool, so making them costs nothing.
 """
 

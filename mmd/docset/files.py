@@ -23,7 +23,8 @@ MAX_HEADER_BYTES = 32 << 20
 MAX_LINE_BYTES = 256 << 20
 READ_ERRORS = (OSError, EOFError, zlib.error)
 _CHUNK = 1 << 18
-_HEADER_END = re.compile(rf"</{ROOT}\s{{0,20}}>[ \t]{{0,20}}(\r\n|\n\r|\n|\r)?".encode(), re.I)
+_LINE_END = r"\r\n|\n\r|\n|\r"
+_HEADER_END = re.compile(rf"</{ROOT}\s{{0,20}}>[ \t]{{0,20}}({_LINE_END})?".encode(), re.I)
 
 
 class DocSetFile:
@@ -42,7 +43,7 @@ class DocSetFile:
             raise
         self.header_size = len(header)
         self.ends_with_line_end = True  # Of what `chunks` has yielded so far.
-        self.header_lines = len(header.rstrip().splitlines())
+        self.header_lines = len(re.findall(_LINE_END.encode(), header.rstrip())) + 1
 
     def _read_header(self) -> tuple[bytes, bytes]:
         data = bytearray()
@@ -95,9 +96,14 @@ def paths_of(sources: StrPath | Iterable[StrPath]) -> list[Path]:
 
 def open_to_read(path: Path) -> BufferedIOBase:
     try:
-        return path.open("rb")
+        file = path.open("rb")
     except OSError as error:
         raise DocSetError(error.strerror or str(error), Position(str(path), 0)) from error
+    if not file.seekable():
+        file.close()
+        message = "this is a pipe, which cannot be read twice; give a file"
+        raise DocSetError(message, Position(str(path), 0))
+    return file
 
 
 def inflated(raw: BufferedIOBase) -> BufferedIOBase:

@@ -37,9 +37,10 @@ class Damage:
 def numbered_lines(file: DocSetFile, report: OnDamage) -> Iterator[tuple[int, list[bytes]]]:
     """Yield the lines after the header in batches, each with the number of its first line."""
     number = file.header_lines + 1
-    delimiter = delimiter_of(file.skeleton)
+    # The two-byte line end, which may be split between chunks.
+    pair = b"\n\r" if delimiter_of(file.skeleton) == b"\n\r" else b"\r\n"
     unfinished = bytearray()
-    after_return = False
+    last_byte = b""
 
     def damaged(reason: str) -> None:
         report(DamagedDocSet(reason, Position(str(file.path), number)))
@@ -52,12 +53,12 @@ def numbered_lines(file: DocSetFile, report: OnDamage) -> Iterator[tuple[int, li
             return damaged(f"the file cannot be read from this line on: {error}")
         if chunk is None:
             break
-        if after_return:
-            chunk = chunk.removeprefix(b"\n")
-        after_return = delimiter != b"\n\r" and chunk.endswith(b"\r")
+        if last_byte + chunk[:1] == pair:
+            last_byte, chunk = chunk[-1:], chunk[1:]
+        else:
+            last_byte = chunk[-1:]
         if b"\r" in chunk:  # Values hold no raw line end, so any kind can be taken as one.
-            chunk = chunk.replace(b"\r\n", b"\n")
-            chunk = chunk.replace(b"\r", b"" if delimiter == b"\n\r" else b"\n")
+            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\n\r", b"\n").replace(b"\r", b"\n")
         lines = BytesIO(chunk).readlines()
         rest = lines.pop() if lines and not chunk.endswith(b"\n") else b""
         if lines:

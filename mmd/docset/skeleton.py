@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+from textwrap import shorten
 from typing import TypeAlias
 
 from mmd.docset.scalars import MIXED, Scalar, scalar_for
@@ -81,7 +82,9 @@ class Group:
         return self._items.get(name.casefold())
 
     def unknown(self, name: str, path: str) -> UnknownItem:
-        hint = did_you_mean(name, (item.identifier for item in self))
+        names = [item.identifier for item in self]
+        listed = shorten(", ".join(names), 300, placeholder=" ...") or "none"
+        hint = did_you_mean(name, names) or f" The items there: {listed}."
         return UnknownItem(path, "name", f"the skeleton has no such item.{hint}")
 
     def __iter__(self) -> Iterator[Item]:

@@ -7,8 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mmd.errors import import_extra
-
 _MAX_STEM_BYTES = 150
 
 
@@ -16,12 +14,9 @@ class Format(NamedTuple):
     module: str
     function: str  # Takes the tables and the path to write.
     file_for_each_type: bool = False
-    extra: tuple[str, str] | None = None  # The module that it needs, and the extra that has it.
 
     def load(self) -> Any:
         """Return the function that writes this format. Raises `MissingExtra`."""
-        if self.extra:
-            import_extra(*self.extra)
         return getattr(import_module(f"mmd.output.{self.module}"), self.function)
 
 
@@ -35,8 +30,8 @@ FORMATS = {
     ".tsv": Format("csv_file", "write_tsv", True),
     ".xml": Format("xml_file", "write_xml"),
     **dict.fromkeys((".sqlite", ".sqlite3", ".db"), Format("sqlite_file", "write_sqlite")),
-    ".parquet": Format("arrow", "write_parquet", True, ("pyarrow", "parquet")),
-    ".xlsx": Format("excel_file", "write_excel", False, ("xlsxwriter", "excel")),
+    ".parquet": Format("arrow", "write_parquet", True),
+    ".xlsx": Format("excel_file", "write_excel"),
     ".docset": DOCSET,
     ".docset.gz": DOCSET,
 }

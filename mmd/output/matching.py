@@ -58,6 +58,8 @@ class Matcher:
                 found = [as_text(v) if isinstance(v, _NOT_TEXT) else v for v in found]
             if not found:
                 continue
+            if item.holds_json and not item.many and any(field.many for field in fields):
+                found = [found]
             parent = document
             for step in above:
                 parent = parent.setdefault(step.identifier, {})
@@ -106,7 +108,7 @@ def _labels_differ(field: FieldShape, item: Item, group: Group) -> bool:
 
 
 def _fits(field: FieldShape, item: Item) -> bool:
-    return (field.shape is None) == (item.children is None)
+    return item.holds_json or (field.shape is None) == (item.children is None)
 
 
 def _labelled_items(nodes: list[Node]) -> Iterator[_Items]:

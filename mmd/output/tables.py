@@ -33,7 +33,8 @@ def reshape(tables: list[Table], fields: Sequence[str], explode: str | None) -> 
     for path in [*fields, *([explode] if explode else [])]:
         errors = [_why_absent(table, path) for table in tables]
         if all(errors):
-            reason = max((error.reason for error in errors if error), key=len)
+            reasons = [error.reason for error in errors if error]
+            reason = max(reasons, key=lambda reason: "Did you mean" in reason)
             raise UsageError(f"'{path}' is not a field of these records: {reason}")
     if explode:
         tables = [_exploded(table, explode) for table in tables if not _why_absent(table, explode)]

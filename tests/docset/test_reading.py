@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 
 import pytest
@@ -23,6 +24,8 @@ def test_items_are_read_by_path(marriages):
     assert (second.sequence, second.to_dict()) == (2, SECOND)
     with pytest.raises(KeyError, match="Did you mean 'PARENT'"):
         first["BRIDE.PARENTS"]
+    with pytest.raises(KeyError, match="The items there: NAME, TOWN, PARENT"):
+        first["BRIDE.HEIGHT"]
     with pytest.raises(docset.UnknownItem, match="counted from 1"):
         first["BRIDE.PARENT[0]"]
 
@@ -64,6 +67,8 @@ def test_tags_come_from_the_header(tmp_path):
         lambda data: b'<?xml version="1.0"?>\n<!-- saved -->\n' + data,
         lambda data: data.replace(b"\n[A", b"\n  [A"),
         bytes.rstrip,
+        lambda data: data.replace(b">LF<", b">LC<").replace(b"\n", b"\r"),
+        lambda data: data.replace(b"\n", b"\n\r"),
         gzip.compress,
     ],
 )
@@ -123,9 +128,10 @@ def test_documents_after_a_damaged_line_are_still_read(marriages, old, new, mess
     assert [error.line for error in damage] == [line_of(marriages, b"[A2]")]
 
 
-@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r", b"\n\r"])
 def test_line_numbers_hold_across_a_long_file(marriages, line_end):
     data = marriages.read_bytes() + b"[A5][B05212008]\n" * 40_000 + b"oops\n"
+    data = data.replace(b">LF<", b">LC<" if line_end == b"\n\r" else b">LF<")
     marriages.write_bytes(data.replace(b"\n", line_end))
     with pytest.raises(docset.DamagedDocSet) as caught:
         list(docset.open(marriages))
@@ -170,3 +176,10 @@ def test_a_second_docset_is_not_read_with_the_tags_of_the_first(marriages):
     with pytest.raises(docset.DamagedDocSet, match="another DocSet starts here") as caught:
         read.extend(docset.open(marriages))
     assert (read, caught.value.line) == (ALL, data.count(b"\n") + 1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="pipes have no path here")
+def test_a_pipe_is_named_as_one():
+    source, sink = os.pipe()
+    with os.fdopen(source), os.fdopen(sink, "w"), pytest.raises(docset.DocSetError, match="a pipe"):
+        docset.open(f"/dev/fd/{source}")

@@ -315,3 +315,9 @@ def test_an_export_that_the_user_edited_is_kept(tmp_path, repository, put):
         assert (tmp_path / "a.csv").rename(tmp_path / "mine.csv").read_text() == "my notes"
         output.finish()
     assert "Tyler" in (tmp_path / "a.csv").read_text()
+
+
+def test_a_json_item_takes_a_field_of_any_shape(crawled):
+    items = [mmd.docset.Item(name, type="JSON") for name in ("maker", "tags", "remarks")]
+    path = crawled(FULL, skeleton=mmd.docset.Skeleton("t", mmd.docset.Group(items)))
+    assert read(path) == [{item.identifier: FULL[item.identifier] for item in items}]

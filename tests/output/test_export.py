@@ -1,6 +1,7 @@
 import csv
 import json
 import sqlite3
+import sys
 from contextlib import closing
 from datetime import UTC, date, datetime
 from xml.etree import ElementTree
@@ -267,3 +268,14 @@ def test_a_late_value_changes_its_parquet_column(crawled, tmp_path):
     source = crawled(*[book(order=1, published=date(2008, 5, 20))] * 300, late)
     (path,) = mmd.export(source, tmp_path / "a.parquet", fields=["order", "published"])
     assert polars.read_parquet(path).rows() == [("1", "2008-05-20")] * 300 + [(str(2**70), "2008")]
+
+
+@pytest.mark.parametrize(
+    ("library", "module", "suffix"),
+    [("pyarrow", "arrow", "parquet"), ("xlsxwriter", "excel_file", "xlsx")],
+)
+def test_a_missing_extra_is_named_before_a_crawl(crawled, monkeypatch, library, module, suffix):
+    monkeypatch.setitem(sys.modules, library, None)
+    monkeypatch.delitem(sys.modules, f"mmd.output.{module}", raising=False)
+    with pytest.raises(mmd.MmdError, match="pip install"):
+        crawled(name=f"a.{suffix}")
