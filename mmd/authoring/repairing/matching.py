@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import log, sqrt
 from statistics import median
@@ -17,6 +18,7 @@ _MIN_LIKENESS = 0.3
 _MIN_LEAD = 1.15  # Over the best element that has another value.
 _VANISHED = 0.3  # What a trait weighs that the other page has nowhere.
 _CHECKED = 8
+_COMMON = 300  # Elements that share a trait.
 
 
 class _Side:
@@ -26,6 +28,9 @@ class _Side:
         self.portraits = portraits
         self.elements = list(portraits.traits)
         self._weights = weights
+        self._common_scores = lru_cache(32)(
+            lambda traits: self._added([0.0] * len(self.elements), traits)
+        )
         self._holders = defaultdict[str, list[tuple[int, float]]](list)
         for number, element in enumerate(self.elements):
             for trait, weight in self.vector(element).items():
@@ -42,8 +47,16 @@ class _Side:
         return {trait: weight / length for trait, weight in vector.items()}
 
     def likeness(self, vector: Traits) -> list[float]:
-        scores = [0.0] * len(self.elements)
-        for trait, weight in vector.items():
+        """Return the cosine of a vector with each element's."""
+        # Common traits take nearly all the time, and a list's items have the same ones.
+        common = {t: w for t, w in vector.items() if len(self._holders.get(t, ())) > _COMMON}
+        scale = max(common.values(), default=1.0)
+        key = tuple((trait, round(weight / scale, 9)) for trait, weight in common.items())
+        scores = [score * scale for score in self._common_scores(key)]
+        return self._added(scores, (pair for pair in vector.items() if pair[0] not in common))
+
+    def _added(self, scores: list[float], traits: Iterable[tuple[str, float]]) -> list[float]:
+        for trait, weight in traits:
             for number, other in self._holders.get(trait, ()):
                 scores[number] += weight * other
         return scores
