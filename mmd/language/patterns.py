@@ -16,6 +16,8 @@ TIMEOUT = 1.0
 # The engine unrolls counted repeats, so `(a{9999}){9999}` would exhaust memory while compiling.
 MAX_REPEATS = 200_000
 _TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\{(\d+)(?:,\d*)?\}|.", re.DOTALL)
+# Set operators and POSIX classes, which `re` warns of; fuzzy matching; inline flags.
+_READ_DIFFERENTLY = re.compile(r"\[\[|\[:|--|&&|~~|\|\||\{[^}]*[a-z]|\(\?[^:=!<]")
 
 
 class Pattern:
@@ -32,10 +34,12 @@ class Pattern:
 
     def problem(self) -> str | None:
         """Say why the pattern cannot be used, if it cannot."""
-        import regex
-
         if "{" in self.source and _unrolled_size(self.source) > MAX_REPEATS:
             return f"its counted repeats multiply to more than {MAX_REPEATS:,}"
+        if _is_standard(self.source):
+            return None
+        import regex
+
         try:
             self.compiled  # noqa: B018
         except (regex.error, ValueError, RecursionError, OverflowError) as error:
@@ -80,6 +84,17 @@ class Pattern:
 
     def __repr__(self) -> str:
         return f"Pattern({self.source!r})"
+
+
+def _is_standard(source: str) -> bool:
+    """Most patterns never run, and `re`, whose syntax `regex` extends, checks them faster."""
+    if _READ_DIFFERENTLY.search(source):
+        return False
+    try:
+        re.compile(source)
+    except (re.error, ValueError, RecursionError, OverflowError):
+        return False
+    return True
 
 
 def _time_limit(text: str) -> float:

@@ -127,6 +127,8 @@ class Index:
         if host in self._stripped:
             yield from self._stripped[host].get((port, path.rstrip("/")), ())
         waiting = _in_tree(self._trees[host], port, path) if host in self._trees else []
+        while waiting and waiting[0].rank[0] == PATH_TREE:
+            yield waiting.pop(0)
         for candidate in self._under_domain(host):
             # A regex's rank is not known in full until it has matched.
             while waiting and waiting[0].rank[:2] < candidate.rank[:2]:

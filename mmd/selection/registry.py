@@ -27,18 +27,26 @@ class Registry:
             for match in index.by_site(url, host, port, path):
                 if _holds(match.selector, url, mime_type, head):
                     yield match
-        for index in self._indexes if mime_type or "." in path else ():
+        yield from self._by_format(url, path, mime_type, head)
+
+    def best(self, url: str, mime_type: str | None = None, head: str = "") -> Wrapper | None:
+        """The first of `matches`. Going through that generator is slower."""
+        host, port, path = split(url)
+        for index in self._indexes:
+            for match in index.by_site(url, host, port, path):
+                if _holds(match.selector, url, mime_type, head):
+                    return match.wrapper
+        found = self._by_format(url, path, mime_type, head) if mime_type or "." in path else ()
+        return found[0].wrapper if found else None
+
+    def _by_format(self, url: str, path: str, mime_type: str | None, head: str) -> list[Match]:
+        matches = []
+        for index in self._indexes:
             found = index.by_suffix(path)
             if mime_type:
                 found = sorted([*index.by_mime_type(mime_type), *found], key=best_first)
-            for match in found:
-                if _holds(match.selector, url, mime_type, head):
-                    yield match
-
-    def best(self, url: str, mime_type: str | None = None, head: str = "") -> Wrapper | None:
-        for match in self.matches(url, mime_type, head):
-            return match.wrapper
-        return None
+            matches += [match for match in found if _holds(match.selector, url, mime_type, head)]
+        return matches
 
     def canonical(self, url: str) -> str:
         """Apply the `filter_location` of the wrapper that a normalized URL selects."""
