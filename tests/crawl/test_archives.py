@@ -2,6 +2,7 @@ import gzip
 import shutil
 import subprocess
 from io import BytesIO
+from random import Random
 
 import pytest
 from fastwarc.warc import ArchiveIterator, WarcRecordType
@@ -237,6 +238,18 @@ def test_damage_is_reported_and_the_other_records_are_read(crawl, tmp_path, name
     result = crawl(tmp_path / name)
     assert result.titles == ["1", "3"]
     assert [failure.message.count("damaged or cut off") for failure in result.failures] == [1, 1]
+
+
+def test_damage_in_an_archive_of_ours_costs_only_those_pages(crawl, serve, tmp_path):
+    noise = Random(1).randbytes(6000).hex()
+    site, archive = serve({"*": lambda request: html(request.path) + noise}), tmp_path / "a.warc.gz"
+    crawl(numbered(site, 3), archive=archive, per_host=1)
+    data = bytearray(archive.read_bytes())
+    assert gzip.decompress(data).count(b"WARC/1.1") == 4
+    data[len(data) // 2] ^= 1
+    archive.write_bytes(data[:-100])
+    result = crawl(archive)
+    assert (result.titles, result.causes) == (["/0"], ["bad line", "unreadable"])
 
 
 def test_a_warc_that_cannot_be_read_in_parts_says_what_to_do(cli, tmp_path):

@@ -6,11 +6,10 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
-from mmd.crawl.addresses import page_key, web_url
+from mmd.crawl.addresses import page_key
 from mmd.crawl.inputs import BadLine, Seed
-from mmd.crawl.warc import CONTEXT_FIELD
+from mmd.crawl.warc.heads import Record
 from mmd.crawl.warc.records import spans
 
 # What an archiver saves so that a page can be shown.
@@ -27,20 +26,23 @@ WHERE excluded.ok >= ok
 """
 _PAGES = """
 SELECT url, row, pages.offset, pages.length, payloads.offset, payloads.length,
-    row != (SELECT min(row) FROM pages AS others WHERE others.key = pages.key)
+    row != '' AND row != (SELECT min(row) FROM pages AS others WHERE others.key = pages.key)
 FROM pages LEFT JOIN payloads USING (digest) ORDER BY pages.offset
 """
 
 
 def pages_of(path: Path) -> Iterator[Seed | BadLine]:
     """Yield a seed for the last good capture of each URL, or if none is good, for the last."""
-    with closing(sqlite3.connect("", check_same_thread=False)) as db, path.open("rb") as file:
+    with (
+        closing(sqlite3.connect("", check_same_thread=False)) as db,
+        path.open("rb", buffering=0) as file,
+    ):
         db.executescript(_SCHEMA)
         for offset, length, record in spans(file, str(path)):
             if record is None:
                 problem = f"{length:,} bytes from byte {offset:,} are damaged or cut off"
                 yield BadLine(str(path), f"{path}: {problem}; the other records are read")
-            elif record.rec_type in ("response", "resource", "conversion", "revisit"):
+            elif record.kind in ("response", "resource", "conversion", "revisit"):
                 _note(db, record, offset, length)
         source = str(path.absolute())
         for url, row, *place, is_shared in db.execute(_PAGES):
@@ -49,34 +51,13 @@ def pages_of(path: Path) -> Iterator[Seed | BadLine]:
             yield Seed(name, json.loads(row) if row else None, source, place)
 
 
-def context_of(record: Any) -> dict[str, Any] | None:
-    """Return what `--archive` noted, or None if the record is another program's."""
-    try:
-        context = json.loads(record.rec_headers.get(CONTEXT_FIELD, "null"))
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(context, dict):
-        return None
-    kinds = {"_from": str, "_input": dict, "mixin": dict, "_warnings": list, "record": bool}
-    return {name: context[name] for name in kinds if isinstance(context.get(name), kinds[name])}
-
-
-def status_of(record: Any) -> int:
-    """Return 0 for a response that has none."""
-    if record.http_headers is None:
-        return 0 if record.rec_type == "response" else 200
-    code = record.http_headers.get_statuscode()
-    return int(code) if code.isdecimal() and len(code) == 3 else 0
-
-
-def _note(db: sqlite3.Connection, record: Any, offset: int, length: int) -> None:
-    url = web_url(record.rec_headers.get("WARC-Target-URI", ""))
-    digest, status = record.rec_headers.get("WARC-Payload-Digest"), status_of(record)
+def _note(db: sqlite3.Connection, record: Record, offset: int, length: int) -> None:
+    url, status, digest = record.url, record.status, record.fields.get("warc-payload-digest")
     if url is None or 300 <= status < 400:
         return
-    is_revisit, context = record.rec_type == "revisit", context_of(record)
+    is_revisit, context = record.kind == "revisit", record.context()
     if context is None:
-        content_type = (record.http_headers or record.rec_headers).get("content-type", "")
+        content_type = record.http()[0].get("content-type", "")
         if _FITTINGS.match(content_type.partition(";")[0]) or url.endswith("/robots.txt"):
             return
         if digest and not is_revisit:

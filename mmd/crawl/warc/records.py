@@ -1,37 +1,25 @@
-"""Finds the records of a WARC file, and reads one back from its place."""
+"""Finds the records of a WARC file."""
 
 import os
 from collections.abc import Iterator
-from io import BytesIO
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
 from isal import isal_zlib
-from warcio.exceptions import ArchiveLoadFailed
-from warcio.recordloader import ArcWarcRecordLoader
 
 from mmd.crawl.replies import GZIP_MAGIC
+from mmd.crawl.warc import SKIP_FIELD, SKIP_TAG
+from mmd.crawl.warc.heads import MAX_HEAD, RECORD_START, Record, parse
 from mmd.errors import UsageError
 
-MAX_HEAD = 2**20  # Of a record's WARC and HTTP headers together.
 _BLOCK = 2**16
+_SKIM = 2**11
 _MEMBER_START = GZIP_MAGIC + b"\x08"
-_RECORD_START = b"WARC/"
-_LOADER = ArcWarcRecordLoader(verify_http=False, arc2warc=False)
 
 
 class Span(NamedTuple):
     offset: int
     length: int
-    record: Any  # warcio's, good for its headers alone. None: these bytes are damaged.
-
-
-def parse(stream: IO[bytes]) -> Any:
-    """Return warcio's record, or None if there is no sound one."""
-    try:
-        record = _LOADER.parse_record_stream(stream, known_format="warc")
-    except (ArchiveLoadFailed, EOFError, AttributeError):  # The last: a response without a URI.
-        return None
-    return record if record.length is not None and record.rec_type else None
+    record: Record | None  # Good for its headers alone. None: these bytes are damaged.
 
 
 def spans(file: IO[bytes], name: str) -> Iterator[Span]:
@@ -44,10 +32,13 @@ def spans(file: IO[bytes], name: str) -> Iterator[Span]:
     offset, damaged_from = 0, None
     while offset < size:
         file.seek(offset)
-        record, length = _gzip_member(file, name) if compressed else _plain_record(file, size)
+        if compressed:
+            record, length = _skim(file, offset, size) or _gzip_member(file, offset, name)
+        else:
+            record, length = _plain_record(file, size)
         if record is None:
             damaged_from = offset if damaged_from is None else damaged_from
-            offset = _find(file, _MEMBER_START if compressed else _RECORD_START, offset + 1, size)
+            offset = _find(file, _MEMBER_START if compressed else RECORD_START, offset + 1, size)
             continue
         if damaged_from is not None:
             yield Span(damaged_from, offset - damaged_from, None)
@@ -58,7 +49,25 @@ def spans(file: IO[bytes], name: str) -> Iterator[Span]:
         yield Span(damaged_from, size - damaged_from, None)
 
 
-def _gzip_member(file: IO[bytes], name: str) -> tuple[Any, int]:
+def _skim(file: IO[bytes], offset: int, size: int) -> tuple[Record, int] | None:
+    """Read only the headers of a member that states its length. Its worker checks the rest."""
+    block = file.read(_SKIM)
+    if block[10:16] != SKIP_TAG or len(block) < 10 + SKIP_FIELD.size:
+        return None
+    length = SKIP_FIELD.unpack_from(block, 10)[1]
+    file.seek(offset + length)
+    if length < 32 or (offset + length != size and file.read(3) != _MEMBER_START):
+        return None
+    try:
+        head = isal_zlib.decompressobj(31).decompress(block)
+    except isal_zlib.error:  # type: ignore[misc]
+        return None
+    record = parse(head)
+    return (record, length) if record and b"\r\n\r\n" in head[record.start :] else None
+
+
+def _gzip_member(file: IO[bytes], offset: int, name: str) -> tuple[Record | None, int]:
+    file.seek(offset)
     inflater = isal_zlib.decompressobj(31)
     head, read, inflated = b"", 0, 0
     while not inflater.eof:
@@ -72,11 +81,11 @@ def _gzip_member(file: IO[bytes], name: str) -> tuple[Any, int]:
         if len(head) < MAX_HEAD:
             head += data[:MAX_HEAD]
         read, inflated = read + len(block), inflated + len(data)
-    record = parse(BytesIO(head))
+    record = parse(head)
     if record is None:
         return None, 0
-    excess = inflated - record.rec_headers.total_len - record.length
-    if excess > 1024 or _RECORD_START in head[record.rec_headers.total_len + record.length :]:
+    excess = inflated - record.end
+    if excess > 1024 or RECORD_START in head[record.end :]:
         raise UsageError(
             f"{name} was gzipped as a whole, not record by record, so it cannot be read in "
             "parts. Run gunzip on it, and give the .warc file."
@@ -84,21 +93,19 @@ def _gzip_member(file: IO[bytes], name: str) -> tuple[Any, int]:
     return (record, read - len(inflater.unused_data)) if excess >= 0 else (None, 0)
 
 
-def _plain_record(file: IO[bytes], size: int) -> tuple[Any, int]:
+def _plain_record(file: IO[bytes], size: int) -> tuple[Record | None, int]:
     start = file.tell()
     head = file.read(_BLOCK)
     if head.count(b"\r\n\r\n") < 2:
         head += file.read(MAX_HEAD)
-    stream = BytesIO(head)
-    if not head.startswith(_RECORD_START) or (record := parse(stream)) is None:
+    record = parse(head)
+    if record is None or start + record.end > size:
         return None, 0
-    length = head.find(b"\r\n\r\n") + 4 + record.length
-    if start + length > size:
-        return None, 0
+    length = record.end
     file.seek(start + length)
     after = file.read(64)
     rest = after.lstrip(b"\r\n")
-    if not _RECORD_START.startswith(rest[:5]) or (after and rest == after):
+    if not RECORD_START.startswith(rest[:5]) or (after and rest == after):
         return None, 0  # Its length is wrong.
     return record, length + len(after) - len(rest)
 

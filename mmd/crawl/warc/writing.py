@@ -1,19 +1,22 @@
 """Makes WARC records, each whole and compressed alone, so that any worker can make them."""
 
 import json
+import struct
 import zlib
 from datetime import datetime
 from http.client import responses
 from io import BytesIO
 from typing import Any
 
-from isal import igzip
+from isal import isal_zlib
 from warcio import StatusAndHeaders, WARCWriter
 
 from mmd import __version__
 from mmd.crawl.replies import Reply
-from mmd.crawl.warc import CONTEXT_FIELD
+from mmd.crawl.warc import CONTEXT_FIELD, SKIP_FIELD, SKIP_TAG
 from mmd.extraction.shells import RENDERED_TYPE
+
+_GZIP_HEAD = b"\x1f\x8b\x08\x04\0\0\0\0\0\xff"  # RFC 1952: an extra field, and no time.
 
 
 class Recorder:
@@ -58,6 +61,10 @@ class Recorder:
         self._writer.write_record(record)
         if not self._compressed:
             return buffer.getvalue()
-        if is_dense:  # Compressed already. Stored as it is, it is read back far quicker.
-            return zlib.compress(buffer.getbuffer(), 0, wbits=31)
-        return igzip.compress(buffer.getbuffer(), 2, mtime=0)
+        data = buffer.getbuffer()
+        # What is compressed already is stored as it is, and so read back far quicker.
+        packed = zlib.compress(data, 0, -15) if is_dense else isal_zlib.compress(data, 2, -15)
+        size, trailer = len(data) % 2**32, struct.Struct("<II")
+        length = len(_GZIP_HEAD) + SKIP_FIELD.size + len(packed) + trailer.size
+        skip = SKIP_FIELD.pack(SKIP_TAG, length % 2**32, size)
+        return b"".join([_GZIP_HEAD, skip, packed, trailer.pack(isal_zlib.crc32(data), size)])
