@@ -10,7 +10,7 @@ import click
 
 from mmd import __version__
 from mmd.cli._terminal import say
-from mmd.errors import MmdError
+from mmd.errors import MmdError, did_you_mean
 
 
 class _Commands(click.Group):
@@ -22,6 +22,21 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"mmd.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help":
+            if not args[1:]:
+                click.echo(ctx.get_help())
+                ctx.exit()
+            args = [*args[1:], "--help"]
+        name, names = args[0], self.list_commands(ctx)
+        if name not in names and not name.startswith("-") and not ctx.resilient_parsing:
+            is_page = "://" in name or os.path.exists(name)  # noqa: PTH110
+            hint = " `mmd extract` reads one page, and `mmd crawl` many." if is_page else ""
+            ctx.fail(f"No such command '{name}'.{did_you_mean(name, names) or hint}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

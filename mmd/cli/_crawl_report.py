@@ -19,19 +19,22 @@ _SHOWN_BAD_LINES = 10
 
 
 class Reporter(Listener):
-    def __init__(self, max_pages: int | None) -> None:
+    def __init__(self, max_pages: int | None, to_stdout: bool = False) -> None:
         self._max_pages = max_pages
+        self._to_stdout = to_stdout
         self._shown: Counter[str] = Counter()
         self._bar: Progress | None = None
-        self._next_count = time.monotonic() + 0.3 if sys.stderr.isatty() else float("inf")
+        has_room = sys.stderr.isatty() and not (to_stdout and sys.stdout.isatty())
+        self._next_count = time.monotonic() + 0.3 if has_room else float("inf")
         self._total = 0
 
     def notice(self, message: str) -> None:
         say(f"warning: {message}")
 
     def failure(self, failure: Failure) -> None:
-        """Show the first few of each kind at once. The failures file has them all."""
-        self._shown[failure.cause] += 1
+        """Show the first few of each kind at once. The failures file, if any, has them all."""
+        if not self._to_stdout:
+            self._shown[failure.cause] += 1
         if failure.cause == "bad line":
             if self._shown[failure.cause] <= _SHOWN_BAD_LINES:
                 say(f"warning: {failure.message}")
@@ -80,7 +83,8 @@ def report(summary: Summary) -> None:
 
 def _lines(summary: Summary) -> Iterator[str]:
     if summary.interrupted:
-        yield f"Stopped after {_many(summary.pages, 'page')}. The same command goes on from here."
+        resumes = " The same command goes on from here." if summary.failures_path else ""
+        yield f"Stopped after {_many(summary.pages, 'page')}.{resumes}"
     elif summary.pages:
         rate = summary.pages / summary.seconds
         resumed = "Resumed, and crawled" if summary.resumed else "Crawled"
@@ -97,6 +101,7 @@ def _lines(summary: Summary) -> Iterator[str]:
             yield _row("Filled", f"{name} ({_many(tally.pages, 'page')}): {_filled(tally)}")
     if summary.failures:
         yield _row("Failed", _counts(summary.failures))
+    if summary.failures and summary.failures_path:
         yield _row("", f"listed in {summary.failures_path}{_retry_hint(summary)}")
     for text in _left(summary):
         yield _row("Left", text)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
+import json
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mmd.cli._options import actions_option, repository_options
+from mmd.cli._options import actions_option, parse_size, repository_options
+from mmd.cli._terminal import emit, say
 from mmd.errors import UsageError
 
 if TYPE_CHECKING:
@@ -27,15 +29,6 @@ def _depth(context: click.Context, option: click.Parameter, text: str | None) ->
     if not text.isdecimal():
         raise click.BadParameter("give a whole number, or 'all'")
     return int(text)
-
-
-def _size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
-    if text is None:
-        return None
-    match = re.fullmatch(r"(\d+) ?([kmg]?)(i?b)?", text.lower())
-    if not match:
-        raise click.BadParameter("give a number of bytes, such as 500000, 800k or 20M")
-    return int(match[1]) << {"": 0, "k": 10, "m": 20, "g": 30}[match[2]]
 
 
 def _pairs(texts: Sequence[str], separator: str, problem: str) -> dict[str, str]:
@@ -57,7 +50,8 @@ _OPTIONS = [
         "--output",
         metavar="OUT",
         default="mmd-out",
-        help="A folder of DocSets (default: mmd-out), or a file such as NAME.jsonl or NAME.csv.",
+        help="A folder of DocSets (default: mmd-out), a file such as NAME.jsonl or NAME.xlsx, "
+        "or - for JSON Lines on stdout.",
     ),
     _option("--overwrite", help="Start afresh, replacing the output."),
     _option("--retry-failed", help="When resuming, try the failed pages again."),
@@ -90,7 +84,7 @@ _OPTIONS = [
     _option("--retries", metavar="N", type=int, help="For failures that may pass. Default: 2."),
     _option("--timeout", metavar="SECONDS", type=float, help="For a whole request. Default: 60."),
     _option("--page-timeout", metavar="SECONDS", type=float, help="For extraction. Default: 60."),
-    _option("--max-bytes", metavar="SIZE", callback=_size, help="Of a body. Default: 64M."),
+    _option("--max-bytes", metavar="SIZE", callback=parse_size, help="Of a body. Default: 64M."),
     _option("--user-agent", metavar="TEXT", help="Default: mmd and its version."),
     _option(
         "-H",
@@ -146,14 +140,35 @@ def run_crawl(
         pairs = _pairs(cookie, "=", "write each --cookie as name=value")
         headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in pairs.items())
     given = {name: value for name, value in given.items() if value is not None}
+    to_stdout = given.get("output") == "-"
+    if to_stdout:
+        del given["output"]
     options = Options(headers=headers, verify=not insecure and (ca_cert or True), **given)
     launchers = BESIDE_APPLICATION if actions else OURS_ALONE
     summary, reader = Summary(), InputReader(inputs)
-    with closing(Reporter(options.max_pages)) as reporter, _stop_on_signal(summary) as stop:
-        setup = Setup(reader, repository, actions or Actions(), options, reporter, summary, False)
-        for _ in drive(setup, launchers, stop):
-            pass
+    reporter = Reporter(options.max_pages, to_stdout)
+    setup = Setup(reader, repository, actions or Actions(), options, reporter, summary, to_stdout)
+    with (
+        closing(reporter),
+        _stop_on_signal(summary) as stop,
+        closing(drive(setup, launchers, stop)) as pages,
+    ):
+        for values in pages:
+            if to_stdout:
+                emit(json.dumps(repository.record(values).to_dict(), ensure_ascii=False))
+                sys.stdout.flush()
+    if (options.depth or options.paginate) and not options.follow and _found_no_link(summary):
+        say(
+            "note: no page led to another. A wrapper follows links with the action "
+            "parse_document; --follow PATTERN needs no wrapper."
+        )
     return summary
+
+
+def _found_no_link(summary: Summary) -> bool:
+    left = summary.pending or summary.too_deep or summary.excluded or summary.duplicates
+    is_whole = summary.records and not (summary.resumed or summary.interrupted)
+    return bool(is_whole and summary.pages <= summary.inputs and not left)
 
 
 @contextmanager

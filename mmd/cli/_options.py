@@ -1,10 +1,23 @@
 """Options that several commands share."""
 
 import functools
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
+
+from mmd.errors import UsageError
+
+
+def parse_size(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d+) ?([kmg]?)(i?b)?", text.lower())
+    if not match:
+        raise click.BadParameter("give a number of bytes, such as 500000, 800k or 20M")
+    return int(match[1]) << {"": 0, "k": 10, "m": 20, "g": 30}[match[2]]
 
 
 def wrapper_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -28,7 +41,15 @@ def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def run(wrappers: tuple[str, ...], no_builtin: bool, **options: Any) -> Any:
         from mmd.repository import Repository
 
-        return command(repository=Repository.load(*wrappers, builtin=not no_builtin), **options)
+        # -w and --wrapper are easily taken for each other.
+        for path in wrappers:
+            if not Path(path).exists() and path in Repository():
+                raise UsageError(f"-w takes a file or folder. For that name: --wrapper {path}")
+        repository = Repository.load(*wrappers, builtin=not no_builtin)
+        name = options.get("wrapper")
+        if name and name not in repository and Path(name).exists():
+            raise UsageError(f"--wrapper takes a wrapper's name. To load a file: -w {name}")
+        return command(repository=repository, **options)
 
     return run
 

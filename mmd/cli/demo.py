@@ -30,10 +30,11 @@ def command(
 
     with _demo.serving(port) as url, tempfile.TemporaryDirectory() as scratch:
         say("Crawling a guide to the solar system, served on this machine:\n")
-        say(f"  mmd crawl {url} -w {_demo.WRAPPERS} --depth 1 --delay 0\n")
+        say(f"  mmd crawl {url} -w {_demo.WRAPPERS} --depth 1 --delay 0 --actions images\n")
         crawl = mmd.crawl(
             url,
             repository=mmd.Repository.load(_demo.WRAPPERS),
+            actions=mmd.ready_made("images").actions,
             output=output or Path(scratch, "out"),
             overwrite=overwrite,
             depth=1,
@@ -47,6 +48,8 @@ def command(
         report(crawl.summary)
         if not output:
             say("\n`mmd demo -o worlds` keeps the records; `mmd crawl --help` starts on your own.")
+        elif Path(output).is_dir():
+            say(f"\n`mmd view {output}` makes a web page of them.")
         if serve:
             say(f"\nThe site stays at {url} until Ctrl-C.")
             while True:

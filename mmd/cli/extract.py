@@ -73,6 +73,9 @@ def command(
     read_by = repository[record["_wrapper"]]
     if not wrapper and read_by is repository.fallback and read_by.builtin:
         _note_unused_wrappers(repository, resource.url)
+    ruled = [name for name, field in read_by.fields.items() if field.has_rules]
+    if ruled and not read_by.builtin and not any(name in record for name in ruled):
+        say(f"note: no rule of '{read_by.name}' found anything; --explain shows why")
     if as_json or not sys.stdout.isatty():
         emit_json(record.to_dict())
     else:

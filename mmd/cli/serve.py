@@ -3,8 +3,7 @@ from typing import Any
 
 import click
 
-from mmd.cli._crawling import _size as parse_size
-from mmd.cli._options import repository_options
+from mmd.cli._options import parse_size, repository_options
 from mmd.cli._terminal import say
 from mmd.errors import UsageError, import_extra
 from mmd.repository import Repository

@@ -1,7 +1,9 @@
 import gzip
 import os
+import re
 import subprocess
 import sys
+from base64 import b64decode
 
 import pytest
 
@@ -184,6 +186,13 @@ def test_demo(cli, tmp_path):
     assert not list(tmp_path.iterdir())
     cli("demo", "-o", "worlds.jsonl")
     assert len(read_jsonl(tmp_path / "worlds.jsonl")) == 18
+
+
+def test_the_demos_view_has_its_pictures_when_the_site_is_gone(cli, tmp_path):
+    cli("demo", "-o", "worlds")
+    cli("view", "worlds")
+    parts = re.findall(r'application/gzip"[^>]*>([^<]+)', (tmp_path / "view.html").read_text())
+    assert sum(gzip.decompress(b64decode(p)).count(b"data:image/svg+xml") for p in parts) == 15
 
 
 def test_the_demos_pictures_are_well_formed():
