@@ -1,5 +1,6 @@
 """Puts the service together, and runs it."""
 
+import asyncio
 import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -34,6 +35,7 @@ def create_app(
     app.state.settings = settings
     app.state.transport = Network(Connection())
     app.state.workers = Workers(repository, settings.workers, settings.timeout)
+    app.state.browsers = asyncio.Semaphore(settings.workers)
     return app
 
 

@@ -1,5 +1,6 @@
 """Gets the page that a request means: from the web, or from the request itself."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime
 
 from starlette.requests import Request
@@ -27,18 +28,21 @@ async def fetch(
 ) -> Resource:
     """`trusted` is for a host that the operator named: it may be private."""
     state = request.app.state
+    chosen = state.repository[wrapper] if wrapper else state.repository.select(url)
     try:
-        return await aload(
-            url,
-            repository=state.repository,
-            transport=state.transport,
-            wrapper=wrapper,
-            trusted=trusted,
-            user_agent=user_agent,
-            allow_private=state.settings.allow_private,
-            max_bytes=state.settings.max_bytes,
-            timeout=timeout or state.settings.timeout,
-        )
+        # Each such visit starts a browser of its own.
+        async with state.browsers if chosen.render else nullcontext():
+            return await aload(
+                url,
+                repository=state.repository,
+                transport=state.transport,
+                wrapper=wrapper,
+                trusted=trusted,
+                user_agent=user_agent,
+                allow_private=state.settings.allow_private,
+                max_bytes=state.settings.max_bytes,
+                timeout=timeout or state.settings.timeout,
+            )
     except PageError as error:
         if error.cause == "private address":
             message = f"{error}; the service fetches such pages only with --allow-private"

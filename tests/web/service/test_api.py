@@ -8,6 +8,8 @@ from PIL import Image
 
 from mmd.web.service.app import create_app
 from mmd.web.service.settings import Settings
+from tests.crawl.test_browser import SHELVES, needs_chromium
+from tests.crawl.test_browser import page as scripted
 from tests.servers import Answer, html, redirect
 from tests.service import failure, running
 
@@ -128,3 +130,11 @@ def test_a_stopped_worker_is_replaced(start):
     api = start(timeout=3, workers=1)
     assert failure(api.post("/api/extract", json=ENDLESS)) == (504, "timeout")
     assert api.post("/api/extract", json={"url": URL, "page": PAGE}).json() == RECORD
+
+
+@needs_chromium
+def test_a_wrapper_that_asks_for_a_browser_gets_one(serve):
+    site = serve({"/shelf": scripted("add('made')")})
+    with running(create_app(SHELVES, Settings(allow_private=True))) as client:
+        reply = client.post("/api/extract", json={"url": f"{site.origin}/shelf"}, timeout=60)
+    assert reply.json()["items"] == ["made"]
