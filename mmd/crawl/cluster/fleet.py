@@ -85,7 +85,7 @@ class Fleet:
         return None
 
     async def _watch(self) -> None:
-        """Take in the workers that join. If the scheduler is down, those that we have go on."""
+        """Take in the workers that join. A roll call that fails changes nothing."""
         enlisting: dict[str, asyncio.Task[None]] = {}
         while True:
             if self._client.scheduler is not None:
