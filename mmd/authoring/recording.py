@@ -1,16 +1,12 @@
-"""Makes new examples: of pages that were put in `examples/`, and of example URLs."""
+"""Finds the pages that were put in `examples/` and have no record yet."""
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
-from mimetypes import guess_extension
 from pathlib import Path
 
 from mmd.authoring.examples import FOLDER, SUFFIX, Example, name_of, walk
 from mmd.crawl.saved import PAGE_TYPES, suffix_of
-from mmd.extraction.resource import Resource
 from mmd.language import Wrapper
-from mmd.repository import Repository
 
 
 def folder_of(wrapper: Wrapper) -> Path:
@@ -34,16 +30,3 @@ def unrecorded(wrappers: Iterable[Wrapper], known: Iterable[Example]) -> Iterato
             is_evident = len(neighbours) == 1 and "html" in PAGE_TYPES[suffix_of(page)]
             if owner := next(named, neighbours[0] if is_evident else None):
                 yield Example(path, page.name, owner.name, next(iter(owner.example_urls), None))
-
-
-def save_page(wrapper: Wrapper, page: Resource, repository: Repository) -> Example:
-    """Keep a fetched page as a new example of `wrapper`, under a name that no file has."""
-    folder = folder_of(wrapper)
-    folder.mkdir(exist_ok=True)
-    names = (f"{wrapper.name}-{number}" if number > 1 else wrapper.name for number in count(1))
-    name = next(name for name in names if not any(folder.glob(f"{name}.*")))
-    path = folder / f"{name}{guess_extension(page.mime_type) or '.page'}"
-    path.write_bytes(page.data)
-    return Example.create(
-        path, repository, wrapper.name, page.url, page.content_type, page.fetched_at
-    )

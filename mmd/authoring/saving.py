@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
+from mimetypes import guess_extension
 from pathlib import Path
 
 from mmd.authoring import examples, recording
+from mmd.authoring.examples import Example
 from mmd.errors import UsageError
 from mmd.extraction.resource import Resource
+from mmd.language import Wrapper
 from mmd.repository import Repository
 
 
@@ -29,20 +33,38 @@ def save_wrapper(path: Path, text: str, name: str, pages: Sequence[Resource]) ->
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(text.encode())
     repository = Repository({str(path): text.encode()})
-    return [save_example(repository, name, page) for page in pages]
+    return [save_example(repository, name, page).path for page in pages]
 
 
-def save_example(repository: Repository, name: str, page: Resource) -> Path:
-    """Save a page as an example of a wrapper. One that it has already is recorded again."""
-    wrapper = repository[name]
+def example_of(wrapper: Wrapper, page: Resource) -> Example | None:
+    """Return the wrapper's saved example of this very page, if it has one."""
     for path in examples.find(wrapper.position.file):
         with suppress(UsageError):
-            old = examples.Example.load(path)
-            if old.wrapper == name and old.resource().data == page.data:
-                new = replace(old, url=page.url or old.url)
-                replace(new, record=new.extract(repository)).save()
-                return path
-    if isinstance(page.body, str):
-        # It has been decoded, so the charset that its own markup names no longer holds.
-        page = Resource(page.data, page.url, f"{page.mime_type}; charset=utf-8", page.fetched_at)
-    return recording.save_page(wrapper, page, repository).path
+            old = Example.load(path)
+            is_elsewhere = old.url and page.url and old.url != page.url
+            if (
+                old.wrapper == wrapper.name
+                and not is_elsewhere
+                and old.resource().data == page.data
+            ):
+                return replace(old, url=page.url or old.url)
+    return None
+
+
+def save_example(repository: Repository, name: str, page: Resource) -> Example:
+    """Save a page as an example of a wrapper. One that it has already is recorded again."""
+    wrapper = repository[name]
+    if old := example_of(wrapper, page):
+        example = replace(old, record=old.extract(repository))
+        example.save()
+        return example
+    folder = recording.folder_of(wrapper)
+    folder.mkdir(exist_ok=True)
+    stems = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    stem = next(stem for stem in stems if not any(folder.glob(f"{stem}.*")))
+    path = folder / f"{stem}{guess_extension(page.mime_type) or '.page'}"
+    path.write_bytes(page.data)
+    # Text has been decoded, so the charset that its own markup names no longer holds.
+    is_text = isinstance(page.body, str)
+    content_type = f"{page.mime_type}; charset=utf-8" if is_text else page.content_type
+    return Example.create(path, repository, name, page.url, content_type, page.fetched_at)

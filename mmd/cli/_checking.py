@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from mmd.authoring import recording
+from mmd.authoring import recording, saving
 from mmd.authoring.examples import Example
 from mmd.authoring.findings import Finding
 from mmd.authoring.workspace import Workspace, is_for_a_neighbour
@@ -85,7 +85,7 @@ class Checker:
             lines = [*trial.problems, *trial.notes]
             page = trial.page if update and not (trial.problems or trial.example) else None
             if page and not any(example.url == page.url for example in self._examples):
-                self._examples.append(recording.save_page(trial.wrapper, page, repository))
+                self._examples.append(saving.save_example(repository, trial.wrapper.name, page))
                 lines.append(f"saved as {self._examples[-1].page_path}")
             self._print(f"{trial.url} ({trial.wrapper.name}): {verdict}", lines)
         if not (self._counts["failed URL"] or self._counts["passed URL"]):

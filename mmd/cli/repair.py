@@ -54,7 +54,7 @@ def command(
         # An example with a field missing would make `mmd check` accept the loss.
         repository = written.load(result.text)
         saved = None if result.unsure else saving.save_example(repository, name, page)
-        say(f"Wrote {file}" + (f", and {saved}." if saved else "."))
+        say(f"Wrote {file}" + (f", and {saved.path}." if saved else "."))
     elif result.mended:
         say("Nothing is changed yet: --write applies this.")
     elif not result.unsure:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from mmd.authoring.drafts import xml_edit, xml_text, yaml_edit, yaml_text
 from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
-from mmd.language import Wrapper
+from mmd.errors import WrapperError
+from mmd.language import SourceFile, Wrapper
+from mmd.language.files import parse
 from mmd.repository import Repository
 
 __all__ = ["FieldDraft", "RuleDraft", "WrapperDraft", "load", "set_field", "wrapper_text"]
@@ -29,9 +31,27 @@ def set_field(text: str, wrapper: str, draft: FieldDraft, parents: Sequence[str]
     return mark + edit(plain, wrapper, parents, draft).replace("\n", line_end)
 
 
-def load(text: str, name: str | None = None) -> tuple[Repository, Wrapper]:
-    """Load a file's text, and return its wrapper of that name, or else its first."""
-    repository = Repository({"wrapper.xml" if is_xml(text) else "wrapper.yaml": text.encode()})
-    own = [wrapper for wrapper in repository if not wrapper.builtin]
+def load(
+    text: str, name: str | None = None, over: Repository | None = None, file: str = ""
+) -> tuple[Repository, Wrapper]:
+    """Load a file's text, and return its wrapper of that name, or else its first.
+
+    The text may use the wrappers of `over`. It takes the place of a file that has one of its names.
+    """
+    file = file or ("<draft>.xml" if is_xml(text) else "<draft>.yaml")
+    draft = {file: text.encode()}
+    sources = [(w.name, w.declaration.tag.file) for w in over or () if not w.builtin]
+    if sources:
+        tags = parse(SourceFile(file, draft[file])).all("meta_metadata")
+        names = {tag.get("name") for tag in tags}
+        replaced = {source.name for defined, source in sources if defined in names}
+        sources = [pair for pair in sources if pair[1].name not in replaced]
+    try:
+        repository = Repository({source.name: source.data for _, source in sources} | draft)
+    except WrapperError as error:
+        if error.file == file or not sources:
+            raise
+        repository = Repository(draft)  # The others needed something of the replaced file.
+    own = [wrapper for wrapper in repository if wrapper.position.file == file]
     first = min(own, key=lambda wrapper: wrapper.position.line).name if own else ""
     return repository, repository[name or first]

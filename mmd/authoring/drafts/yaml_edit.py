@@ -15,6 +15,8 @@ _RULE_KEYS = (*STEPS, "from", "each")
 
 
 def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft) -> str:
+    if parents:
+        text = _unfolded(text, wrapper, [step for name in parents for step in ("fields", name)])
     data = yaml_text.field_data(draft)
     path = [step for name in (*parents, draft.name) for step in ("fields", name)]
     owner = _wrapper(text, wrapper)
@@ -44,6 +46,28 @@ def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft
     for nested in draft.fields:
         text = set_field(text, wrapper, [*parents, draft.name], nested)
     return text
+
+
+def _unfolded(text: str, wrapper: str, path: Sequence[str]) -> str:
+    """Make a block of a list's `{each: …}`, or all the fields that it gets would join that line."""
+    owner = node = _wrapper(text, wrapper)
+    for name in path:
+        if not (isinstance(node, MappingNode) and (member := _member(node, name))):
+            return text
+        owner, (key, node) = node, member
+    if not (isinstance(node, MappingNode) and node.flow_style) or _member(node, "fields"):
+        return text
+    end = node.end_mark.index
+    written = text[key.start_mark.index : _line_end(text, end)].rstrip()
+    is_plain = not any(
+        isinstance(token, yaml.AnchorToken | yaml.AliasToken)
+        for token in yaml.scan(text[key.start_mark.index : end], yaml.BaseLoader)
+    )
+    if getattr(owner, "flow_style", False) or "\n" in written or written[-1] != "}" or not is_plain:
+        return text
+    indent = key.start_mark.column + 2
+    block = [line for k, v in _data(node).items() for line in yaml_text.entry(k, v, indent)]
+    return "\n".join([text[: node.start_mark.index].rstrip(), *block]) + text[end:]
 
 
 def _nested(path: Sequence[str], value: Any) -> Any:

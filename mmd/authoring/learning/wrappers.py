@@ -28,6 +28,7 @@ from mmd.extraction.run import Attempt, Run, document_of
 from mmd.language import Field, Wrapper
 from mmd.language.source import NAME
 from mmd.metadata import Values, to_json
+from mmd.repository import Repository
 
 _DOCUMENT_TYPES = {"title": "", "description": "", "location": "URL"}
 
@@ -70,14 +71,19 @@ def learn(
 
 
 def learn_into(
-    text: str, page: Resource, field: str, value: Any, wrapper: str | None = None
+    text: str,
+    page: Resource,
+    field: str,
+    value: Any,
+    wrapper: str | None = None,
+    over: Repository | None = None,
 ) -> LearntWrapper:
     """Learn one field, and add it to the text of a wrapper file or replace its rules there.
 
     With a `field` such as `books.price`, the value is one of an item of the list `books`.
-    Raises `NotLearnt` if the value is not found.
+    `over` has the wrappers that the text depends on. Raises `NotLearnt` if the value is not found.
     """
-    _, chosen = drafts.load(text, wrapper)
+    _, chosen = drafts.load(text, wrapper, over)
     *parents, name = field.split(".")
     taught = read_record({name: value}).get(name)
     if not taught:
@@ -99,7 +105,7 @@ def learn_into(
         raise NotLearnt(f"the value of '{field}' is not on the page")
     draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
     edited = drafts.set_field(text, chosen.name, draft, parents)
-    return checked(edited, chosen.name, [(root, {name: taught})], parents)
+    return checked(edited, chosen.name, [(root, {name: taught})], parents, over)
 
 
 def draft_for(name: str, pages: Sequence[Resource], fields: Sequence[FieldDraft]) -> WrapperDraft:
@@ -159,9 +165,10 @@ def checked(
     name: str,
     examples: Sequence[tuple[Scene, dict[str, Taught]]],
     parents: Sequence[str] = (),
+    over: Repository | None = None,
 ) -> LearntWrapper:
     """Run a wrapper file on the examples, and note the values that it does not give."""
-    _, wrapper = drafts.load(text, name)
+    _, wrapper = drafts.load(text, name, over)
     plan, records, missing = Plan.of(wrapper), [], []
     for number, (scene, taught) in enumerate(examples):
         values = plan.fill(scene.context, Run(scene.resource))

@@ -1,13 +1,12 @@
 """The one folder whose wrapper files the studio may read and write."""
 
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mmd.authoring import drafts, examples
 from mmd.authoring.examples import Example
-from mmd.authoring.recording import save_page
+from mmd.authoring.saving import example_of, save_example
 from mmd.docset.files import replacing
 from mmd.errors import MmdError, Refusal, UsageError
 from mmd.extraction.resource import Resource
@@ -32,8 +31,8 @@ def save(
 ) -> dict[str, Any]:
     """Write the wrapper and the page's example, and run all of the wrapper's examples."""
     path = _inside(folder, name, drafts.is_xml(text))
-    wrapper_name = drafts.load(text)[1].name
-    draft = Repository({str(path): text.encode()})
+    draft, wrapper = drafts.load(text, over=repository, file=str(path))
+    wrapper_name = wrapper.name
     # Whatever can fail does so before anything is written.
     record = draft.extract(
         page.body,
@@ -44,8 +43,7 @@ def save(
     ).to_dict()
     _refuse_a_second_definition(folder, name, wrapper_name)
     known = [e for e in map(Example.load, examples.find(path)) if e.wrapper == wrapper_name]
-    same = next((example for example in known if _is_of(example, page)), None)
-    if same:
+    if same := example_of(wrapper, page):
         record = same.extract(draft)
     changed = [name] if path.exists() and path.read_bytes() != text.encode() else []
     changed += [_shown(same.path, folder)] if same and same.record != record else []
@@ -55,12 +53,8 @@ def save(
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(path) as new_file:
         new_file.write_bytes(text.encode())
-    if same:
-        example = replace(same, record=record)
-        example.save()
-    else:
-        example = save_page(draft[wrapper_name], page, draft)
-    to_run = [example, *(other for other in known if other is not same)]
+    example = save_example(draft, wrapper_name, page)
+    to_run = [example, *(other for other in known if other.path != example.path)]
     return {
         "files": [name, _shown(example.page_path, folder), _shown(example.path, folder)],
         "failing": [each.name for each in to_run if not each.run(draft).passed],
@@ -91,11 +85,6 @@ def _defines(path: Path, wrapper_name: str) -> bool:
         tags = parse(read_files([path])[0]).all("meta_metadata")
         return any(tag.get("name") == wrapper_name for tag in tags)
     return False
-
-
-def _is_of(example: Example, page: Resource) -> bool:
-    is_there = example.page_path.is_file() and (example.url or "") == page.url
-    return is_there and example.resource().data == page.data
 
 
 def _shown(path: Path, folder: Path) -> str:

@@ -1,28 +1,22 @@
-"""What the studio has the workers do. A draft is loaded alone over the built-in wrappers."""
+"""What the studio has the workers do. A draft is loaded over the service's wrappers."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import msgspec
-import yaml
 
 from mmd.authoring import drafts
-from mmd.authoring.drafts import yaml_text
 from mmd.authoring.learning import Pick, learn_into
 from mmd.authoring.learning.selector import selector_for
 from mmd.crawl.addresses import WEB_SCHEMES, host_of, name_of
 from mmd.errors import PageError, UsageError
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt
-from mmd.language import Field, Wrapper
 from mmd.metadata.presentation import present, to_html
 from mmd.repository import Repository
 from mmd.web.studio.assets import Assets
 from mmd.web.studio.matches import field_matches
 from mmd.web.studio.snapshot import elements_of, snapshot
-
-_LIST_ON_ONE_LINE = re.compile(r"(?P<head>(?P<indent> +)[\w-]+:) (?P<members>\{each: .*\})")
 
 
 class Lesson(msgspec.Struct, forbid_unknown_fields=True):
@@ -62,8 +56,9 @@ def relink_css(repository: Repository, sheet: Resource, assets: Assets) -> str:
 
 def preview(repository: Repository, page: Resource, text: str) -> bytes:
     """Return the record that a draft gives, and where its values are. Raises `WrapperError`."""
-    draft, wrapper = drafts.load(text)
-    notes = [{"line": each.position.line, "message": each.message} for each in draft.warnings]
+    draft, wrapper = drafts.load(text, over=repository)
+    own = [each for each in draft.warnings if each.position.file == wrapper.position.file]
+    notes = [{"line": each.position.line, "message": each.message} for each in own]
     trace: list[Attempt] = []
     try:
         record = draft.read(
@@ -97,26 +92,5 @@ def learn(repository: Repository, page: Resource, lesson: Lesson) -> dict[str, A
         raise UsageError("the page has no such element")
     picks = [Pick(elements[number], lesson.attribute) for number in lesson.elements]
     example = picks if len(picks) > 1 else picks[0] if picks else lesson.value
-    text = _with_room_for(lesson.field, lesson.text)
-    learnt = learn_into(text, page, lesson.field, example)
+    learnt = learn_into(lesson.text, page, lesson.field, example, over=repository)
     return {"text": learnt.text, "missing": [missing.text for missing in learnt.missing]}
-
-
-def _with_room_for(path: str, text: str) -> str:
-    """Unfold a YAML list's `{each: …}` into a block, or all its fields would join that one line."""
-    owner: Wrapper | Field = drafts.load(text)[1]
-    file = owner.position.file
-    for name in path.split(".")[:-1]:
-        if name not in owner.fields:
-            return text
-        owner = owner.fields[name]
-    lines, at = text.split("\n"), owner.position.line - 1
-    is_own_field = isinstance(owner, Field) and owner.position.file == file
-    if not (is_own_field and (match := _LIST_ON_ONE_LINE.fullmatch(lines[at]))):
-        return text
-    indent = len(match["indent"]) + 2
-    with suppress(yaml.YAMLError):  # It uses an alias.
-        members = yaml.load(match["members"], yaml.BaseLoader).items()
-        block = [line for key, value in members for line in yaml_text.entry(key, value, indent)]
-        lines[at : at + 1] = [match["head"], *block]
-    return "\n".join(lines)

@@ -19,9 +19,9 @@ def start(folder):
     """Start a studio that saves to `folder`, and return a client of it."""
     with ExitStack() as stack:
 
-        def start_(page=None, page_url=None, **settings):
+        def start_(page=None, page_url=None, repository=None, **settings):
             settings = Settings(**{"save_to": folder} | settings)
-            app = create_app(Repository(), settings, Studio(page, page_url).routes)
+            app = create_app(repository or Repository(), settings, Studio(page, page_url).routes)
             return stack.enter_context(running(app))
 
         yield start_

@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from mmd import Repository
 from mmd.extraction.resource import Resource
 from tests.servers import Answer, redirect
 from tests.service import failure
@@ -201,3 +202,15 @@ def test_the_token_guards_the_studio_too(start):
     client = start(token="a-secret-for-this-test")
     assert client.get("/").status_code == 200
     assert failure(client.get("/studio/start")) == (401, "bad token")
+
+
+def test_a_draft_may_extend_the_services_wrappers_or_replace_one(start, folder):
+    files = {"base.yaml": b"name: base\nfields: {heading: h1}", "old.yaml": b"name: lamps"}
+    client = start(repository=Repository(files))
+    page = opened(client)
+    text = "name: lamps\nextends: base\nselector: lamps.test\n"
+    lesson = {"text": text, "field": "again", "value": "Desk lamps"}
+    text = client.post(f"{page}/learn", json=lesson).json()["text"]
+    record = json.loads(client.post(f"{page}/preview", json={"text": text}).json()["json"])
+    assert record["heading"] == record["again"] == "Desk lamps"
+    assert save(client, page, text=text).json()["failing"] == []
