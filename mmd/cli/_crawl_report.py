@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from mmd.cli._terminal import say
+from mmd.crawl.frontier import REPEATED
 from mmd.crawl.summary import Failure, Listener, Summary, Yield
 
 if TYPE_CHECKING:
@@ -126,7 +127,8 @@ def _left(summary: Summary) -> Iterator[str]:
 
 
 def _retry_hint(summary: Summary) -> str:
-    lasting = summary.failures.total() - summary.deferred - summary.failures["bad line"]
+    lasting = summary.failures.total() - summary.deferred
+    lasting -= summary.failures["bad line"] + summary.failures[REPEATED]
     if not summary.deferred:
         return "; --retry-failed tries them again" if lasting else ""
     rest = ", and --retry-failed the rest" if lasting else ""

@@ -12,8 +12,8 @@ from mmd.cli._crawling import crawl_options, run_crawl
 def command(context: click.Context, /, inputs: tuple[str, ...], **options: Any) -> None:
     """Fetch many pages and write their records.
 
-    INPUT is a URL, a list of URLs (text or CSV; - reads stdin), a sitemap, a WARC file, a
-    saved page or a folder of them. The same command run again resumes.
+    INPUT is a URL, a list of URLs (text, CSV or .xlsx; - reads stdin), a sitemap, a WARC file,
+    a saved page or a folder of them. The same command run again resumes.
 
     \b
     Examples:

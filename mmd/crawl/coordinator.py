@@ -2,6 +2,7 @@
 
 import sys
 import time
+from itertools import chain, islice
 from typing import NamedTuple
 
 from mmd.crawl.credentials import Credentials
@@ -51,6 +52,9 @@ class Coordinator:
         equipment = equipment_for(options, repository)
         if options.wrapper:
             repository[options.wrapper]  # Raises if there is none.
+        # A list that cannot be read must be refused before an earlier output is replaced.
+        entries = iter(inputs)
+        entries = chain(list(islice(entries, 1)), entries)
         self._journal = journal = Journal(options, repository, inputs.files, summary)
         try:
             with journal.changing:
@@ -87,7 +91,7 @@ class Coordinator:
             journal.close()
             raise
         self.pool = self._staffing.pool
-        self._intake = take_in(inputs, self._frontier, credentials, repository, self._books.reject)
+        self._intake = take_in(entries, self._frontier, credentials, repository, self._books.reject)
         self._taking_in = True
         self._staffed = self._closed = False
         self._scripting = 0  # Pages that are with the application.

@@ -12,6 +12,7 @@ from mmd.crawl.scope import UNLIMITED, Scope
 from mmd.crawl.state import State
 
 URGENT, ORDINARY = 0, 1
+REPEATED = "repeated URL"  # The cause under which a table's further rows for one page are listed.
 
 
 class Status(IntEnum):
@@ -76,7 +77,9 @@ class Frontier:
         self._db.execute(f"UPDATE pages SET status = 0 WHERE id IN ({failed})")
         # Bad lines have no page; they are found again if they are still in the lists.
         self._db.execute(
-            "DELETE FROM failures WHERE coalesce((SELECT status FROM pages WHERE id = page), 0) = 0"
+            "DELETE FROM failures WHERE cause != ? "
+            "AND coalesce((SELECT status FROM pages WHERE id = page), 0) = 0",
+            (REPEATED,),
         )
         if state.get("scope") != scope.signature:
             self._db.execute(f"UPDATE pages SET status = 0 WHERE {_HELD}")
@@ -178,6 +181,12 @@ class Frontier:
         self.flush()
         query = "SELECT count(*) FROM (SELECT 1 FROM pages WHERE status = 0 LIMIT ?)"
         return int(self._db.execute(query, (at_most,)).fetchone()[0])
+
+    def has_with_other_context(self, candidate: Candidate, after: int) -> bool:
+        """Whether the page was added with another context, since `size` was `after`."""
+        query = "SELECT 1 FROM pages WHERE key = ? AND id > ? AND context IS NOT ?"
+        values = page_key(candidate.url), after, json.dumps(candidate.context)
+        return self._db.execute(query, values).fetchone() is not None
 
     def size(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(id), 0) FROM pages").fetchone()[0])

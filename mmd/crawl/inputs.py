@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -21,7 +22,8 @@ from mmd.errors import PageError, UsageError
 
 Inputs: TypeAlias = StrPath | Iterable[StrPath]
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SECOND_URL = re.compile(r"\S\s+https?://", re.IGNORECASE)
 
 
 class Seed(NamedTuple):
@@ -34,6 +36,8 @@ class Seed(NamedTuple):
 class BadLine(NamedTuple):
     text: str
     message: str
+    columns: dict[str, str] | None = None
+    cause: str = "bad line"
 
 
 class InputReader:
@@ -116,8 +120,15 @@ def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
             elif path and (suffix in PAGE_TYPES or start[:9].lower() in ("<!doctype", "<html>")):
                 yield Seed(path.absolute().as_uri(), source=str(path.absolute()))
                 return
-            elif head.startswith(_WORKBOOKS) or "\0" in start:
-                raise UsageError(f"{name} is not a text file. Save the list as CSV (UTF-8).")
+            elif head.startswith(_ZIP):
+                from mmd.crawl import workbooks
+
+                yield from (_seed(e, sheet) for sheet, e in workbooks.entries(file.read(), name))
+                return
+            elif head.startswith(_OLD_OFFICE) or "\0" in start:
+                raise UsageError(
+                    f"{name} is not a text file. Save the list as CSV (UTF-8), or as .xlsx."
+                )
             else:
                 text = io.TextIOWrapper(file, encoding, newline="")
                 stack.callback(text.detach)
@@ -127,7 +138,8 @@ def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
         except UnicodeError as error:
             near = getattr(error, "object", b"")[max(0, getattr(error, "start", 0) - 20) :][:30]
             raise UsageError(
-                f"{name} is not UTF-8 text (near {near!r}). Save the list as UTF-8."
+                f"{name} is not UTF-8 text (near {near!r}). Save the list as UTF-8; "
+                "in Excel, as 'CSV UTF-8' or .xlsx."
             ) from None
         except (PageError, EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise UsageError(f"{name}: {error}") from None
@@ -142,9 +154,12 @@ def _peekable(stream: IO[bytes], stack: ExitStack) -> "io.BufferedReader[Any]":
 
 
 def _seed(entry: lists.Entry, name: str) -> Seed | BadLine:
-    url = typed_url(entry.text)
+    has_several = entry.text.count("://") > 1 and _SECOND_URL.search(entry.text)
+    url = None if has_several else typed_url(entry.text)
     if url is not None:
         return Seed(url, entry.columns)
     text = without_userinfo(entry.text)[:200]
     problem = f"{text!r} is not a web URL" if text else "the row has no URL"
-    return BadLine(text, f"{name}:{entry.line}: {problem}")
+    if has_several:
+        text, problem = "", "it has several URLs; give each a line of its own"
+    return BadLine(text, f"{name}:{entry.line}: {problem}", entry.columns)

@@ -6,23 +6,23 @@ from typing import Any
 
 from mmd.crawl.addresses import origin_of, without_userinfo
 from mmd.crawl.credentials import Credentials
-from mmd.crawl.frontier import Candidate, Frontier
+from mmd.crawl.frontier import REPEATED, Candidate, Frontier
 from mmd.crawl.harvest import canonical
-from mmd.crawl.inputs import BadLine, InputReader
+from mmd.crawl.inputs import BadLine, Seed
 from mmd.repository import Repository
 
 _BATCH = 2000
 
 
 def take_in(
-    reader: InputReader,
+    entries: Iterator[Seed | BadLine],
     frontier: Frontier,
     credentials: Credentials,
     repository: Repository,
     reject: Callable[[BadLine], None],
 ) -> Iterator[tuple[int, int]]:
     """Work a batch at a time, and yield how many pages and origins each had."""
-    entries = iter(reader)
+    earlier = frontier.size()
     while batch := list(islice(entries, _BATCH)):
         candidates = []
         origins = set()
@@ -44,5 +44,12 @@ def take_in(
                 url = canonical(url.partition("#")[0], repository)
             candidates.append(Candidate(url, context=context or None))
         frontier.named.add_origins(origins)
+        before = frontier.size()
         frontier.add(candidates)
+        if earlier < frontier.size() < before + len(candidates):
+            # A page has one record, and the cells of its other rows must not vanish.
+            for candidate in candidates:
+                row = (candidate.context or {}).get("_input")
+                if row and frontier.has_with_other_context(candidate, earlier):
+                    reject(BadLine(candidate.url, "an earlier row has this URL", row, REPEATED))
         yield len(candidates), len(origins)

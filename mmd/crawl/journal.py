@@ -46,7 +46,6 @@ class Journal:
     ) -> None:
         self._summary = summary
         self._new_failures: list[bytes] = []
-        self._lines_without_page = count(-1, -1)
         self._fingerprint = [repository.fingerprint, options.wrapper, "".join(options.follow)]
         self.changing = _Changing()
         self.output: Output | None = None
@@ -73,6 +72,8 @@ class Journal:
         except BaseException:
             self.state.abandon()
             raise
+        (lowest,) = self.state.db.execute("SELECT min(page) FROM failures").fetchone()
+        self._lines_without_page = count(min(lowest or 0, 0) - 1, -1)
         summary.resumed = bool(self.state.db.execute("SELECT 1 FROM pages LIMIT 1").fetchone())
         summary.records.update(self.state.get("records", {}))
         self.wrappers_changed = self.state.get("wrappers") not in (None, self._fingerprint)

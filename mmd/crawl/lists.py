@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from mmd.errors import UsageError
 _SAMPLE_LINES = 200
 _DELIMITERS = "\t;,|"
 _URL_HEADING = re.compile(r"\W*(urls?|uri|links?|href|address|website|location|loc)\W*", re.I)
-_WRITTEN_URL = re.compile(r"\W*https?://", re.IGNORECASE)
-_HYPERLINK = re.compile(r'=HYPERLINK\("([^"]*)"', re.IGNORECASE)
+WRITTEN_URL = re.compile(r"\W*https?://", re.IGNORECASE)
+HYPERLINK = re.compile(r'=HYPERLINK\("([^"]*)"\s*[,;)]', re.IGNORECASE)
 
 
 class Entry(NamedTuple):
@@ -36,12 +36,29 @@ def entries(lines: Iterable[str], name: str, *, is_table: bool = False) -> Itera
     sample = list(islice(lines, _SAMPLE_LINES))
     layout = _layout(sample, name, is_table)
     if layout is not None:
-        yield from _rows(chain(sample, lines), layout, name)
+        yield from _rows(_cells(chain(sample, lines), layout.delimiter, name), layout, {})
         return
     for number, line in enumerate(chain(sample, lines), 1):
         text = line.strip().lstrip("\ufeff\u200b")
         if text and text[0] != "#":
             yield Entry(number, text)
+
+
+def sheet_entries(
+    rows: Iterator[tuple[int, list[str]]], links: Mapping[tuple[int, int], str], name: str
+) -> Iterator[Entry]:
+    """Read a sheet's numbered rows. `links` has what cells link to, by row and column."""
+    rows = (row for row in rows if _has_data(row[1]))
+    sample = list(islice(rows, _SAMPLE_LINES))
+    width = max((len(row) for _, row in sample), default=0)
+    shown = [(line, row + [""] * (width - len(row))) for line, row in sample]
+    if not any(WRITTEN_URL.match(cell) for _, row in shown for cell in row):
+        shown = [(n, [links.get((n, i), cell) for i, cell in enumerate(row)]) for n, row in shown]
+    layout = _layout_of(shown, "\t", name)
+    if layout is None and width == 1 and any(typed_url(row[0]) for _, row in sample):
+        layout = _Layout("\t", 0, [], 0)
+    if layout:
+        yield from _rows(chain(sample, rows), layout, links)
 
 
 def _layout(sample: list[str], name: str, is_table: bool) -> _Layout | None:
@@ -79,14 +96,11 @@ def _splits_cleanly(body: list[list[str]], alike: int) -> bool:
 
 def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> _Layout | None:
     written = Counter(
-        index
-        for _, row in rows
-        for index, cell in enumerate(row)
-        if _WRITTEN_URL.match(_bare(cell))
+        index for _, row in rows for index, cell in enumerate(row) if WRITTEN_URL.match(_bare(cell))
     )
     above: list[tuple[int, list[str]]] = []
     for line, row in rows:
-        if any(_WRITTEN_URL.match(_bare(cell)) for cell in row):
+        if any(WRITTEN_URL.match(_bare(cell)) for cell in row):
             break
         named = [index for index, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]
         if named:
@@ -112,20 +126,23 @@ def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> 
     return _Layout(delimiter, column, [], 0)
 
 
-def _rows(lines: Iterable[str], layout: _Layout, name: str) -> Iterator[Entry]:
+def _rows(
+    rows: Iterable[tuple[int, list[str]]], layout: _Layout, links: Mapping[tuple[int, int], str]
+) -> Iterator[Entry]:
     headings = _distinct(layout.headings)
-    for line, row in _cells(lines, layout.delimiter, name):
+    for line, row in rows:
         if line < layout.first_line or not _has_data(row) or row == layout.headings:
             continue
         if len(headings) == 1:
             row = [layout.delimiter.join(row)]
+        text = _bare(row[layout.column]) if layout.column < len(row) else ""
+        link = links.get((line, layout.column)) if links and not WRITTEN_URL.match(text) else None
         columns = {
             headings[index] if index < len(headings) else f"column{index + 1}": cell.strip()
             for index, cell in enumerate(row)
-            if index != layout.column and cell.strip()
+            if (index != layout.column or link) and cell.strip()
         }
-        text = _bare(row[layout.column]) if layout.column < len(row) else ""
-        yield Entry(line, text, columns or None)
+        yield Entry(line, link or text, columns or None)
 
 
 def _cells(lines: Iterable[str], delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
@@ -160,10 +177,10 @@ def _distinct(headings: list[str]) -> list[str]:
 def _has_data(row: list[str]) -> bool:
     """A `#` opens a comment, unless the row is plainly a table's: `#1,https://…` or `#,url`."""
     if row and row[0].startswith("#"):
-        return any(_WRITTEN_URL.match(cell) or _URL_HEADING.fullmatch(cell) for cell in row[1:])
+        return any(WRITTEN_URL.match(cell) or _URL_HEADING.fullmatch(cell) for cell in row[1:])
     return any(cell.strip() for cell in row)
 
 
 def _bare(cell: str) -> str:
-    formula = _HYPERLINK.match(cell)
+    formula = HYPERLINK.match(cell)
     return formula[1] if formula else cell.strip()

@@ -1,7 +1,7 @@
 """Enters what became of each page: its record or failure, its links, and its mark."""
 
 from mmd.crawl.addresses import name_of
-from mmd.crawl.frontier import Candidate, Frontier, Status
+from mmd.crawl.frontier import REPEATED, Candidate, Frontier, Status
 from mmd.crawl.harvest import canonical
 from mmd.crawl.hosts import Hosts
 from mmd.crawl.inputs import BadLine
@@ -16,7 +16,7 @@ from mmd.repository import Repository
 from mmd.urls import domains
 
 _BACK_OFF = 3600.0
-_NOT_PAGES = ("bad line", "robots.txt")  # Failures that cost no request.
+_NOT_PAGES = ("bad line", REPEATED, "robots.txt")  # Failures that cost no request.
 
 
 class Settlement:
@@ -126,7 +126,7 @@ class Settlement:
         return failure
 
     def reject(self, line: BadLine) -> None:
-        failure = Failure(line.text, "bad line", line.message)
+        failure = Failure(line.text, line.cause, line.message, input=line.columns)
         self._journal.fail(None, failure)
         self._listener.failure(failure)
 
