@@ -11,6 +11,7 @@ import click
 
 from mmd.authoring import saving
 from mmd.authoring.learning import LearntWrapper
+from mmd.authoring.learning.selector import selector_for
 from mmd.cli._terminal import emit, say
 from mmd.crawl.visit import load
 from mmd.errors import UsageError
@@ -68,3 +69,5 @@ def deliver(learnt: LearntWrapper, pages: Sequence[Resource], output: Path | Non
         say(f"  {name}: {count}{shown if len(shown) < 90 else shown[:90] + '…'}")
     if not any(page.url.startswith("http") for page in pages):
         say(f"With no --url it has no selector: use it with --wrapper {learnt.name}.")
+    elif not (selector := selector_for(pages)).partition("/")[2] and selector:
+        say(f"Its selector, {selector}, takes the whole site. Narrow it if that has other pages.")

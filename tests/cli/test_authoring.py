@@ -96,3 +96,31 @@ def test_repair_says_what_it_cannot_do(cli, learn):
     assert (result.exit_code, result.stdout, "unsure of cost" in result.stderr) == (1, "", True)
     Path("examples/shelf.expected.json").unlink()
     assert "no saved example" in cli("repair", "shelf.yaml", "new.html").stderr
+
+
+@pytest.mark.parametrize("suffix", ["yaml", "xml"])
+def test_what_new_and_learn_write_crawls_a_paged_site_unedited(cli, serve, suffix):
+    def listing(numbers, pager):
+        card = (
+            '<li class=card><a href="/p/lamp-{0}"><h3>Lamp {0}</h3></a><b class=price>{0}9</b></li>'
+        )
+        return f"<title>Lamps</title><ul>{''.join(map(card.format, numbers))}</ul><p>{pager}</p>"
+
+    back = '<a href="?page={}">Prev</a> '.format
+    site = serve(
+        {
+            "/shop?page=1": listing([1, 2, 3], '<a href="?page=2">Next »</a>'),
+            "/shop?page=2": listing([4, 5, 6], back(1) + '<a href="?page=3">Next »</a>'),
+            "/shop?page=3": listing([7], back(2)),
+            "*": '<nav><a href="/my/cart">Cart</a></nav><h1>Lamp</h1><a href="/makers/1">By</a>',
+        }
+    )
+    start = f"{site.origin}/shop?page=1"
+    cli("new", start, "-o", f"w/shop.{suffix}")
+    lamp = f"{site.origin}/p/lamp-1"
+    learnt = cli("learn", lamp, "--field", "title=Lamp", "-o", f"w/lamp.{suffix}")
+    assert "whole site" not in learnt.stderr
+    assert "whole site" in cli("new", f"{site.origin}/about").stderr
+    assert cli("which", f"{site.origin}/makers/1", "-w", "w").stdout.endswith("web_page\n")
+    assert cli("check", "w", "--strict").exit_code == 0
+    assert "lamp: 7, shop: 3" in cli("crawl", start, "-w", "w", "--depth", 1, "--delay", 0).stderr

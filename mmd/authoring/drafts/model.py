@@ -50,3 +50,5 @@ class WrapperDraft:
     selector: str = ""  # A domain, or with a slash a path tree.
     example_urls: tuple[str, ...] = ()
     fields: tuple[FieldDraft, ...] = ()
+    follows_items: bool = False  # Its script queues each `items.link`.
+    follows_next_page: bool = False

@@ -16,8 +16,18 @@ def wrapper_text(draft: WrapperDraft) -> str:
         members += element("selector", {"domain": draft.selector})
     members += [line for url in draft.example_urls for line in element("example_url", {"url": url})]
     members += [line for field in draft.fields for line in field_lines(field)]
+    script = []
+    if draft.follows_items:
+        script += element("for_each", {"collection": "items", "as": "item"}, _follow("item.link"))
+    if draft.follows_next_page:
+        script += _follow("next_page", next_page="true")
+    members += element("semantic_actions", {}, script) if script else []
     wrapper = element("meta_metadata", {"name": draft.name, "extends": draft.extends}, members)
     return "".join(f"{line}\n" for line in element("meta_metadata_repository", {}, wrapper))
+
+
+def _follow(link: str, **settings: str) -> list[str]:
+    return element("parse_document", settings, element("arg", {"name": "location", "value": link}))
 
 
 def field_lines(field: FieldDraft) -> list[str]:

@@ -11,6 +11,8 @@ from mmd.language.yaml_syntax import rule_language
 WIDTH = 100
 _PLAIN = re.compile(r"(?:[\w$./(^\\]|::\w)(?:(?!: | #)[ -~\w])*(?<![ :])")
 _FLOW_SYMBOLS = re.compile(r"[,\[\]{}?]|^:")
+_EACH_ITEM = ["  - for_each: items", "    as: item", "    do: [{parse_document: item.link}]"]
+_NEXT_PAGE = ["  - {parse_document: next_page, next_page: true}"]
 
 
 def wrapper_text(draft: WrapperDraft) -> str:
@@ -22,9 +24,9 @@ def wrapper_text(draft: WrapperDraft) -> str:
         "example_url": urls[0] if len(urls) == 1 else urls,
         "fields": fields_data(draft.fields),
     }
-    return "".join(
-        f"{line}\n" for key in members if members[key] for line in entry(key, members[key])
-    )
+    lines = [line for key in members if members[key] for line in entry(key, members[key])]
+    script = _EACH_ITEM * draft.follows_items + _NEXT_PAGE * draft.follows_next_page
+    return "".join(f"{line}\n" for line in lines + (["actions:", *script] if script else []))
 
 
 def fields_data(fields: Sequence[FieldDraft]) -> dict[str, Any]:

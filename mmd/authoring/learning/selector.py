@@ -45,7 +45,8 @@ def _is_usual(path: list[str], page: Resource) -> bool:
     if page.kind != "html":
         return True
     host, firsts = urlsplit(page.url).netloc, []
-    for href in dict.fromkeys(link.attr("href") or "" for link in page.html.select("a[href]")):
+    links = (link for link in page.html.select("a[href]") if not link.closest("nav, footer"))
+    for href in dict.fromkeys(link.attr("href") or "" for link in links):
         address = urlsplit(url) if (url := page.resolve(href) or "").startswith("http") else None
         other = _segments(address.path) if address and address.netloc == host else []
         is_alike = len(other) == len(path) and _shape(other[-1]) == _shape(path[-1])
@@ -54,5 +55,5 @@ def _is_usual(path: list[str], page: Resource) -> bool:
     return firsts.count(path[0]) >= 0.6 * len(firsts)
 
 
-def _shape(segment: str) -> tuple[bool, bool]:
-    return bool(re.search(r"\d{3}", segment)), segment.count("-") > 1
+def _shape(segment: str) -> tuple[bool, bool, bool]:
+    return segment.isdigit(), bool(re.search(r"\d{3}", segment)), segment.count("-") > 1

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from mmd.authoring import drafts
-from mmd.authoring.drafts import FieldDraft
+from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.marks import classes_of, kind_of, name_cost
 from mmd.authoring.learning.places import Scene
 from mmd.authoring.learning.proposals import MARGINS
@@ -26,6 +26,7 @@ _MAX_FIELDS = 12
 _MIN_ITEMS = 3
 _BULKY = ("text", "images", "passages", "location", "page_kind", "language", "canonical")
 _NEXT = "a[rel~=next][href], link[rel~=next][href], .next > a[href], a.next[href]"
+_NEXT_WORDS = re.compile(r"(next( page)?|older( posts)?) ?[»›→>]*", re.IGNORECASE)
 
 
 def suggest(page: Resource, name: str, syntax: str = "yaml") -> LearntWrapper:
@@ -48,7 +49,17 @@ def suggest(page: Resource, name: str, syntax: str = "yaml") -> LearntWrapper:
         if (field_name in inherited or not nearest(field_name, inherited, 0.85))
         and (field := _field(field_name, taught, scene, inherited.get(field_name)))
     ]
+    named = {field.name: field for field in fields}
+    is_listing = page.kind == "html" and "items" in named
+    if is_listing and "next_page" not in named and (pager := _next_by_wording(scene)):
+        fields.append(pager)
     draft = draft_for(name, [page], fields)
+    if is_listing and base == "document":  # Other types have scripts, which this would replace.
+        draft = replace(
+            draft,
+            follows_items=any(field.name == "link" for field in named["items"].fields),
+            follows_next_page=any(field.name == "next_page" for field in fields),
+        )
     draft = draft if base == "document" else replace(draft, extends=base)
     return checked(drafts.wrapper_text(draft, syntax), name, [(scene, {})])
 
@@ -86,6 +97,15 @@ def _from_markup(scene: Scene, known: dict[str, Any]) -> dict[str, Any]:
     if link := scene.roots[0].select_one(_NEXT):
         values["next_page"] = Pick(link, "href")
     return values
+
+
+def _next_by_wording(scene: Scene) -> FieldDraft | None:
+    """Many pagers mark the link in no other way, and its position changes from page to page."""
+    for link in scene.roots[0].select("a[href]"):
+        if _NEXT_WORDS.fullmatch(text := " ".join(link.text.split())):
+            rule = RuleDraft(xpath=f"//a[normalize-space()='{text}']/@href")
+            return FieldDraft("next_page", (rule,), type="URL")
+    return None
 
 
 def _start_of(value: Any) -> Any:
