@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from types import ModuleType
+from types import ModuleType, UnionType
 from typing import Any, NamedTuple
 
 
@@ -153,6 +153,12 @@ def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """Return " Did you mean 'x'?" to end a message with, or nothing."""
     match = nearest(name, known, cutoff)
     return f" Did you mean '{match}'?" if match else ""
+
+
+def require_type(name: str, value: object, kind: type | UnionType, cure: str) -> None:
+    """Refuse a caller's argument here, or it would fail far from the call."""
+    if not isinstance(value, kind):
+        raise UsageError(f"{name} cannot be of type {type(value).__name__}: {cure}")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from mmd import urls
-from mmd.errors import PageError, UsageError, did_you_mean
+from mmd.errors import PageError, UsageError, did_you_mean, require_type
 from mmd.extraction import nodes, shells
 from mmd.extraction.conversion import name_field
 from mmd.extraction.extractor import XML_PARSERS, Extractor, Parser
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 BUILTIN_PREFIX = "builtin."
 # What a wrapper can extend even when the built-in wrappers are left out.
 _BASE_TYPES = ("metadata", "document", "web_page")
+_BODY = bytes | bytearray | str
 
 
 class Repository:
@@ -37,14 +38,16 @@ class Repository:
 
     def __init__(
         self,
-        files: Mapping[str, bytes] | None = None,
+        files: Mapping[str, bytes | str] | None = None,
         builtin: bool = True,
         parsers: Mapping[str, Parser] | None = None,
         preferences: Mapping[str, str] | None = None,
         classes: ModuleType | None = None,
     ) -> None:
         """Build from wrapper files that are in memory, by file name."""
-        self._arguments = (dict(files or {}), builtin, dict(parsers or {}), dict(preferences or {}))
+        require_type("files", files, Mapping | None, "for paths, call Repository.load(...)")
+        data = {k: v.encode() if isinstance(v, str) else v for k, v in (files or {}).items()}
+        self._arguments = (data, builtin, dict(parsers or {}), dict(preferences or {}))
         # Classes are bound to shapes, so those of the built-ins must then be this one's alone.
         base, self._base_files, left_out = load_base(not builtin, private=classes is not None)
         own = Scope(
@@ -87,6 +90,8 @@ class Repository:
         `classes` is a module that `mmd compile` wrote, whose classes the records then have.
         What is only doubtful is kept in `warnings`, and logged.
         """
+        for path in paths:
+            require_type("a path", path, str | os.PathLike, "for a list, call load(*paths)")
         files = {file.name: file.data for file in read_files(paths)}
         repository = cls(files, builtin, parsers, preferences, classes)
         if repository.warnings:
@@ -111,6 +116,9 @@ class Repository:
         from mmd.language.classes import Classes
 
         return Classes(self._own.values(), self._builtin.values())
+
+    def __repr__(self) -> str:
+        return f"<Repository of {len(self)} wrappers, {len(self._own)} of them your own>"
 
     def __iter__(self) -> Iterator[Wrapper]:
         return (self._visible[name] for name in sorted(self._visible))
@@ -192,10 +200,11 @@ class Repository:
         trace: list[Attempt] | None = None,
     ) -> Page:
         """Select and extract, but run no script. `trace` is filled with each rule tried."""
+        require_type("the page", body, _BODY, "give its bytes or text; mmd.extract reads a file")
         if not body or body.isspace():
             raise PageError("empty page", "the page is empty")
         body = nodes.well_formed(body) if isinstance(body, str) else body
-        resource = Resource(body, urls.normalize(url) if url else "", content_type, fetched_at)
+        resource = Resource(body, urls.normalize(str(url)) if url else "", content_type, fetched_at)
         resource.keeps_positions = trace is not None
         if wrapper is None:
             selected = self._registry.best(resource.url, resource.mime_type, resource.head)
@@ -274,6 +283,14 @@ class Repository:
                 ):
                     return self._read(page.resource, wrapper)
         return None
+
+
+def given_or_builtin(repository: Repository | None, actions: Actions | None) -> Repository:
+    """Check the two arguments that users tend to give as they would on the command line."""
+    require_type("repository", repository, Repository | None, "give mmd.Repository.load(PATH)")
+    cure = "give an mmd.Actions(), or mmd.ready_made(NAME).actions"
+    require_type("actions", actions, Actions | None, cure)
+    return Repository.load() if repository is None else repository
 
 
 def _note_locations(record: Metadata, wrapper: Wrapper, resource: Resource) -> None:

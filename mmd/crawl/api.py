@@ -16,13 +16,14 @@ from mmd.crawl.options import Keywords, Options
 from mmd.crawl.summary import Failure, Listener, Summary
 from mmd.errors import UsageError, did_you_mean
 from mmd.metadata import Metadata, Values
-from mmd.repository import Repository
+from mmd.repository import Repository, given_or_builtin
 from mmd.semantics import Actions
 
 if TYPE_CHECKING:
     import httpx
 
 _log = logging.getLogger("mmd")
+_NOT_BEGUN = "nothing fetched; it runs as you iterate, as in list(mmd.crawl(...))"
 
 
 def crawl(
@@ -62,14 +63,25 @@ class Crawl:
         self.summary = setup.summary
         self._setup = setup
         self._values = drive(setup, _launchers(in_thread, transport), Event())
+        self._is_used = False
 
     def __iter__(self) -> Self:
         return self
 
     def __next__(self) -> Metadata:
+        self._is_used = True
         return self._setup.repository.record(next(self._values))
 
+    def __repr__(self) -> str:
+        state = f"{self.summary.pages:,} pages done" if self._is_used else _NOT_BEGUN
+        return f"<Crawl: {state}>"
+
+    def __del__(self) -> None:
+        if not self._is_used:
+            _log.warning("a crawl was dropped with %s", _NOT_BEGUN)
+
     def close(self) -> None:
+        self._is_used = True
         self._values.close()
 
     def __enter__(self) -> Self:
@@ -155,10 +167,12 @@ def _setup(
 ) -> Setup:
     for name in options.keys() - Keywords.__optional_keys__:
         hint = did_you_mean(name, Keywords.__optional_keys__)
+        if name == "wrappers":
+            hint = " Give repository=mmd.Repository.load(PATH)."
         raise UsageError(f"a crawl has no option '{name}'.{hint}")
     return Setup(
         InputReader(inputs),
-        Repository.load() if repository is None else repository,
+        given_or_builtin(repository, actions),
         actions or Actions(),
         Options(**options),
         _Logger(on_failure),

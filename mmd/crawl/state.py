@@ -53,7 +53,10 @@ class State:
         except sqlite3.DatabaseError as error:
             self.db.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise UsageError(f"another crawl is running on {self._path}") from None
+                raise UsageError(
+                    f"another crawl is running on {self._path}. In Python, one whose loop you "
+                    "left runs until you call its close()."
+                ) from None
             raise UsageError(
                 f"{self._path} cannot be used: {error}. To start again, delete its folder."
             ) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +12,7 @@ from mmd import urls
 from mmd.crawl.addresses import host_of, origin_of, typed_url, web_url, without_userinfo
 from mmd.crawl.options import Options, RequestKeywords, StrPath
 from mmd.crawl.saved import read_saved
-from mmd.errors import InvalidURL, UsageError
+from mmd.errors import InvalidURL, UsageError, require_type
 from mmd.extraction.resource import Resource
 
 if TYPE_CHECKING:
@@ -39,9 +40,13 @@ def extract(
 
     Follows no links. Raises `PageError` if the page gives no record.
     """
-    from mmd.repository import Repository
+    from mmd.repository import given_or_builtin
 
-    repository = Repository.load() if repository is None else repository
+    cure = "give a URL or a path. Repository.extract takes a page, and mmd.crawl a list"
+    require_type("the source", source, str | os.PathLike, cure)
+    if isinstance(source, str) and source.lstrip().startswith("<") and ">" in source:
+        raise UsageError(f"the source is markup: {cure}")
+    repository = given_or_builtin(repository, actions)
     page = load(
         source,
         url=url,

@@ -36,7 +36,8 @@ class Node:
         if self.value == "":
             return {}
         if not isinstance(self.value, dict):
-            raise self.error("expected `key: value` lines here")
+            cure = "with no '-' before them" if isinstance(self.value, list) else "with that space"
+            raise self.error(f"expected `key: value` lines here, {cure}")
         return dict(self.value)
 
     def tag(self, name: str, children: list[Tag] | None = None, /, **attributes: str) -> Tag:

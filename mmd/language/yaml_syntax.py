@@ -16,6 +16,12 @@ Reader: TypeAlias = Callable[[Node], list[Tag]]
 _XPATH = re.compile(
     r"[/(@]|\.\.?(/|$)|[a-z-]+\(|(?:[a-z-]*(?:sibling|self)|ancestor|parent|child|descendant|following|preceding)::"
 )
+# Keys that other tools have.
+_FIELD_HINTS = {
+    "selector": "A field's rule goes under 'css:' or 'xpath:'.",
+    **dict.fromkeys(["attr", "attribute"], "An attribute is part of the rule: a::attr(href)."),
+    **dict.fromkeys(["multiple", "list", "all"], "For a list, write its rule under 'each:'."),
+}
 
 
 def read_yaml(file: SourceFile, data: bytes) -> Tag:
@@ -45,6 +51,8 @@ def _tag(kind: str, node: Node, readers: Mapping[str, Reader], /, **attributes: 
             tag.attributes[key] = value.text()
         else:
             hint = did_you_mean(key, [*readers, *GRAMMAR[kind].attributes - attributes.keys()])
+            if kind == "field":
+                hint = _FIELD_HINTS.get(key, hint)
             if "fields" in readers and not hint:
                 hint = "A field goes under 'fields:'."
             raise value.error(f"unknown key '{key}'", key, hint)

@@ -24,10 +24,31 @@ class Function:
         self.name = name or getattr(function, "__name__", repr(function))
         parameters = inspect.signature(function).parameters.values()
         self._takes_all = any(p.kind is p.VAR_KEYWORD for p in parameters)
+        self._warned = False
         self._named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
 
     def names(self, argument: str) -> bool:
         return any(parameter.name == argument for parameter in self._named)
+
+    def redefines(self, other: Function) -> bool:
+        """Tell whether this is `other` typed again, as when a notebook's cell is run once more."""
+        new, old = inspect.unwrap(self.function), inspect.unwrap(other.function)
+        return (
+            inspect.isfunction(new)
+            and inspect.isfunction(old)
+            and "__file__" not in new.__globals__
+            and new.__globals__ is old.__globals__
+            and new.__qualname__ == old.__qualname__ == old.__name__ != "<lambda>"
+        )
+
+    def _warn_of(self, name: str, arguments: Mapping[str, Any]) -> None:
+        """A function that takes nothing of what it is given has most likely guessed a name."""
+        if arguments and not (self._warned or self._takes_all or any(map(self.names, arguments))):
+            import logging
+
+            self._warned = True
+            message = "%s gets None for '%s': the arguments on offer are %s"
+            logging.getLogger("mmd").warning(message, self.name, name, ", ".join(arguments))
 
     def __call__(self, page: Page | None, arguments: Mapping[str, Any]) -> Any:
         positional, keywords = [], dict(arguments) if self._takes_all else {}
@@ -37,6 +58,8 @@ class Function:
                 value = page
             elif name in arguments or is_required:
                 value = arguments.get(name)
+                if name not in arguments:
+                    self._warn_of(name, arguments)
             else:
                 continue
             if parameter.kind is parameter.POSITIONAL_ONLY:
@@ -68,7 +91,7 @@ class Actions:
         if isinstance(function, str):
             return lambda decorated: self.bridge(decorated, name=name or function)
         bridge = Function(function, name)
-        if bridge.name in self.bridges:
+        if bridge.name in self.bridges and not bridge.redefines(self.bridges[bridge.name]):
             raise UsageError(f"a bridge function named '{bridge.name}' is already registered")
         if bridge.name in STATEMENTS or not bridge.name.isidentifier():
             raise UsageError(f"'{bridge.name}' cannot name a bridge function; pass name=")
@@ -96,7 +119,9 @@ class Actions:
         return self._hook("finish", function)
 
     def _hook(self, moment: str, function: F) -> F:
-        self.hooks[moment].append(Function(function))
+        hook, hooks = Function(function), self.hooks[moment]
+        place = next((i for i, old in enumerate(hooks) if hook.redefines(old)), len(hooks))
+        hooks[place : place + 1] = [hook]
         return function
 
     def involves(self, wrapper: Wrapper) -> bool:
