@@ -1,6 +1,6 @@
 """How well a wrapper that is learnt from one page reads the next page of its site.
 
-    python benchmarks/learning.py [--part tuning|held-out] [--show]
+    python benchmarks/learning.py [--part tuning|held-out] [--show] [--reverse]
 
 Every third site, in order of name, was held out while the learner was tuned.
 """
@@ -78,8 +78,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=["tuning", "held-out"])
     parser.add_argument("--show", action="store_true", help="print each wrong field")
+    parser.add_argument("--reverse", action="store_true", help="teach on page 2, read page 1")
     options = parser.parse_args()
     sites = json.loads((CORPUS / "recipes" / "expected.json").read_text())
+    if options.reverse:
+        sites = {name: pages[::-1] for name, pages in sites.items()}
     held_out = sorted(sites)[2::3]
     for part in [options.part] if options.part else ["tuning", "held-out"]:
         own = {

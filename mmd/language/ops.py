@@ -9,6 +9,7 @@ from urllib.parse import quote_plus, unquote, unquote_plus
 
 from mmd import urls
 from mmd.errors import PageError
+from mmd.language import typography
 from mmd.language.model import Op
 from mmd.language.patterns import Pattern
 from mmd.language.source import Tag
@@ -136,6 +137,15 @@ def _substring(tag: Tag) -> Apply:
 def _strip(tag: Tag) -> Apply:
     characters = tag.get("any_of") or None
     return lambda text: text.strip(characters)
+
+
+@_op("plain_typography", "keep")
+def _plain_typography(tag: Tag) -> Apply:
+    kept = tag.get("keep").split()
+    for kind in kept:
+        if kind not in typography.SIGNS:
+            raise tag.error(f"'{kind}' is not one of: {', '.join(typography.SIGNS)}", kind)
+    return typography.simplifier(kept)
 
 
 @_op("decode_url")

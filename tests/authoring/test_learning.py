@@ -264,3 +264,64 @@ def test_records_inside_a_record_of_an_xml_page(syntax):
 
 def test_a_name_near_an_inherited_one_gives_no_warning():
     assert len(read(taught(CARDS, {"titles": ["Dune", "Emma"]}), CARDS)["titles"]) == 4
+
+
+def listed(*items, tag="li"):
+    return f"<div class=parts>{''.join(f'<{tag}>{item}</{tag}>' for item in items)}</div>"
+
+
+@each_syntax
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (["1/2 in bolt", 'A "T" nut'], ["1 1/4 in pin", '"U" clip']),
+        (["1/2 in bolt", "A “T” nut"], ["1 1/4 in pin", "“U” clip"]),
+        (["½ in bolt", 'A "T" nut'], ["1¼ in pin", '"U" clip']),
+        (["½ in bolt", "A “T” nut"], ["1¼ in pin", "“U” clip"]),
+        (["½ in bolt", "A T nut"], ["1¼ in pin", "“U” clip"]),
+    ],
+)
+def test_signs_are_spelt_as_in_the_examples(given, expected, syntax):
+    text = taught(listed("½ in bolt", "A “T” nut"), {"parts": given}, syntax)
+    assert read(text, listed("1¼ in pin", "“U” clip")) == {"parts": expected}
+
+
+@each_syntax
+def test_learning_a_field_again_adds_its_op_once(syntax):
+    page = mmd.Resource("<h1>Bolts</h1><p class=size>½ in</p>", URL)
+    text = learn([(page, {"size": "Bolts"})], "learnt", syntax).text
+    for _ in range(2):
+        text = learn_into(text, page, "size", "1/2 in").text
+    assert text.count("plain_typography") == 1
+    assert read(text, "<p class=size>¾ in</p>") == {"size": "3/4 in"}
+
+
+@each_syntax
+def test_an_inner_element_that_the_examples_leave_out_is_omitted(syntax):
+    item = "<b>No. {}</b> {}".format
+    page = listed(item(1, "Long bolt"), item(2, "Wing nut"))
+    text = taught(page, {"parts": ["Long bolt", "Wing nut"]}, syntax)
+    other = listed(item(1, "A <b>steel</b> pin"), item(2, "Clip"))
+    assert read(text, other) == {"parts": ["A steel pin", "Clip"]}
+
+
+def test_paragraphs_may_be_list_items_on_the_next_page():
+    text = taught(listed("Long bolt", "Wing nut", tag="p"), {"parts": ["Long bolt", "Wing nut"]})
+    assert read(text, listed("Pin", "Clip")) == {"parts": ["Pin", "Clip"]}
+
+
+@pytest.mark.parametrize("heading", ["In the box", "📦 In the box", "In the box (2 things)"])
+def test_a_heading_is_known_without_its_icon_or_count(heading):
+    page = "<h2>Tools</h2><ul><li>Saw<li>Awl</ul><h2>{}</h2><ul><li>{}<li>{}</ul>".format
+    text = taught(page(heading, "Bolt", "Nut"), {"box": ["Bolt", "Nut"]})
+    assert read(text, page("★ In the box: 7", "Pin", "Clip")) == {"box": ["Pin", "Clip"]}
+
+
+def test_items_that_each_follow_a_heading():
+    def page(*texts):
+        steps = "".join(f"<h3>{n}</h3><p>{text}</p>" for n, text in enumerate(texts))
+        return f"<article><p>Welcome</p>{steps}<p>Farewell</p></article>"
+
+    steps = ["Cut it", "Fold it", "Glue it", "Dry it"]
+    text = taught(page(*steps), {"steps": steps})
+    assert read(text, page("Sand it", "Oil it")) == {"steps": ["Sand it", "Oil it"]}

@@ -22,6 +22,8 @@ from tests.wrappers import extract
         ('<substring begin="1" end="3" before="x"/>', "abcd", "bc"),
         ('<strip any_of="*"/>', "*a*", "a"),
         ("<decode_url/>", "a%20%C3%A9", "a é"),
+        ("<plain_typography/>", "1½ or ⅓ of “10²”…", '1 1/2 or 1/3 of "10²"...'),
+        ('<plain_typography keep="fractions quotes"/>', "1½ “a”—b", "1½ “a”-b"),
         ("<decode_html/>", "&amp;lt;", "<"),
         ("<decode_base64/>", "aHR0cA", "http"),
         ('<get_param name="u"/>', "/go?u=a%2Fb&amp;v=1", "a/b"),

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from mmd.language import Rule
 
 STEPS = ("xpath", "css", "schema", "json_path", "regex")
+Ops: TypeAlias = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]  # Names, with their settings.
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,7 @@ class RuleDraft:
     schema: str = ""
     json_path: str = ""
     regex: str = ""
-    ops: tuple[tuple[str, tuple[tuple[str, str], ...]], ...] = ()  # Names, with their settings.
+    ops: Ops = ()
 
     @classmethod
     def of(cls, rule: Rule) -> RuleDraft:
@@ -41,6 +43,7 @@ class FieldDraft:
     type: str = ""  # A scalar type; none for a text or a record.
     options: Mapping[str, str] = field(default_factory=dict)  # Such as `unique`, and `split`.
     fields: tuple[FieldDraft, ...] = ()
+    ops: Ops = ()
 
 
 @dataclass(frozen=True)

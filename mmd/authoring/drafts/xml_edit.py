@@ -58,9 +58,8 @@ def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft
             comments = re.findall(r"(?s)<!--.*?-->", text[child.opening.start() : child.end])
             head = text[: child.opening.start()]
             text = (head + "".join(comments) if comments else head.rstrip()) + text[child.end :]
-    options = dict(draft.options)
-    if split := options.pop("split", ""):
-        alternatives += xml_text.split_lines(split)
+    options, more = xml_text.options_parts(draft)
+    alternatives += more
     if draft.type:
         options["child_scalar_type" if old.tag == "collection" else "scalar_type"] = draft.type
     if alternatives:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
+from mmd.authoring.drafts.model import FieldDraft, Ops, RuleDraft, WrapperDraft
 
 _IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;"}
 _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", 9: "&#9;", 10: "&#10;", 13: "&#13;"}
@@ -32,9 +32,8 @@ def _follow(link: str, **settings: str) -> list[str]:
 
 def field_lines(field: FieldDraft) -> list[str]:
     steps, children = rules_parts(field.rules)
-    options = dict(field.options)
-    if split := options.pop("split", ""):
-        children += split_lines(split)
+    options, more = options_parts(field)
+    children += more
     children += [line for nested in field.fields for line in field_lines(nested)]
     if field.fields:
         tag, types = "collection" if field.many else "composite", {}
@@ -45,9 +44,17 @@ def field_lines(field: FieldDraft) -> list[str]:
     return element(tag, {"name": field.name, **steps, **types, **options}, children)
 
 
-def split_lines(pattern: str) -> list[str]:
-    settings = {"name": "regex_split", "regex": pattern, "for_each_element": "true"}
-    return element("field_parser", settings)
+def options_parts(field: FieldDraft) -> tuple[dict[str, str], list[str]]:
+    """Return the attributes and the children that give a field its options and ops."""
+    attributes, children = dict(field.options), []
+    if pattern := attributes.pop("split", ""):
+        settings = {"name": "regex_split", "regex": pattern, "for_each_element": "true"}
+        children += element("field_parser", settings)
+    return attributes, children + _op_lines(field.ops)
+
+
+def _op_lines(ops: Ops) -> list[str]:
+    return [line for name, settings in ops for line in element(name, dict(settings))]
 
 
 def rules_parts(rules: Sequence[RuleDraft]) -> tuple[dict[str, str], list[str]]:
@@ -61,8 +68,7 @@ def _rule_lines(rule: RuleDraft) -> list[str]:
     if len(rule.steps) == 1 and not rule.ops:
         [(step, text)] = rule.steps.items()
         return [f"<{step}>{text.translate(_IN_TEXT).replace(']]>', ']]&gt;')}</{step}>"]
-    ops = [line for name, settings in rule.ops for line in element(name, dict(settings))]
-    return element("rule", rule.steps, ops)
+    return element("rule", rule.steps, _op_lines(rule.ops))
 
 
 def attributes_text(attributes: Mapping[str, str]) -> str:

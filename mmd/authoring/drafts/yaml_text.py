@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
+from mmd.authoring.drafts.model import FieldDraft, Ops, RuleDraft, WrapperDraft
 from mmd.language.yaml_syntax import rule_language
 
 WIDTH = 100
@@ -36,6 +36,8 @@ def fields_data(fields: Sequence[FieldDraft]) -> dict[str, Any]:
 def field_data(field: FieldDraft) -> Any:
     rules = rules_data(field.rules)
     others: dict[str, Any] = ({"type": field.type} if field.type else {}) | dict(field.options)
+    if field.ops:
+        others["ops"] = _ops_data(field.ops)
     if field.fields:
         others["fields"] = fields_data(field.fields)
     if not field.rules:
@@ -55,9 +57,13 @@ def rules_data(rules: Sequence[RuleDraft]) -> Any:
 def _rule_data(rule: RuleDraft) -> Any:
     steps: dict[str, Any] = rule.steps
     if rule.ops:
-        return steps | {"ops": [{name: dict(s)} if s else name for name, s in rule.ops]}
+        return steps | {"ops": _ops_data(rule.ops)}
     step, text = next(iter(steps.items()))
     return text if len(steps) == 1 and rule_language(text) == step else steps
+
+
+def _ops_data(ops: Ops) -> list[Any]:
+    return [{name: dict(settings)} if settings else name for name, settings in ops]
 
 
 def entry(key: str, value: Any, indent: int = 0) -> list[str]:

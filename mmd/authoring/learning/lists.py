@@ -55,7 +55,10 @@ class Likeness:
         if len(found) != len(forms):  # Some nodes are empty or were split.
             found = [item for item in found if getattr(item, "text", "x").strip()]
         items = found if len(found) == len(forms) else [None] * len(forms)
-        return self.cost_of_rest(items, positions, len(wanted)) + 4 * repeats / len(wanted)
+        met = list(dict.fromkeys(forms[number] for number in positions))
+        is_shuffled = met != list(dict.fromkeys(filter(set(met).__contains__, wanted)))
+        rest = self.cost_of_rest(items, positions, len(wanted))
+        return rest + 4 * repeats / len(wanted) + 3 * is_shuffled
 
     def cost_of_rest(self, items: Sequence[Item], positions: Sequence[int], given: int) -> float:
         """`positions` are those of the examples among the items."""

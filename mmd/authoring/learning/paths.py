@@ -29,7 +29,7 @@ def element_rules(
     if not line:
         yield RuleDraft(css=start) if start else RuleDraft(xpath="."), 1.0
         return
-    for css, cost in _selectors(line, field, value, many, scene.is_item):
+    for css, cost in _selectors(scene, line, field, value, many):
         if css[0] == ">":
             yield RuleDraft(css=f"{start or ':scope'} {css}"), cost
         else:
@@ -47,7 +47,7 @@ def _line(scene: Scene, element: html.Element) -> list[html.Element]:
 
 
 def _selectors(
-    line: list[html.Element], field: str, value: str, many: bool, in_item: bool
+    scene: Scene, line: list[html.Element], field: str, value: str, many: bool
 ) -> Iterator[tuple[str, float]]:
     element, tag = line[0], tag_of(line[0])
     own = marks_of(element, field, value)
@@ -56,17 +56,20 @@ def _selectors(
         own.append((classes[0][0] + classes[1][0], classes[1][1] + 0.3))
     if many and not element.attr("class"):
         own.append((f"{tag}:not([class])", 4.5))
+    for before in element_siblings(iter(element.previous_siblings), 1) if many else ():
+        if before.tag in _LABEL_TAGS and before.tag != tag:
+            own.append((f"{before.tag} + {tag}", 3.8))
     yield from own
 
     anchors = [
-        (cost + 0.08 * distance, distance, mark)
+        (cost + 0.08 * distance + 1.5 * (many and scene.is_filled_by(ancestor)), distance, mark)
         for distance, ancestor in enumerate(line[1:_MAX_LEVELS], 1)
         for mark, cost in marks_of(ancestor, field, value)[:2]
         if ancestor.tag not in ("body", "html")
     ]
     anchors = list(dict.fromkeys([*sorted(anchors)[:_MAX_ANCHORS], *anchors[:3]]))
     for anchor_cost, distance, anchor in anchors:
-        for mark, cost in dict.fromkeys([*own[:2], *(m for m in own if m[0] == tag)]):
+        for mark, cost in dict.fromkeys([*own[:2], *(m for m in own if m[0].split()[-1] == tag)]):
             total = 0.7 * anchor_cost + 0.3 * cost + (0.5 if cost < 6 else 3)
             yield f"{anchor} {mark}", total
             if distance == 1:
@@ -85,7 +88,7 @@ def _selectors(
             if distance < outer_distance:
                 yield f"{outer} {inner} {own[0][0]}", max(cost, outer_cost) + 1 + own[0][1] / 3
     if len(line) < _MAX_LEVELS:
-        top = "> " * in_item
+        top = "> " * scene.is_item
         yield top + " > ".join(map(tag_of, reversed(line))), 3.2 + len(line) / 3
         yield top + _by_position(line, many), 5 + len(line) / 3
 
@@ -112,19 +115,34 @@ def _labelled(line: list[html.Element], field: str, many: bool) -> Iterator[tupl
         if many and (heading := _heading_before(holder)):
             earlier = [heading]
         for label in earlier:
-            text = " ".join(label.text.split(" ")) if label.select_one("script") is None else ""
-            text = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
-            if not re.fullmatch(r"[^\d']{2,40}", text) or not re.search(r"\w", text):
+            text, is_whole = _wording(label)
+            if not text:
                 continue
+            part = f"contains(normalize-space(), '{text}')"
+            test = f"normalize-space()='{text}'" if is_whole else part
             is_plain = text.endswith(":") or label.tag in ("th", "dt", "label")
             is_named = words_of(field) & words_of(text) or "label" in (label.attr("class") or "")
             cost = 1.0 if is_plain or is_named else 3.2 if label.tag in _LABEL_TAGS else 4.6
-            start = f"//{tag_of(label)}[normalize-space()='{text}']/following-sibling::"
+            start = f"//{tag_of(label)}[{test}]/following-sibling::"
             inner = f"//{_step(line[0])}" if level else ""
             yield f"{start}{tag_of(holder)}[1]{inner}", cost + 0.3 * level + 1.5 * many
             if many:
-                section = f"[preceding-sibling::{tag_of(label)}[1][normalize-space()='{text}']]"
-                yield f"//{tag_of(holder)}{section}{inner}", cost + 0.3 * level + 1.4
+                # A heading may gain an icon or a count on the next page.
+                for each, extra in {test: 1.45, part: 1.4}.items():
+                    section = f"[preceding-sibling::{tag_of(label)}[1][{each}]]"
+                    yield f"//{tag_of(holder)}{section}{inner}", cost + 0.3 * level + extra
+
+
+def _wording(label: html.Element) -> tuple[str, bool]:
+    """Return a label's lasting words, and whether they are all of it. Icons and numbers change."""
+    text = label.text if label.select_one("script") is None else ""
+    text = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
+    if re.fullmatch(r"(?=\w)[^\d']{2,40}", text):
+        return text, True
+    start = re.match(r"\W*([^\W\d][^\d'(]{1,38}[^\W\d]:?)\W*(\d|$)", text)
+    if start and (label.tag in _LABEL_TAGS or not start[2]):
+        return start[1], False
+    return "", False
 
 
 def _heading_before(element: html.Element) -> html.Element | None:

@@ -25,7 +25,7 @@ MAX_PLACES = 2000
 
 def key_of(text: str) -> str:
     """What is left of a text when case, spaces and punctuation do not count."""
-    return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", text).lower())
+    return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", text).lower().replace("\u00d7", "x"))
 
 
 class Place(NamedTuple):
@@ -60,6 +60,11 @@ class Scene:
     @property
     def is_item(self) -> bool:
         return isinstance(self.context, html.Element)
+
+    def is_filled_by(self, element: html.Element) -> bool:
+        """An element that holds all of a page's text does not narrow a search."""
+        first, last = self.reading.spans.get(element, (0, 0))
+        return not self.is_item and last - first > max(0.97 * len(self.reading.key), 500)
 
     def find(self, text: str) -> list[Place]:
         if text not in self._found:

@@ -15,6 +15,7 @@ from mmd.extraction import html
 
 _VALUE_ATTRIBUTES = URL_ATTRIBUTES | {"content", "datetime"}
 MARGINS = "nav, footer, aside, form, [id*=comment], [class*=sidebar], [class*=breadcrumb]"
+_MAX_INNER = 20
 _LINES = {"strip_html": "true", "whitespace": "keep", "split": r"\n"}
 
 
@@ -39,7 +40,7 @@ def propose(blank: FieldDraft, text: str, place: Place, scene: Scene) -> Iterato
     # An address that is shown is often shortened.
     shown_url = 2.5 * (blank.type == "URL" and not (place.attribute or place.datum))
     for cut in _cuts(blank, text, place):
-        for rule, cost in rules if place.whole and not cut.regex else rules[:14]:
+        for rule, cost in rules if cut.cost < 1 and (place.whole or blank.many) else rules[:14]:
             options = dict(cut.options)
             if cut.suffix:
                 rule = with_suffix(rule, cut.suffix, "/text()")
@@ -107,7 +108,9 @@ def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
         assert place.element is not None
         own = (node.data for node in place.element.children if isinstance(node, html.Text))
         if key_of(text) in map(key_of, own):
-            yield _Cut(1.0, suffix="::text")
+            # In a list, a bold word or a link would cut an item in three.
+            yield _Cut(1.0 + blank.many, suffix="::text")
+        yield from _omissions(text, place.element)
     match = stands_in(text, whole)
     if not match or match[0] == whole:
         return
@@ -133,6 +136,21 @@ def _cuts(blank: FieldDraft, text: str, place: Place) -> Iterator[_Cut]:
             yield _Cut(cost + left_cost + right_cost, rf"{left}(\S+)")
         else:
             yield _Cut(cost + left_cost + right_cost, left + body + right)
+
+
+def _omissions(text: str, element: html.Element) -> Iterator[_Cut]:
+    """Leave out the inner elements that the user left out, such as a number or a button."""
+    inner, key = element.select("*"), key_of(text)
+    if len(inner) > _MAX_INNER or not key:
+        return
+    extras = (each for each in inner if key_of(html.text_of(each)) not in key)
+    marks = {mark: cost for each in extras for mark, cost in marks_of(each, "")}
+    for mark in sorted(marks, key=marks.__getitem__):
+        # A bare tag may also be used inside the value, so as few of them go as will do.
+        for end in (":first-child", ":last-child", "") if mark.isalnum() else ("",):
+            if key_of(html.text_of(html.without(element, mark + end))) == key:
+                yield _Cut(0.9 + marks[mark] / 8, options=(("omit", mark + end),))
+                return
 
 
 def _holds_blocks(place: Place) -> bool:

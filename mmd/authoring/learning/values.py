@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from mmd.authoring.drafts import FieldDraft
-from mmd.authoring.learning.lists import Likeness, spread
+from mmd.authoring.learning.lists import FEW, Likeness, spread
 from mmd.authoring.learning.marks import words_for, words_of
 from mmd.authoring.learning.places import Place, Scene
 from mmd.authoring.learning.proposals import Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
+from mmd.authoring.learning.spelling import misspelling, typography_ops
 from mmd.authoring.learning.trials import Result, find_items, run_drafts
 from mmd.extraction import nodes
-from mmd.extraction.default.values import comparable
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
 _MIN_RECALL = 0.3  # A rule that gives less of a list has found it by chance.
@@ -76,7 +77,13 @@ class ValueLearner:
             plain = replace(self._blank, type="")
             others = self._scenes[len(self._lessons) :]
             return ValueLearner(plain, self._lessons, others, self._near).learn(fallbacks)
-        return Learnt(best.proposal.draft, best.cost, places)
+        draft = best.proposal.draft
+        if fallbacks:
+            draft = _with_list_items(draft, self._scenes)
+        pairs = zip(self._lessons, best.results, strict=False)
+        if not draft.type:
+            draft = replace(draft, ops=typography_ops((a.samples, b.values) for a, b in pairs))
+        return Learnt(draft, best.cost, places)
 
     def rank(self, enough: float = 2.0) -> list[Tried]:
         """Return the rules that give examples, best first.
@@ -158,7 +165,7 @@ class ValueLearner:
             else:
                 cost += _ambiguity(result)
             if hits and not self._blank.type:
-                cost += _misspelling(lesson.samples, result.values, hits)
+                cost += misspelling(lesson.samples, result.values, hits)
         cost, recall = cost / len(self._lessons), recall / len(self._lessons)
         if others := results[len(self._lessons) :]:
             cost += 3 * sum(not result.values for result in others) / len(others)
@@ -173,11 +180,21 @@ class ValueLearner:
             helpers = [each for each in ranked if self._hits(each) - own]
             helpers.sort(key=lambda each: each.cost - _MISS * (1 - each.recall))
             joined = [p for each in helpers[:20] for p in _joined(best.proposal, each.proposal)]
-            better = min(self._try(joined), key=lambda each: each.cost, default=best)
+            # A union must not bring in more strays than examples.
+            apt = (each for each in self._try(joined) if self._errors(each) < self._errors(best))
+            better = min(apt, key=lambda each: each.cost, default=best)
             if better.cost >= best.cost or better.recall <= best.recall:
                 break
             best = better
         return best
+
+    def _errors(self, tried: Tried) -> int:
+        """Count the examples that are lacking, and the other values in a list given whole."""
+        errors = 0
+        for wanted, result in zip(self._wanted, tried.results, strict=False):
+            given, got = Counter(wanted), Counter(map(form_of, result.values))
+            errors += (given - got).total() + (got - given).total() * (len(wanted) > FEW)
+        return errors
 
     def _hits(self, tried: Tried) -> set[tuple[int, str]]:
         return {
@@ -228,13 +245,16 @@ def _best_places(places: Iterable[Place]) -> list[Place]:
     return kept
 
 
-def _misspelling(samples: Sequence[Sample], values: Sequence[str], hits: int) -> float:
-    """Other spaces and punctuation matter a little, and other characters (½ for 1/2) more."""
-    spelt = {" ".join(value.split()) for value in values}
-    others = [sample.text for sample in samples if sample.text not in spelt]
-    letters = {comparable(value) for value in values} if others else set()
-    respelt = sum(comparable(text) not in letters for text in others) - (len(samples) - hits)
-    return 1.6 * len(others) / len(samples) + 2.5 * (respelt > 0)
+def _with_list_items(draft: FieldDraft, scenes: Sequence[Scene]) -> FieldDraft:
+    """Where one writer puts a paragraph for each item, the next makes a list."""
+    rule = draft.rules[0]
+    box = re.fullmatch(r"([^\s,]+) (?:> )?p", rule.css)
+    if not (draft.many and box and words_for(draft.name) & words_of(box[1])):
+        return draft
+    listed = replace(rule, css=f"{box[1]} li")
+    if any(find_items(listed, scene) for scene in scenes):
+        return draft  # Those items are something else.
+    return replace(draft, rules=(*draft.rules, listed))
 
 
 def _ambiguity(result: Result) -> float:

@@ -104,6 +104,8 @@ def learn_into(
     if learnt is None:
         raise NotLearnt(f"the value of '{field}' is not on the page")
     draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
+    if old and old.ops:  # They stay as they are.
+        draft = replace(draft, ops=())
     edited = drafts.set_field(text, chosen.name, draft, parents)
     return checked(edited, chosen.name, [(root, {name: taught})], parents, over)
 
