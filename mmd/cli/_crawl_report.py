@@ -108,6 +108,8 @@ def _lines(summary: Summary) -> Iterator[str]:
         yield _row("Left", text)
     if summary.paths:
         yield _row("Output", ", ".join(map(str, summary.paths)))
+    elif summary.interrupted and summary.records and summary.failures_path:
+        yield _row("Output", "is written at the end; add --max-pages 1 to write what there is")
     for message in summary.broken.values():
         yield f"error: {message}."
     if summary.bridge_errors:

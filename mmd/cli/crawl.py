@@ -1,8 +1,10 @@
+import sys
 from typing import Any
 
 import click
 
 from mmd.cli._crawling import crawl_options, run_crawl
+from mmd.cli._terminal import say
 
 
 @click.command()
@@ -23,6 +25,8 @@ def command(context: click.Context, /, inputs: tuple[str, ...], **options: Any) 
     from mmd.cli._crawl_report import report
     from mmd.crawl.inputs import typed_input
 
+    if "-" in inputs and sys.stdin.isatty():
+        say("Type a URL a line, and then Ctrl-D.")
     summary = run_crawl([typed_input(text) for text in inputs], **options)
     report(summary)
     context.exit(summary.exit_status)

@@ -1,12 +1,16 @@
 import atexit
 import gc
 import sys
+from datetime import UTC, datetime
 
 import click
 
+from mmd import urls
 from mmd.cli._options import actions_option, repository_options
 from mmd.cli._terminal import emit, emit_json, say
 from mmd.cli._watch import watch_option
+from mmd.crawl.addresses import without_userinfo
+from mmd.crawl.saved import read_page
 from mmd.crawl.visit import load, source_url
 from mmd.extraction.resource import Resource
 from mmd.repository import Repository
@@ -41,6 +45,8 @@ def command(
 ) -> None:
     """Print the record of one URL or saved file (.gz too): as JSON, or drawn on a terminal.
 
+    A SOURCE of - reads the page from stdin.
+
     \b
     mmd extract page.html --url https://en.wikipedia.org/wiki/Velcro
     """
@@ -49,7 +55,10 @@ def command(
         atexit.register(gc.freeze)
     # Under --watch a URL is fetched once, and a saved page is read each time.
     kept = click.get_current_context().meta
-    if "page" not in kept or source_url(source) is None:
+    if source == "-":
+        if "page" not in kept:
+            kept["page"] = _piped(url, content_type)
+    elif "page" not in kept or source_url(source) is None:
         kept["page"] = load(
             source,
             url=url,
@@ -82,6 +91,11 @@ def command(
         from mmd.cli._record import draw
 
         draw(record)
+
+
+def _piped(url: str | None, content_type: str | None) -> Resource:
+    address = without_userinfo(urls.normalize(url)) if url else ""
+    return read_page(sys.stdin.buffer, address, content_type, datetime.now(UTC))
 
 
 def _note_unused_wrappers(repository: Repository, url: str) -> None:

@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 import click
 
@@ -19,6 +20,8 @@ def command(
     urls: tuple[str, ...], why: bool, content_type: str | None, repository: Repository
 ) -> None:
     """Print the wrapper that each URL selects. Nothing is fetched.
+
+    A file is read as a list of URLs, as `mmd crawl` reads it.
 
     \b
     mmd which --why https://en.wikipedia.org/wiki/Velcro
@@ -47,5 +50,13 @@ def _each(arguments: Iterable[str]) -> Iterable[str]:
         if argument == "-":
             lines = map(str.strip, click.open_file("-", encoding="utf-8-sig", errors="replace"))
             yield from (line for line in lines if line and not line.startswith("#"))
+        elif "://" not in argument and Path(argument).is_file():
+            from mmd.crawl.inputs import BadLine, InputReader
+
+            for entry in InputReader(argument):
+                if isinstance(entry, BadLine):
+                    say(f"warning: {entry.message}")
+                else:
+                    yield entry.url
         else:
             yield argument

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import IO
 
 from mmd.crawl.options import StrPath
 from mmd.crawl.replies import GZIP_MAGIC, MAX_BYTES, gunzip, too_large
@@ -35,10 +36,20 @@ def read_saved(
     """Read a saved page, gzipped or not. It counts as fetched when the file was last written."""
     path = Path(path)
     with path.open("rb") as file:
-        body = file.read(limit + 1)
+        written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
+        return read_page(file, url, content_type or PAGE_TYPES.get(suffix_of(path)), written, limit)
+
+
+def read_page(
+    file: IO[bytes],
+    url: str,
+    content_type: str | None,
+    fetched_at: datetime,
+    limit: int = MAX_BYTES,
+) -> Resource:
+    body = file.read(limit + 1)
     if len(body) > limit:
         raise too_large(limit)
     if body.startswith(GZIP_MAGIC):
         body = gunzip(body, limit)
-    written = datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    return Resource(body, url, content_type or PAGE_TYPES.get(suffix_of(path)), written)
+    return Resource(body, url, content_type, fetched_at)

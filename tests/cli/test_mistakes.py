@@ -56,3 +56,29 @@ def test_a_depth_that_leads_nowhere_is_explained(cli, serve):
     site = serve({"/": "<title>Home</title><a href=/a>A</a>", "/a": titled_by_path})
     assert "parse_document" in cli("crawl", site.origin, "--depth", 1, "-o", "one").stderr
     assert "note:" not in cli("crawl", site.origin, "-o", "two").stderr
+
+
+def test_which_does_not_take_a_lists_name_for_a_host(cli, tmp_path):
+    (tmp_path / "urls.csv").write_text("id,url\n1,https://en.wikipedia.org/wiki/Tide\n2,none\n")
+    result = cli("which", "urls.csv")
+    assert result.stdout == "https://en.wikipedia.org/wiki/Tide\twikipedia_page\n"
+    assert "urls.csv:3" in result.stderr
+
+
+def test_extract_reads_a_pipe(cli):
+    result = cli("extract", "-", "--url", "http://sea.test/", input="<title>Tides</title>")
+    record = json.loads(result.stdout)
+    assert (record["title"], record["location"]) == ("Tides", "http://sea.test/")
+
+
+def test_a_stopped_crawl_says_how_to_get_its_table_so_far(cli, serve, tmp_path):
+    (tmp_path / "stop.py").write_text(
+        "import mmd, signal\nactions = mmd.Actions()\n"
+        "actions.after(lambda page: signal.raise_signal(signal.SIGINT))"
+    )
+    site = serve({"*": titled_by_path})
+    line = ["crawl", *(f"{site.origin}/{n}" for n in range(5)), "-o", "out.csv", "--delay", 0.2]
+    stopped = cli(*line, "--actions", "stop.py")
+    assert (stopped.exit_code, "--max-pages 1" in stopped.stderr) == (130, True)
+    assert cli(*line, "--max-pages", 1).exit_code == 0
+    assert f"{site.origin}/0" in (tmp_path / "out.csv").read_text()
