@@ -12,7 +12,10 @@ from mmd.errors import UsageError
 
 _SAMPLE_LINES = 200
 _DELIMITERS = "\t;,|"
-_URL_HEADING = re.compile(r"\W*(urls?|uri|links?|href|address|website|location|loc)\W*", re.I)
+_URL_HEADING = re.compile(
+    r"\W*(urls?|uri|links?|href|address|web ?sites?|home ?page|location|loc)\W*", re.IGNORECASE
+)
+_LOOSE_HEADING = re.compile(r"(\b|_)(url|link|(web)?site|web|home ?page|domain)s?(\b|_)", re.I)
 WRITTEN_URL = re.compile(r"\W*https?://", re.IGNORECASE)
 HYPERLINK = re.compile(r'=HYPERLINK\("([^"]*)"\s*[,;)]', re.IGNORECASE)
 
@@ -99,18 +102,25 @@ def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> 
         index for _, row in rows for index, cell in enumerate(row) if WRITTEN_URL.match(_bare(cell))
     )
     above: list[tuple[int, list[str]]] = []
+    without_urls = None
     for line, row in rows:
         if any(WRITTEN_URL.match(_bare(cell)) for cell in row):
             break
         named = [index for index, cell in enumerate(row) if _URL_HEADING.fullmatch(cell)]
         if named:
             # "url" outranks its synonyms, and "address" may be a street's.
-            column = max(named, key=lambda index: (written[index] > 0, "url" in row[index].lower()))
-            if written[column] or not written:
+            bare = {index: _has_bare_hosts(rows, index) for index in named if not written[index]}
+            column = max(
+                named, key=lambda i: (written[i] > 0, bare.get(i), "url" in row[i].lower())
+            )
+            if written[column] or (bare[column] and (not written or "url" in row[column].lower())):
                 return _Layout(delimiter, column, row, line + 1)
+            if bare[column]:
+                raise _rivalry(name, line, [row[i] for i in sorted({column, *written}) if row[i:]])
+            without_urls = without_urls or _Layout(delimiter, column, row, line + 1)
         above.append((line, row))
     if not written:
-        return None
+        return _loosely_headed(rows, delimiter, name) or without_urls
     column, count = written.most_common(1)[0]
     width = Counter(len(row) for _, row in rows[len(above) :]).most_common(1)[0][0]
     for line, row in above:
@@ -118,12 +128,35 @@ def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> 
         if len(row) >= width > column and filled > 1 and not typed_url(row[column]):
             rivals = [row[index] for index in sorted(written) if written[index] * 2 > count]
             if len(rivals) > 1:
-                raise UsageError(
-                    f"{name}:{line}: the columns {', '.join(map(repr, rivals))} all hold URLs. "
-                    "Name the one to crawl 'url'."
-                )
+                raise _rivalry(name, line, rivals)
             return _Layout(delimiter, column, row, line + 1)
     return _Layout(delimiter, column, [], 0)
+
+
+def _loosely_headed(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> _Layout | None:
+    """Find a heading such as "Company URL" or "Domain", above addresses with no scheme."""
+    layout = None
+    for line, row in rows:
+        named = [i for i, cell in enumerate(row) if _LOOSE_HEADING.search(cell)]
+        if any(map(typed_url, row)):
+            break
+        named = [index for index in named if _has_bare_hosts(rows, index)]
+        if len(named) > 1:
+            raise _rivalry(name, line, [row[index] for index in named])
+        if named:  # A later row that fits shows that this one was a title.
+            layout = _Layout(delimiter, named[0], row, line + 1)
+    return layout
+
+
+def _has_bare_hosts(rows: list[tuple[int, list[str]]], column: int) -> bool:
+    return any(typed_url(row[column]) for _, row in rows if column < len(row))
+
+
+def _rivalry(name: str, line: int, headings: list[str]) -> UsageError:
+    return UsageError(
+        f"{name}:{line}: the columns {', '.join(map(repr, headings))} all hold URLs. "
+        "Name the one to crawl 'url'."
+    )
 
 
 def _rows(

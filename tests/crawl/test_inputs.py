@@ -187,3 +187,16 @@ def test_a_long_list_for_one_host_holds_up_no_other_and_is_not_kept_in_memory(re
     finally:
         tracemalloc.stop()
     assert max(held) < 5_000_000  # The URLs alone take 7 MB.
+
+
+@pytest.mark.parametrize("heading", ["Homepage", "Company URL", "Domain", "site_url"])
+def test_a_column_of_addresses_with_no_scheme(read, heading):
+    table = f"Our sites\nName,Address,{heading}\nAnn,1 High St,www.a.test\n"
+    columns = {"Name": "Ann", "Address": "1 High St"}
+    assert read(table, "urls.csv") == [Seed("https://www.a.test/", columns)]
+
+
+def test_another_column_is_not_crawled_because_only_it_has_schemes(read):
+    with pytest.raises(mmd.UsageError, match="'Website', 'Profile' all hold URLs"):
+        read(f"Name,Website,Profile\nAnn,www.b.test,{ONE}\n", "urls.csv")
+    assert read(f"URL,Profile\nb.test,{ONE}\n", "urls.csv")[0].url == "https://b.test/"
