@@ -91,6 +91,8 @@ def _lines(summary: Summary) -> Iterator[str]:
         resumed = "Resumed, and crawled" if summary.resumed else "Crawled"
         speed = f" ({rate:,.0f} a second)" if summary.pages >= 100 and rate >= 1 else ""
         yield f"{resumed} {_many(summary.pages, 'page')} in {_duration(summary.seconds)}{speed}."
+    elif summary.resumed and (summary.pending or summary.unread_input):
+        yield "Nothing left to do within --max-pages. A greater --max-pages goes on."
     elif summary.resumed:
         yield "Nothing left to do. To crawl it all again, add --overwrite."
     elif not summary.inputs:
@@ -120,6 +122,8 @@ def _left(summary: Summary) -> Iterator[str]:
     if summary.pending:
         why = "" if summary.interrupted else " past --max-pages"
         yield f"{_many(summary.pending, 'page')}{why}"
+    if summary.unread_input:
+        yield f"whatever follows the first {summary.inputs:,} inputs, which was not read"
     if summary.too_deep:
         yield f"{_many(summary.too_deep, 'link')} not followed; a greater --depth follows them"
     if summary.excluded:

@@ -138,7 +138,8 @@ def run_crawl(
     headers = _pairs(header, ":", "write each --header as 'Name: value'")
     if cookie:
         pairs = _pairs(cookie, "=", "write each --cookie as name=value")
-        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in pairs.items())
+        copied = [headers.pop(name) for name in list(headers) if name.lower() == "cookie"]
+        headers["Cookie"] = "; ".join([*copied, *map("=".join, pairs.items())])
     given = {name: value for name, value in given.items() if value is not None}
     to_stdout = given.get("output") == "-"
     if to_stdout:

@@ -41,6 +41,14 @@ def without_userinfo(text: str) -> str:
     return _USERINFO.sub("", text, count=1)
 
 
+def without_password(text: str) -> str:
+    """For showing text that is no URL, where a password may hold any character."""
+    before, at, after = text.rpartition("@")
+    scheme, slashes, userinfo = before.partition("//") if "//" in before else ("", "", before)
+    has_password = at and ":" in userinfo.removeprefix("mailto:")
+    return scheme + slashes + after if has_password else without_userinfo(text)
+
+
 def page_key(url: str) -> str:
     """Return what the spellings of one page have in common (RFC 3986, 6.2.2)."""
     return _ESCAPE.sub(_plainest, url) if "%" in url else url

@@ -30,6 +30,8 @@ from mmd.repository import Repository
 from mmd.semantics import Actions, Page
 
 _COMMIT_EVERY = 0.25
+_ALWAYS_READ = 50_000  # Inputs, however few pages `max_pages` allows.
+_SMALL_CRAWL_SECONDS = 15.0
 
 
 class Setup(NamedTuple):
@@ -94,6 +96,7 @@ class Coordinator:
         self._intake = take_in(entries, self._frontier, credentials, repository, self._books.reject)
         self._taking_in = True
         self._staffed = self._closed = False
+        self._had_mishap = journal.crashed_last_time
         self._scripting = 0  # Pages that are with the application.
 
     @property
@@ -131,6 +134,7 @@ class Coordinator:
             for outcome in outcomes:
                 if isinstance(outcome, Lost):
                     self.scheduler.report_lost(*outcome, now)
+                    self._had_mishap = True
                 elif isinstance(outcome, Aside):
                     self._asides.hear(outcome, now)
                 else:
@@ -182,13 +186,31 @@ class Coordinator:
 
     def _take_in(self) -> None:
         summary = self._summary
-        if batch := next(self._intake, None):
+        summary.unread_input = self._has_read_enough()
+        if not summary.unread_input and (batch := next(self._intake, None)):
             summary.inputs += batch[0]
             if not summary.resumed:  # Workers take a while to start, so let them begin.
                 self._staffing.review(self._within_budget(summary.inputs), batch[1], final=False)
             self._listener.progress(summary, lambda: summary.inputs)
             return
-        self._taking_in = False
+        self._taking_in = self._staffed = False
+        if not summary.pages:
+            self._begin()
+        self._hosts.rescan()
+
+    def _has_read_enough(self) -> bool:
+        """Whether `max_pages` makes the rest of a long input needless, for now."""
+        if self._options.max_pages is None or self._summary.inputs < _ALWAYS_READ:
+            return False
+        if not (wanted := self._within_budget(2**62)):
+            return True
+        # A page left by an earlier run needs its input read, or it would go without its secrets.
+        if self._summary.resumed or self._summary.inputs < wanted:
+            return False
+        return self._frontier.pending(wanted) == wanted
+
+    def _begin(self) -> None:
+        summary = self._summary
         if not summary.resumed and (repeats := summary.inputs - self._frontier.size()):
             self._listener.notice(
                 f"{repeats:,} of the inputs repeat an earlier URL, and are skipped"
@@ -204,8 +226,9 @@ class Coordinator:
     def _staff(self) -> None:
         self._hosts.scan()
         if pending := self._within_budget(self._frontier.pending(self._staffing.enough_pages)):
-            # If a page brought the last run down, this one must survive it.
-            at_least = int(self._journal.crashed_last_time)
+            # Only a process can be ended when a page sticks in native code, or die alone.
+            is_long = time.monotonic() - self._started > _SMALL_CRAWL_SECONDS
+            at_least = int(self._had_mishap or (is_long and self._options.workers is None))
             # Pages on disk have no pace, so they can keep any number of workers busy.
             hosts = sys.maxsize if "" in self._hosts.busy else len(self._hosts.busy)
             self._staffing.review(pending, hosts, at_least=at_least)
@@ -232,7 +255,8 @@ class Coordinator:
             return True
         if not self._hosts.busy:
             self._hosts.rescan()
-        return not self._hosts.busy
+        self._taking_in = self._summary.unread_input and not self._hosts.busy
+        return not (self._hosts.busy or self._taking_in)
 
     def _commit(self) -> None:
         self._frontier.flush()

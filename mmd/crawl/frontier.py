@@ -22,6 +22,7 @@ class Status(IntEnum):
     DEFERRED = 3  # Failed for now; the next run tries it again unasked.
     TOO_DEEP = 4
     EXCLUDED = 5
+    REDIRECTED = 6  # Done, but the record is another URL's.
 
 
 class Candidate(NamedTuple):

@@ -4,6 +4,7 @@ from mmd.crawl.addresses import web_url
 from mmd.crawl.frontier import ORDINARY, URGENT, Candidate
 from mmd.crawl.jobs import Extraction, HarvestSpec
 from mmd.crawl.scope import MAX_URL_LENGTH
+from mmd.crawl.summary import filled_in
 from mmd.output import RecordEncoder
 from mmd.repository import Repository
 from mmd.semantics import Link, Page
@@ -20,7 +21,7 @@ class Harvester:
         return Extraction(
             values["_wrapper"],
             values["_type"],
-            tuple(values),
+            filled_in([values], page.record._shape),
             values if self._spec.values else None,
             self._encoder.encode(page.record) if self._encoder else None,
             self._links(page) if page.links or self._spec.scope.follow else [],

@@ -7,13 +7,14 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeAlias, cast
 
 from mmd.crawl import lists, sitemaps
-from mmd.crawl.addresses import typed_url, without_userinfo
+from mmd.crawl.addresses import typed_url, without_password
 from mmd.crawl.options import StrPath
 from mmd.crawl.replies import GZIP_MAGIC
 from mmd.crawl.saved import PAGE_TYPES, suffix_of
@@ -22,6 +23,7 @@ from mmd.errors import PageError, UsageError
 
 Inputs: TypeAlias = StrPath | Iterable[StrPath]
 
+_LOOK_AHEAD = 2000  # Items of a generator, such as `Path.glob`, that are checked for files.
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SECOND_URL = re.compile(r"\S\s+https?://", re.IGNORECASE)
 
@@ -46,10 +48,11 @@ class InputReader:
     def __init__(self, inputs: Inputs) -> None:
         if isinstance(inputs, str | os.PathLike):
             inputs = [typed_input(inputs)]
-        self._inputs = inputs
-        # Known beforehand so that no output replaces one.
-        known = inputs if isinstance(inputs, list | tuple) else ()
+        # Files are known beforehand so that no output replaces one.
+        items = iter(inputs)
+        known = list(items if isinstance(inputs, Sized) else islice(items, _LOOK_AHEAD))
         self.files = [Path(item) for item in known if _is_file(item)]
+        self._inputs = chain(known, items)
 
     def __iter__(self) -> Iterator[Seed | BadLine]:
         for number, item in enumerate(self._inputs, 1):
@@ -58,12 +61,13 @@ class InputReader:
             elif _is_file(item) and Path(item).is_dir():
                 yield from _read_folder(Path(item))
             elif _is_file(item):
-                with Path(item).open("rb") as file:
+                with _opened(Path(item)) as file:
                     yield from _read(file, Path(item))
             elif "://" in str(item):
                 yield _seed(lists.Entry(number, str(item)), "inputs")
             else:
-                yield BadLine(str(item), f"inputs:{number}: {item!r} is neither a URL nor a file")
+                text = without_password(str(item))
+                yield BadLine(text, f"inputs:{number}: {text!r} is neither a URL nor a file")
 
 
 def typed_input(source: StrPath) -> StrPath:
@@ -77,6 +81,13 @@ def _is_file(item: StrPath) -> bool:
     if not isinstance(item, str):
         raise UsageError(f"an input must be a URL or a path, not {item!r}")
     return "://" not in item and item != "-" and os.path.exists(item)  # noqa: PTH110
+
+
+def _opened(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
 
 
 def _read_folder(folder: Path) -> Iterator[Seed | BadLine]:
@@ -116,7 +127,7 @@ def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
                 yield from _read_warc(path)
                 return
             if sitemaps.is_sitemap(start):
-                found = (lists.Entry(*entry) for entry in sitemaps.locations(file.read()))
+                found = (lists.Entry(*entry) for entry in sitemaps.locations(file))
             elif path and (suffix in PAGE_TYPES or start[:9].lower() in ("<!doctype", "<html>")):
                 yield Seed(path.absolute().as_uri(), source=str(path.absolute()))
                 return
@@ -158,7 +169,7 @@ def _seed(entry: lists.Entry, name: str) -> Seed | BadLine:
     url = None if has_several else typed_url(entry.text)
     if url is not None:
         return Seed(url, entry.columns)
-    text = without_userinfo(entry.text)[:200]
+    text = without_password(entry.text)[:200]
     problem = f"{text!r} is not a web URL" if text else "the row has no URL"
     if has_several:
         text, problem = "", "it has several URLs; give each a line of its own"

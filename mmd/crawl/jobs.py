@@ -94,7 +94,7 @@ class Extraction(NamedTuple):
 
     wrapper: str
     type_name: str
-    filled: tuple[str, ...]
+    filled: list[str]
     values: Values | None
     encoded: tuple[str, bytes] | None
     links: list[Candidate]

@@ -3,6 +3,7 @@
 The parsers at hand match agents by prefix and let `Allow: /index.html` open `/`.
 """
 
+import codecs
 import math
 import re
 from contextlib import suppress
@@ -15,7 +16,6 @@ from mmd.crawl.replies import Reply
 from mmd.errors import PageError
 
 MAX_BYTES = 2**20  # The RFC asks for 500 KiB at least.
-_LINE = re.compile(r"\s*([a-z][a-z -]*?)\s*:\s*([^#]*)", re.IGNORECASE)
 _TOKEN = re.compile(r"[a-z0-9_-]+|\*|")
 _UNESCAPED = punctuation.translate(str.maketrans("", "", "\"'<>`{}^|"))
 
@@ -43,8 +43,8 @@ class Robots:
     """The rules of one origin for us. With no text, everything is allowed."""
 
     def __init__(self, text: bytes = b"", user_agent: str | None = None) -> None:
-        groups = _groups(text[:MAX_BYTES].decode("utf-8-sig", "surrogateescape"))
         tokens = [_token(user_agent or "mmd"), "mmd", "*"]
+        groups = _groups(_decoded(text[:MAX_BYTES]), tokens)
         lines = next((groups[token] for token in tokens if token in groups), [])
         rules = [_rule(name, value) for name, value in lines if name != "crawl-delay" and value]
         self._rules = sorted(rules, reverse=True)  # The longest wins; of two, the one that allows.
@@ -76,19 +76,26 @@ def read_answer(answer: Reply | PageError, user_agent: str | None) -> Robots | P
     return Robots(answer.body if answer.ok else b"", user_agent)
 
 
-def _groups(text: str) -> dict[str, list[tuple[str, str]]]:
-    """Return each agent's lines, from all the groups that name it."""
+def _decoded(text: bytes) -> str:
+    if text.startswith((codecs.BOM_LE, codecs.BOM_BE)):  # As some Windows editors save it.
+        return text.decode("utf-16", "replace")
+    return text.decode("utf-8-sig", "surrogateescape")
+
+
+def _groups(text: str, tokens: list[str]) -> dict[str, list[tuple[str, str]]]:
+    """Return the lines for each of `tokens` that the text names, from all its groups."""
     groups: dict[str, list[tuple[str, str]]] = {}
     agents: set[str] = set()
     has_rules = False
     for line in re.split("[\r\n]+", text):
-        match = _LINE.match(line)
-        name, value = (match[1].lower(), match[2].strip()) if match else ("", "")
+        name, colon, value = line.partition("#")[0].partition(":")
+        name, value = name.strip().lower() if colon else "", value.strip()
         if name in ("user-agent", "useragent", "user agent"):
             if has_rules:
                 agents, has_rules = set(), False
-            agents.add(_token(value))
-            groups.setdefault(_token(value), [])
+            if (token := _token(value)) in tokens:
+                agents.add(token)
+                groups.setdefault(token, [])
         elif name in ("allow", "disallow", "crawl-delay"):
             has_rules = True
             for agent in agents:

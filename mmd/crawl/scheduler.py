@@ -30,7 +30,6 @@ _PASSING_STATUSES = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522,
 _ROBOTS_LIFE = 24 * 3600
 _MAX_RESTING = 64  # A host with this many retries due is given no new pages.
 _MAX_UNANSWERED = 25
-_MAX_ENDINGS = 1000  # Of pages refused in one go, so that a closed host does not stall the others.
 
 
 class Ending(NamedTuple):
@@ -73,7 +72,7 @@ class Scheduler:
 
     @property
     def has_room(self) -> bool:
-        return len(self.running) < self._options.concurrency and len(self.endings) < _MAX_ENDINGS
+        return len(self.running) < self._options.concurrency
 
     def run_errand(
         self, url: str, done: Callable[[Reply | PageError], None], *, for_robots: bool = False

@@ -1,6 +1,6 @@
 """Enters what became of each page: its record or failure, its links, and its mark."""
 
-from mmd.crawl.addresses import name_of
+from mmd.crawl.addresses import name_of, page_key
 from mmd.crawl.frontier import REPEATED, Candidate, Frontier, Status
 from mmd.crawl.harvest import canonical
 from mmd.crawl.hosts import Hosts
@@ -8,7 +8,7 @@ from mmd.crawl.inputs import BadLine
 from mmd.crawl.jobs import Extraction, Sitemap, Task, Unscripted
 from mmd.crawl.journal import Journal
 from mmd.crawl.scheduler import Ending
-from mmd.crawl.summary import Failure, Listener, Summary, Yield
+from mmd.crawl.summary import Failure, Listener, Summary, Yield, filled_in
 from mmd.errors import PageError
 from mmd.extraction import shells
 from mmd.metadata import Values
@@ -51,7 +51,8 @@ class Settlement:
             if isinstance(result, PageError):
                 failure = self._fail(task, result, status)
             elif status != Status.EXCLUDED:
-                status = Status.DONE
+                moved = task.hops and page_key(task.url) != page_key(task.asked)
+                status = Status.REDIRECTED if moved else Status.DONE
                 if isinstance(result, Sitemap):
                     self._expand(task, result)
                 else:
@@ -122,7 +123,9 @@ class Settlement:
         self._journal.fail(task.id, failure)
         self.spent += status == Status.FAILED and error.cause not in _NOT_PAGES
         if error.cause in ("missing required field", shells.CAUSE) and error.record:
-            self._yield_of(error.record["_wrapper"]).count(tuple(error.record), failed=True)
+            wrapper = error.record["_wrapper"]
+            filled = filled_in([error.record], self._repository[wrapper].shape)
+            self._yield_of(wrapper).count(filled, failed=True)
         return failure
 
     def reject(self, line: BadLine) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from io import BytesIO
+from typing import IO
 
 from mmd.errors import PageError
 
@@ -17,12 +18,24 @@ def is_sitemap(head: str) -> bool:
     return _ROOT.match(head) is not None
 
 
-def locations(sitemap: bytes) -> Iterator[tuple[int, str]]:
+class _FromFirstTag:
+    """XML allows nothing before its declaration, but templates often leave blank lines there."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._head = file.read(HEAD_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip(b" \t\r\n")
+
+    def read(self, size: int) -> bytes:
+        head, self._head = self._head, b""
+        return head or self._file.read(size)
+
+
+def locations(sitemap: bytes | IO[bytes]) -> Iterator[tuple[int, str]]:
     """Yield the line and text of each page's or sitemap's `loc`, but not those of its images."""
     from lxml import etree
 
     entries = etree.iterparse(
-        BytesIO(sitemap.removeprefix(b"\xef\xbb\xbf").lstrip(b" \t\r\n")),
+        _FromFirstTag(BytesIO(sitemap) if isinstance(sitemap, bytes) else sitemap),
         tag=("{*}url", "{*}sitemap"),
         resolve_entities=False,
         no_network=True,
@@ -32,6 +45,7 @@ def locations(sitemap: bytes) -> Iterator[tuple[int, str]]:
             location = entry.find("{*}loc")
             if location is not None:
                 yield location.sourceline or 0, location.text or ""
-            entry.clear()
+            if (parent := entry.getparent()) is not None:
+                del parent[: parent.index(entry)]  # Or the tree would grow with the file.
     except etree.XMLSyntaxError as error:
         raise PageError("unreadable", f"the sitemap is not well-formed XML: {error.msg}") from None

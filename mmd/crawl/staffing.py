@@ -52,7 +52,7 @@ class Staffing:
     def _wanted(self, pending: int, hosts: int, at_least: int) -> int:
         options = self._options
         if options.workers == 1:
-            return 0
+            return at_least
         if options.workers:
             return options.workers
         if pending < 2 * _PAGES_A_PROCESS:

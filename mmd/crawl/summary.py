@@ -1,15 +1,18 @@
 """What a crawl came to: its failures, how well each wrapper did, and the verdict."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mmd.language import Wrapper
+from mmd.language.fields import Field
+from mmd.metadata import Shape, Values
 
 _FEW = 3  # Pages that a wrapper may fail on from the start before it counts as broken.
 _MANY = 10
+_LEVELS = 3  # Of nested fields whose filling is counted.
 
 
 class Failure(NamedTuple):
@@ -28,11 +31,25 @@ class Failure(NamedTuple):
         return {name: value for name, value in zip(names, self, strict=True) if value is not None}
 
 
+def filled_in(records: list[Values], shape: Shape, levels: int = _LEVELS) -> list[str]:
+    """Return the fields that any of `records` has, the nested ones as `items.price`."""
+    present = set().union(*records)
+    names = list(present)
+    for name in present if levels > 1 else ():
+        if (declared := shape.fields.get(name)) and declared.shape:
+            found = [record[name] for record in records if name in record]
+            items = [i for value in found for i in (value if type(value) is list else [value])]
+            items = [item for item in items if type(item) is dict]
+            names += [f"{name}.{each}" for each in filled_in(items, declared.shape, levels - 1)]
+    return names
+
+
 class Yield:
     """How often one wrapper filled each of its fields in this run."""
 
     def __init__(self, wrapper: Wrapper) -> None:
         self.pages = 0
+        self._fields = wrapper.fields
         self.filled: Counter[str] = Counter()
         self._declared = [name for name in wrapper.fields if name != "location"]
         self._ruled = {name for name in self._declared if wrapper.fields[name].has_rules}
@@ -41,7 +58,7 @@ class Yield:
         self._expected = by_parser.get(wrapper.parser)
         self._dry = self._dry_in_a_row = 0
 
-    def count(self, filled: tuple[str, ...], *, failed: bool = False) -> None:
+    def count(self, filled: list[str], *, failed: bool = False) -> None:
         self.pages += 1
         self.filled.update(filled)
         if failed or (self._expected and self._expected.isdisjoint(filled)):
@@ -53,7 +70,15 @@ class Yield:
     @property
     def fields(self) -> list[str]:
         """The fields that have rules, and any others that the parser filled."""
-        return [name for name in self._declared if name in self._ruled or self.filled[name]]
+        names = [name for name in self._declared if name in self._ruled or self.filled[name]]
+        return [path for name in names for path in self._with_nested(name, self._fields[name])]
+
+    def _with_nested(self, path: str, declared: Field) -> Iterator[str]:
+        yield path
+        if self.filled[path] and path.count(".") + 1 < _LEVELS:
+            for name, nested in declared.fields.items():
+                if nested.has_rules:
+                    yield from self._with_nested(f"{path}.{name}", nested)
 
     @property
     def problem(self) -> str | None:
@@ -83,6 +108,7 @@ class Summary:
     too_deep: int = 0
     excluded: int = 0
     deferred: int = 0  # Failures that the next run tries again.
+    unread_input: bool = False  # `max_pages` was reached first.
     resumed: bool = False
     interrupted: bool = False
     paths: list[Path] = field(default_factory=list)

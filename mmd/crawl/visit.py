@@ -9,7 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from mmd import urls
-from mmd.crawl.addresses import host_of, origin_of, typed_url, web_url, without_userinfo
+from mmd.crawl.addresses import (
+    host_of,
+    origin_of,
+    typed_url,
+    web_url,
+    without_password,
+    without_userinfo,
+)
 from mmd.crawl.options import Options, RequestKeywords, StrPath
 from mmd.crawl.saved import read_saved
 from mmd.errors import InvalidURL, UsageError, require_type
@@ -71,12 +78,12 @@ def source_url(source: StrPath) -> str | None:
     if isinstance(source, str) and _SCHEME.match(source):
         if url := typed_url(source):
             return url
-        raise InvalidURL(f"{without_userinfo(source)!r} is not an http or https URL")
+        raise InvalidURL(f"{without_password(source)!r} is not an http or https URL")
     if Path(source).exists():
         return None
     # `example.org/page` could be either, and a misspelt file name must not become a request.
     hint = " If it is a web page, put https:// before it." if typed_url(str(source)) else ""
-    raise UsageError(f"{source}: no such file.{hint}")
+    raise UsageError(f"{without_password(str(source))}: no such file.{hint}")
 
 
 def load(
@@ -132,7 +139,7 @@ async def aload(
 
     first = web_url(url)
     if first is None:
-        raise InvalidURL(f"{without_userinfo(url)!r} is not an http or https URL")
+        raise InvalidURL(f"{without_password(url)!r} is not an http or https URL")
     settings = Options(**options)
     credentials = Credentials(settings)
     credentials.note_password(url)

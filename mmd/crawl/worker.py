@@ -126,3 +126,6 @@ def _add_context(record: Metadata, context: dict[str, Any]) -> None:
         record["_warnings"] = [*record._values.get("_warnings", ()), *context["_warnings"]]
     if "mixin" in context and "mixins" in record._shape.fields:
         record._values["mixins"] = [*record._values.get("mixins", ()), context["mixin"]]
+    elif "mixin" in context:
+        lost = f"the link's mixin is left out: '{record['_wrapper']}' declares no `mixins`"
+        record["_warnings"] = [*record["_warnings"], lost]

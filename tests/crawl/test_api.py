@@ -195,3 +195,12 @@ def test_a_visit_keeps_to_the_address_rule(serve, repository):
     with pytest.raises(mmd.InvalidURL):
         asyncio.run(aload(__file__, repository=repository))
     assert not inside.requests
+
+
+def test_a_fetch_is_answered_however_many_pages_wait_to_be_settled(crawl):
+    actions = mmd.Actions()
+    actions.after(lambda page: page.fetch("http://c.test/"))
+    pages = {"http://a.test/robots.txt": "User-agent: *\nDisallow: /x", "http://a.test/": html("A")}
+    urls = ["http://a.test/", *(f"http://a.test/x{number}" for number in range(2500))]
+    result = crawl(urls, transport=web(pages), actions=actions, concurrency=1000, per_host=1)
+    assert (result.titles, len(result.failures)) == (["A"], 2500)

@@ -14,7 +14,7 @@ import respx
 
 import mmd
 from mmd.crawl.replies import gunzip
-from tests.crawl.support import titled_by_path, web
+from tests.crawl.support import numbered, titled_by_path, web
 from tests.servers import Answer, html, redirect
 
 PAGE = html("Whole").encode()
@@ -217,9 +217,44 @@ def test_cookies_that_a_server_sets_come_back_to_it(serve, crawl, host):
     assert mmd.extract(site.url()).title == "seen=1"
 
 
-def test_a_cookies_file(crawl, tmp_path):
+COOKIES = """# Netscape HTTP Cookie File
+#HttpOnly_.a.test\tTRUE\t/\tFALSE\t0\tid\t7
+a.test\tFALSE\t/\tFALSE\t0\tnot_for_subdomains\t1
+b.test\tFALSE\t/\tTRUE\t0\tsecure\t1
+b.test\tFALSE\t/\tFALSE\t5\texpired\t1
+b.test\tFALSE\t/else\tFALSE\t0\telsewhere\t1
+"""
+
+
+def test_a_bad_cookies_file_is_refused_without_showing_a_cookie(crawl, tmp_path, recwarn):
+    path = tmp_path / "cookies.txt"
+    path.write_text(COOKIES + "a.test\tFALSE\t/\tFALSE\thunter2\tid\thunter2\n")
+    with pytest.raises(mmd.UsageError, match="cookies.txt:7: not a cookie") as error:
+        crawl("http://a.test/", cookies=path, transport=web({}))
+    assert "hunter2" not in str([error.value, *(warning.message for warning in recwarn)])
+
+
+def test_a_cookie_that_cannot_be_sent_back_spoils_no_later_page(serve, crawl):
+    site = serve({"*": Answer(html("A"), headers={"Set-Cookie": "a=\x01b"})})
+    assert crawl(numbered(site, 2), per_host=1).titles == ["A", "A"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        COOKIES.encode(),
+        COOKIES.replace("\n", "\r\n").encode("utf-8-sig"),
+        COOKIES.encode("utf-16"),
+        COOKIES.partition("\n")[2].encode(),
+        COOKIES.replace("_.a.test", "_A.test").replace("TRUE", "true").encode(),
+        COOKIES.replace("\t0\tid", "\t99999999999.5\tid").encode(),
+        COOKIES.replace("\t0\t", "\t-1\t").encode(),
+    ],
+    ids=["plain", "windows", "utf-16", "no heading", "case", "fraction", "session"],
+)
+def test_a_cookies_file(crawl, tmp_path, content):
     path, log = tmp_path / "cookies.txt", []
-    path.write_text("# Netscape HTTP Cookie File\n#HttpOnly_.a.test\tTRUE\t/\tFALSE\t0\tid\t7\n")
+    path.write_bytes(content)
     urls = ["http://www.a.test/", "http://b.test/"]
     crawl(urls, cookies=path, transport=web({}, log), ignore_robots=True)
     assert {r.url.host: r.headers.get("cookie") for r in log} == {
@@ -278,3 +313,9 @@ def test_a_slow_caller_times_no_request_out(serve, repository):
     next(records)
     time.sleep(1.1)
     assert len(list(records)) == 2
+
+
+def test_a_cookie_option_adds_to_a_cookie_header(serve, cli):
+    site = serve({"/": html("A")})
+    cli("crawl", site.url(), "-H", "cookie: a=1", "--cookie", "b=2", "--delay", 0)
+    assert site.requests[-1].headers["cookie"] == "a=1; b=2"

@@ -200,3 +200,32 @@ def test_another_column_is_not_crawled_because_only_it_has_schemes(read):
     with pytest.raises(mmd.UsageError, match="'Website', 'Profile' all hold URLs"):
         read(f"Name,Website,Profile\nAnn,www.b.test,{ONE}\n", "urls.csv")
     assert read(f"URL,Profile\nb.test,{ONE}\n", "urls.csv")[0].url == "https://b.test/"
+
+
+@pytest.mark.parametrize(
+    "line", ["me:hunter2@a.test/", "http://me:hunter2/#?@a.test/", "http://me:hunter2 @a .test/"]
+)
+def test_the_password_in_a_bad_line_is_not_shown(read, line):
+    with pytest.raises(mmd.UsageError) as error:
+        InputReader(line)
+    shown = repr([*read(line), *InputReader([line]), error.value])
+    assert shown.count("BadLine") == 2 and "hunter2" not in shown
+
+
+@pytest.mark.parametrize("refused", [0, 250])
+def test_max_pages_reads_no_more_of_a_long_list_than_it_needs(
+    crawl, monkeypatch, tmp_path, refused
+):
+    monkeypatch.setattr("mmd.crawl.coordinator._ALWAYS_READ", 100)
+    monkeypatch.setattr("mmd.crawl.intake._BATCH", 100)
+    urls = [f"http://{'a' if n < refused else 'b'}.test/{n}" for n in range(1000)]
+    pages = dict.fromkeys(urls, html("A")) | {
+        "http://a.test/robots.txt": "User-agent: *\nDisallow: /"
+    }
+    options = {"transport": web(pages), "output": tmp_path, "per_host": 1}
+    first = crawl(urls, max_pages=3, **options)
+    assert [record.location for record in first.records] == urls[refused : refused + 3]
+    assert (first.summary.inputs, first.summary.unread_input) == (300 if refused else 100, True)
+    assert crawl(urls, max_pages=3, **options).summary.inputs == 100
+    more = crawl(urls, max_pages=5, **options)
+    assert (len(more.records), more.summary.pending) == (2, 995 - refused)

@@ -132,3 +132,33 @@ def test_more_hosts_than_are_kept_in_memory(crawl, monkeypatch):
     pages |= {f"http://g{n}.test/": html(-n - 1) for n in range(40)}
     result = crawl(list(pages)[:40], transport=web(pages), depth=1, concurrency=2)
     assert result.titles == sorted(map(str, range(-40, 40)))
+
+
+def test_two_urls_that_each_redirect_to_the_other_once_lose_no_record(serve, crawl):
+    site = serve()
+    site.routes["/a"] = lambda request: redirect("/b") if request.nth == 1 else html("A")
+    site.routes["/b"] = lambda request: html("B") if request.nth == 1 else redirect("/a")
+    assert crawl([site.url("/a"), site.url("/b")], per_host=1).titles == ["A"]
+
+
+@pytest.mark.parametrize("declared", ['<collection name="mixins" child_type="metadata"/>', ""])
+def test_a_links_mixin_reaches_its_record_through_a_redirect_or_is_missed(serve, crawl, declared):
+    wrapper = f"""<meta_metadata_repository>
+      <meta_metadata name="note" extends="document" parser="xpath">{declared}
+        <scalar name="title" xpath="//title"/>
+        <composite name="link" type="document" xpath="//a">
+          <scalar name="location" xpath="@href"/>
+        </composite>
+        <semantic_actions>
+          <get_field name="link"/>
+          <parse_document>
+            <arg name="document" value="link"/><arg name="mixin" value="link"/>
+          </parse_document>
+        </semantic_actions>
+      </meta_metadata>
+    </meta_metadata_repository>"""
+    site = serve({"/": html("A", "/b"), "/b": redirect("/c"), "/c": html("C")})
+    repository = mmd.Repository({"w.xml": wrapper.encode()})
+    linked = crawl(site.url(), repository=repository, depth=1).records[1]
+    assert linked.get("mixins") == ([{"location": site.url("/b")}] if declared else None)
+    assert ("mixin is left out" in str(linked["_warnings"])) == (not declared)

@@ -210,3 +210,15 @@ def test_a_repositorys_site_settings_pace_a_host(serve, crawl):
     site = serve({"*": titled_by_path}, host="localhost")
     crawl(numbered(site, 1), repository=mmd.Repository(files), wrapper=None, delay=None)
     assert gaps(site.requests)[0] >= 0.3
+
+
+def test_no_robots_txt_takes_long_to_read():
+    """Each of these would take hours if the time grew with the square of its length."""
+    spaces = f"a{' ' * 1_000_000}b\n{NOTHING}"
+    agents = "".join(f"user-agent:{n}\n" for n in range(30_000)) + NOTHING + "\nallow:" * 70_000
+    for text in (spaces, agents):
+        assert not Robots(text.encode()).allows("http://a.test/a")
+
+
+def test_robots_txt_saved_as_utf_16_is_obeyed():
+    assert not Robots(NOTHING.encode("utf-16")).allows("http://a.test/a")

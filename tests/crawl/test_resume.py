@@ -156,6 +156,8 @@ def test_no_file_of_the_users_is_harmed(serve, crawl, tmp_path):
         crawl(site.url(), output=path)
     with pytest.raises(mmd.UsageError):
         crawl(path, output=path, overwrite=True)
+    with pytest.raises(mmd.UsageError):
+        crawl(tmp_path.glob("*.csv"), output=path, overwrite=True)
     assert (path.read_text(), site.requests) == (site.url(), [])
     assert list(tmp_path.iterdir()) == [path]
 

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -6,12 +7,17 @@ import time
 import pytest
 
 import mmd
-from tests.crawl.support import children_of, numbered, titled_by_path
+from tests.crawl.support import children_of, numbered, read_jsonl, titled_by_path
 from tests.servers import html
 
 WRAPPER = b"""<meta_metadata_repository>
   <meta_metadata name="note" extends="document" parser="ours"/>
 </meta_metadata_repository>"""
+CRASH = """\
+import os, mmd.extraction.html as html
+parse = html.parse
+html.parse = lambda body, *rest: os._exit(9) if b"Poison" in body else parse(body, *rest)
+"""
 
 
 def parsing_with(parse):
@@ -40,12 +46,7 @@ def test_a_page_that_hangs_its_worker_fails_alone(serve, crawl):
 def test_a_page_that_crashes_its_worker_fails_alone(serve, crawl, monkeypatch):
     from mmd.crawl import launch
 
-    crash = (
-        "import os, mmd.extraction.html as html\n"
-        "parse = html.parse\n"
-        "html.parse = lambda body, *rest: os._exit(1) if b'Poison' in body else parse(body, *rest)\n"
-    )
-    monkeypatch.setattr(launch, "_BOOTSTRAP", crash + launch._BOOTSTRAP)
+    monkeypatch.setattr(launch, "_BOOTSTRAP", CRASH + launch._BOOTSTRAP)
     site = serve({"*": titled_by_path, "/7": html("Poison")})
     result = crawl(numbered(site, 8), workers=2)
     assert [(f.url, f.cause) for f in result.failures] == [(site.url("/7"), "crashed")]
@@ -71,3 +72,28 @@ def test_only_a_large_crawl_starts_processes_even_on_one_host(serve, repository,
         workers = len(children_of(os.getpid())) - len(before)
     assert workers == (min(2, len(os.sched_getaffinity(0))) if pages > 200 else 0)
     assert children_of(os.getpid()) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_crawl_of_few_pages_at_a_time_moves_to_a_process_once_it_has_lasted(
+    serve, repository, monkeypatch
+):
+    monkeypatch.setattr("mmd.crawl.coordinator._SMALL_CRAWL_SECONDS", 0.0)
+    site, before = serve({"/": html("A")}), children_of(os.getpid())
+    with mmd.crawl(site.url(), repository=repository, delay=0) as records:
+        next(records)
+        assert len(children_of(os.getpid())) == len(before) + 1
+
+
+def test_a_page_that_brought_a_small_crawl_down_fails_alone_in_the_next_run(serve, tmp_path):
+    site = serve({"*": titled_by_path, "/1": html("Poison")})
+    # As a script, so that the workers, whether forked or started afresh, have the fault too.
+    script = (
+        f"{CRASH}from mmd.crawl import launch\nlaunch._BOOTSTRAP = {CRASH!r} + launch._BOOTSTRAP\n"
+    )
+    command = [sys.executable, "-c", f"{script}from mmd.cli import main\nmain()", "crawl"]
+    command += [*numbered(site, 2), "--delay", "0", "-o", "out.jsonl", "--workers", "1"]
+    runs = [subprocess.run(command, cwd=tmp_path, capture_output=True) for _ in range(2)]
+    assert [run.returncode for run in runs] == [9, 0]
+    assert [record["title"] for record in read_jsonl(tmp_path / "out.jsonl")] == ["/0"]
+    assert [line["cause"] for line in read_jsonl(tmp_path / "out.failures.jsonl")] == ["crashed"]
