@@ -25,7 +25,7 @@ class _FromFirstTag:
         self._file = file
         self._head = file.read(HEAD_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip(b" \t\r\n")
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         head, self._head = self._head, b""
         return head or self._file.read(size)
 
