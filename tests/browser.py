@@ -15,7 +15,8 @@ FLAGS = [
     "--disable-domain-reliability",
     "--disable-sync",
     "--no-pings",
-    "--no-proxy-server",
+    # Loopback bypasses it. After a failed look-up of its own, Chromium would test public DNS.
+    "--proxy-server=http://nowhere.invalid",
     # What slips past the route below, such as a preconnect, finds no address.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
