@@ -166,7 +166,7 @@ class Repository:
 
     def extract(
         self,
-        body: bytes | str,
+        body: bytes | str | Resource,
         url: str | None = None,
         *,
         content_type: str | None = None,
@@ -191,7 +191,7 @@ class Repository:
 
     def read(
         self,
-        body: bytes | str,
+        body: bytes | str | Resource,
         url: str | None = None,
         *,
         content_type: str | None = None,
@@ -200,6 +200,9 @@ class Repository:
         trace: list[Attempt] | None = None,
     ) -> Page:
         """Select and extract, but run no script. `trace` is filled with each rule tried."""
+        if isinstance(body, Resource):  # Only its parts: reading adds warnings to a resource.
+            url, content_type, fetched_at = body.url, body.content_type, body.fetched_at
+            body = body.body
         require_type("the page", body, _BODY, "give its bytes or text; mmd.extract reads a file")
         if not body or body.isspace():
             raise PageError("empty page", "the page is empty")

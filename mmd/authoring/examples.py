@@ -118,13 +118,7 @@ class Example:
     def extract(self, repository: Repository) -> dict[str, Any]:
         """Return what the wrapper makes of the page today. Raises `PageError`."""
         page = self.resource()
-        return repository.extract(
-            page.body,
-            page.url,
-            content_type=page.content_type,
-            wrapper=self.wrapper,
-            fetched_at=page.fetched_at,
-        ).to_dict()
+        return repository.extract(page, wrapper=self.wrapper).to_dict()
 
     def run(self, repository: Repository) -> Outcome:
         """Extract, and compare with the expected record."""

@@ -25,14 +25,7 @@ def explain(
     trace: list[Attempt] = []
     failure = None
     try:
-        read = repository.read(
-            page.body,
-            page.url,
-            content_type=page.content_type,
-            wrapper=wrapper,
-            fetched_at=page.fetched_at,
-            trace=trace,
-        )
+        read = repository.read(page, wrapper=wrapper, trace=trace)
         record, page = read.record.to_dict(), read.resource
     except PageError as error:
         if not error.record:

@@ -64,13 +64,7 @@ def trials(
 
 def _judge(trial: Trial, page: Resource, repository: Repository) -> Trial:
     wrapper = trial.wrapper
-    record = repository.extract(
-        page.body,
-        page.url,
-        content_type=page.content_type,
-        wrapper=wrapper,
-        fetched_at=page.fetched_at,
-    )
+    record = repository.extract(page, wrapper=wrapper)
     problems, notes = [], list(record["_warnings"])
     if problem := selection_problem(repository, wrapper, page):
         problems.append(problem)

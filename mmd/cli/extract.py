@@ -71,14 +71,7 @@ def command(
     if explain:
         _explain(repository, resource, wrapper)
         return
-    record = repository.extract(
-        resource.body,
-        resource.url,
-        content_type=resource.content_type,
-        wrapper=wrapper,
-        actions=actions,
-        fetched_at=resource.fetched_at,
-    )
+    record = repository.extract(resource, wrapper=wrapper, actions=actions)
     read_by = repository[record["_wrapper"]]
     if not wrapper and read_by is repository.fallback and read_by.builtin:
         _note_unused_wrappers(repository, resource.url)

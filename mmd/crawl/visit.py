@@ -63,14 +63,7 @@ def extract(
         wrapper=wrapper,
         **options,
     )
-    return repository.extract(
-        page.body,
-        page.url,
-        content_type=page.content_type,
-        wrapper=wrapper,
-        actions=actions,
-        fetched_at=page.fetched_at,
-    )
+    return repository.extract(page, wrapper=wrapper, actions=actions)
 
 
 def source_url(source: StrPath) -> str | None:

@@ -95,13 +95,7 @@ class Worker:
         return self._extract(job, Resource(body, job.url, content_type, fetched_at))
 
     def _extract(self, job: Job, resource: Resource) -> Result:
-        page = self._repository.read(
-            resource.body,
-            url=resource.url,
-            content_type=resource.content_type,
-            wrapper=self._wrapper,
-            fetched_at=resource.fetched_at,
-        )
+        page = self._repository.read(resource, wrapper=self._wrapper)
         if job.context:
             _add_context(page.record, job.context)
         spec = self._spec

@@ -7,11 +7,5 @@ from mmd.repository import Repository
 
 
 def extract(repository: Repository, page: Resource, wrapper: str | None) -> bytes:
-    record = repository.extract(
-        page.body,
-        page.url,
-        content_type=page.content_type,
-        wrapper=wrapper,
-        fetched_at=page.fetched_at,
-    )
+    record = repository.extract(page, wrapper=wrapper)
     return msgspec.json.encode(record.to_dict())

@@ -34,13 +34,7 @@ def save(
     draft, wrapper = drafts.load(text, over=repository, file=str(path))
     wrapper_name = wrapper.name
     # Whatever can fail does so before anything is written.
-    record = draft.extract(
-        page.body,
-        page.url,
-        content_type=page.content_type,
-        wrapper=wrapper_name,
-        fetched_at=page.fetched_at,
-    ).to_dict()
+    record = draft.extract(page, wrapper=wrapper_name).to_dict()
     _refuse_a_second_definition(folder, name, wrapper_name)
     known = [e for e in map(Example.load, examples.find(path)) if e.wrapper == wrapper_name]
     if same := example_of(wrapper, page):

@@ -61,14 +61,7 @@ def preview(repository: Repository, page: Resource, text: str) -> bytes:
     notes = [{"line": each.position.line, "message": each.message} for each in own]
     trace: list[Attempt] = []
     try:
-        record = draft.read(
-            page.body,
-            page.url,
-            content_type=page.content_type,
-            wrapper=wrapper,
-            fetched_at=page.fetched_at,
-            trace=trace,
-        ).record
+        record = draft.read(page, wrapper=wrapper, trace=trace).record
     except PageError as error:
         if not error.record:
             raise
