@@ -15,6 +15,8 @@ CORPUS = Path(os.environ.get("MMD_CORPUS", Path(__file__).parents[2] / "shared" 
 
 
 network_guard.install()
+# Or each of the many processes that tests start would compile the package again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """Cookies that servers set, and those of a cookies.txt file."""
 
-import codecs
 import re
 from email.message import Message
 from http import cookiejar
@@ -11,6 +10,7 @@ from urllib.request import Request
 
 from mmd.crawl.addresses import host_of, name_of
 from mmd.crawl.options import StrPath
+from mmd.crawl.text import encoding_of
 from mmd.errors import UsageError
 
 _MAX_SITES = 10_000
@@ -78,7 +78,7 @@ class CookieJar:
 def _lines_of(path: StrPath) -> list[str]:
     try:
         data = Path(path).read_bytes()
-        text = data.decode("utf-16" if data[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8")
+        text = data.decode(encoding_of(data))
     except UnicodeError:
         raise UsageError(f"{path} is not a cookies.txt file: it is not UTF-8 text") from None
     except OSError as error:

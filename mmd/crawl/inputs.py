@@ -1,6 +1,5 @@
 """Turns what the user names (URLs, lists, sitemaps, saved pages) into pages to start from."""
 
-import codecs
 import gzip
 import io
 import os
@@ -18,6 +17,7 @@ from mmd.crawl.addresses import typed_url, without_password
 from mmd.crawl.options import StrPath
 from mmd.crawl.replies import GZIP_MAGIC
 from mmd.crawl.saved import PAGE_TYPES, suffix_of
+from mmd.crawl.text import encoding_of
 from mmd.crawl.visit import source_url
 from mmd.errors import PageError, UsageError
 
@@ -121,7 +121,7 @@ def _read(stream: IO[bytes], path: Path | None) -> Iterator[Seed | BadLine]:
             if file.peek().startswith(GZIP_MAGIC):
                 file = _peekable(cast(IO[bytes], gzip.GzipFile(fileobj=file)), stack)
             head = file.peek()[: sitemaps.HEAD_BYTES]
-            encoding = "utf-16" if head[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig"
+            encoding = encoding_of(head)
             start = head.decode(encoding, "replace").lstrip()
             if head.startswith(b"WARC/"):
                 yield from _read_warc(path)

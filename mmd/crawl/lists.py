@@ -126,7 +126,7 @@ def _layout_of(rows: list[tuple[int, list[str]]], delimiter: str, name: str) -> 
     for line, row in above:
         filled = sum(bool(cell.strip()) for cell in row)
         if len(row) >= width > column and filled > 1 and not typed_url(row[column]):
-            rivals = [row[index] for index in sorted(written) if written[index] * 2 > count]
+            rivals = [cell for index, cell in enumerate(row) if written[index] * 2 > count]
             if len(rivals) > 1:
                 raise _rivalry(name, line, rivals)
             return _Layout(delimiter, column, row, line + 1)

@@ -3,7 +3,6 @@
 The parsers at hand match agents by prefix and let `Allow: /index.html` open `/`.
 """
 
-import codecs
 import math
 import re
 from contextlib import suppress
@@ -13,6 +12,7 @@ from urllib.parse import quote
 
 from mmd.crawl.addresses import page_key
 from mmd.crawl.replies import Reply
+from mmd.crawl.text import encoding_of
 from mmd.errors import PageError
 
 MAX_BYTES = 2**20  # The RFC asks for 500 KiB at least.
@@ -77,9 +77,8 @@ def read_answer(answer: Reply | PageError, user_agent: str | None) -> Robots | P
 
 
 def _decoded(text: bytes) -> str:
-    if text.startswith((codecs.BOM_LE, codecs.BOM_BE)):  # As some Windows editors save it.
-        return text.decode("utf-16", "replace")
-    return text.decode("utf-8-sig", "surrogateescape")
+    encoding = encoding_of(text)
+    return text.decode(encoding, "replace" if encoding == "utf-16" else "surrogateescape")
 
 
 def _groups(text: str, tokens: list[str]) -> dict[str, list[tuple[str, str]]]:

@@ -28,8 +28,12 @@ def test_the_timeout_is_for_the_whole_request_and_leaks_no_slot(serve, crawl):
 
     site = serve({"*": lambda request: Answer(drip()), "/ok": PAGE})
     options = {"timeout": 0.3, "concurrency": 1, "ignore_robots": True}
-    result = crawl([site.url("/1"), site.url("/2"), site.url("/ok")], **options)
-    assert (result.titles, result.causes) == (["Whole"], ["timeout", "timeout"])
+    # A busy machine may time a good page out too, but a leaked slot would stop them all.
+    urls = [site.url(path) for path in ("/1", "/2", "/ok", "/ok?2", "/ok?3")]
+    site.routes |= {"/ok?2": PAGE, "/ok?3": PAGE}
+    result = crawl(urls, **options)
+    assert (set(result.titles), set(result.causes)) == ({"Whole"}, {"timeout"})
+    assert [failure.url for failure in result.failures[:2]] == urls[:2]
 
 
 def test_a_body_past_the_limit_fails_however_it_comes(serve, crawl):

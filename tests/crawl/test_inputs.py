@@ -229,3 +229,8 @@ def test_max_pages_reads_no_more_of_a_long_list_than_it_needs(
     assert crawl(urls, max_pages=3, **options).summary.inputs == 100
     more = crawl(urls, max_pages=5, **options)
     assert (len(more.records), more.summary.pending) == (2, 995 - refused)
+
+
+def test_a_row_may_have_a_url_beyond_the_last_heading(read):
+    entries = read(f"id,page\n1,{ONE}\n2,{TWO},{ONE}\n3,n/a,{ONE}\n4,{ONE}x\n5,\n")
+    assert [entry.url for entry in entries if isinstance(entry, Seed)] == [ONE, TWO, f"{ONE}x"]

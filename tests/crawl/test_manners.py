@@ -8,7 +8,7 @@ from mmd.crawl.options import Options
 from mmd.crawl.pace import Pace
 from mmd.crawl.replies import Reply
 from mmd.crawl.robots import Robots
-from tests.crawl.support import gaps, numbered, titled_by_path
+from tests.crawl.support import gaps, numbered, titled_by_path, wait_until
 from tests.servers import Answer, html, redirect
 
 NOTHING = "User-agent: *\nDisallow: /"
@@ -135,15 +135,14 @@ def test_a_delay_is_kept_for_each_host(serve, crawl):
 
 def test_the_limits_on_requests_in_flight(serve, crawl):
     def crowded(request):
-        deadline = time.monotonic() + 0.05
-        while time.monotonic() < deadline:
-            time.sleep(0.01)
+        wait_until(lambda: site.most_at_once >= limit)
+        time.sleep(0.03)  # For one too many to arrive.
         return html("Page")
 
     for options, limit in [({}, 4), ({"per_host": 2}, 2), ({"concurrency": 3}, 3)]:
         site = serve({"*": crowded})
         crawl(numbered(site, 8), **options)
-        assert 1 < site.most_at_once <= limit
+        assert site.most_at_once == limit
 
 
 def test_a_host_is_paced_by_default(serve, crawl):

@@ -35,12 +35,18 @@ def titles_in(path):
 
 
 def test_hard_kills_lose_no_record_and_repeat_none(serve, crawl, tmp_path):
-    site, dice, out = serve({"*": tree}), random.Random(1), tmp_path / "out"
+    def page(request):
+        # On a busy machine the kill may be late, and must still find pages to do.
+        wait_until(lambda: target is None or len(site.requests) < target + 10)
+        return tree(request)
+
+    site, dice, out = serve({"*": page}), random.Random(1), tmp_path / "out"
     for _ in range(2):
         target = len(site.requests) + dice.randint(60, 90)
         with start_crawl(site.url("/0"), "--depth", "all", "--workers", 1, "-o", out) as process:
             wait_until(lambda: len(site.requests) >= target)  # noqa: B023
             process.kill()
+    target = None
     last = crawl(site.url("/0"), depth="all", output=out, workers=1)
     assert 0 < len(last.records) < PAGES
     assert titles_in(out) == sorted(map(str, range(PAGES)))
