@@ -102,6 +102,13 @@ class Repository:
         return Repository, self._arguments
 
     @cached_property
+    def may_stall(self) -> bool:
+        """Whether an XPath of the user's may run for long, which only ending a process stops."""
+        from mmd.language.paths import may_take_long
+
+        return any(map(may_take_long, self._arguments[0].values()))
+
+    @cached_property
     def fingerprint(self) -> str:
         """Changes when any wrapper file does."""
         import hashlib

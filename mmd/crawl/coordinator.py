@@ -228,7 +228,8 @@ class Coordinator:
         if pending := self._within_budget(self._frontier.pending(self._staffing.enough_pages)):
             # Only a process can be ended when a page sticks in native code, or die alone.
             is_long = time.monotonic() - self._started > _SMALL_CRAWL_SECONDS
-            at_least = int(self._had_mishap or (is_long and self._options.workers is None))
+            at_risk = self._options.workers is None and (is_long or self._repository.may_stall)
+            at_least = int(self._had_mishap or at_risk)
             # Pages on disk have no pace, so they can keep any number of workers busy.
             hosts = sys.maxsize if "" in self._hosts.busy else len(self._hosts.busy)
             self._staffing.review(pending, hosts, at_least=at_least)

@@ -97,3 +97,31 @@ def test_a_page_that_brought_a_small_crawl_down_fails_alone_in_the_next_run(serv
     assert [run.returncode for run in runs] == [9, 0]
     assert [record["title"] for record in read_jsonl(tmp_path / "out.jsonl")] == ["/0"]
     assert [line["cause"] for line in read_jsonl(tmp_path / "out.failures.jsonl")] == ["crashed"]
+
+
+def with_xpath(xpath):
+    rule = f'<scalar name="title" xpath="{xpath}"/>'
+    wrapper = f'<meta_metadata name="note" extends="document" parser="xpath">{rule}</meta_metadata>'
+    text = f"<meta_metadata_repository>{wrapper}</meta_metadata_repository>"
+    return mmd.Repository({"w.xml": text.encode()})
+
+
+@pytest.mark.parametrize(
+    ("xpath", "may_stall"),
+    [
+        ("//p[. = //b]", True),
+        ("//p[b[1] = ../p]", True),
+        ("//p[b[count(preceding-sibling::b) = 1]]", True),
+        ("//h2[. = 'Price']/following-sibling::p[1]/../b", False),
+        ("//p[.//b][starts-with(@href, 'https://a.test')]//i", False),
+    ],
+)
+def test_xpaths_that_call_for_a_process(xpath, may_stall):
+    assert with_xpath(xpath).may_stall is may_stall
+
+
+def test_a_page_that_sticks_in_native_code_fails_alone_in_a_small_crawl(serve, crawl):
+    site = serve({"/0": "<p>a" * 30_000, "/1": "<p>b"})
+    repository = with_xpath("//p[count(../p[. = 1]) = 0]")
+    result = crawl(numbered(site, 2), repository=repository, page_timeout=1)
+    assert (result.titles, result.causes) == (["b"], ["hung"])
