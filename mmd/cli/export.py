@@ -7,6 +7,7 @@ import click
 
 from mmd.cli._damage import reporting_damage
 from mmd.cli._terminal import emit, say
+from mmd.errors import UsageError
 
 
 @click.command()
@@ -44,6 +45,8 @@ def command(
     from mmd.output.json_files import json_lines
     from mmd.output.sources import source_files
 
+    if len(sources) > 1 and output == "-" and not Path(sources[-1]).exists():
+        raise UsageError(f"{sources[-1]}: no such file. To write to it: -o {sources[-1]}")
     paths = ",".join(fields)
     with reporting_damage() as on_damage:
         if output == "-":

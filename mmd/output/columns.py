@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from mmd.docset import Item
 from mmd.docset.scalars import as_text, json_text
 from mmd.docset.unfolding import Node
 from mmd.metadata import Values
+from mmd.output.tables import Table
+
+_SAMPLE_ROWS = 200
+_MAX_INPUT_COLUMNS = 1000
 
 Convert = Callable[[Any], Any] | None
 
@@ -47,6 +52,25 @@ def _fill(row: list[Any], plan: _Plan, values: Values) -> None:
             _fill(row, how, value)
         else:
             row[column] = how(value) if how else value
+
+
+def with_input_columns(table: Table) -> list[Node]:
+    """Return the table's nodes, with one below `_input` for each column of the user's URL list.
+
+    That takes a reading of its own, which is spared where the first records have no `_input`.
+    """
+    if not any("_input" in values for values in islice(table.rows(), _SAMPLE_ROWS)):
+        return table.nodes
+    names: dict[str, None] = {}
+    for values in table.rows():
+        cells = values.get("_input", {})
+        if not isinstance(cells, dict) or not all(type(cell) is str for cell in cells.values()):
+            return table.nodes
+        names.update(dict.fromkeys(cells))
+        if len(names) > _MAX_INPUT_COLUMNS:
+            return table.nodes
+    below = [Node(f"_input.{name}", Item(name)) for name in names]
+    return [Node(n.path, n.item, below) if n.path == "_input" else n for n in table.nodes]
 
 
 def kind_of(node: Node) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mmd.docset.scalars import as_text
 from mmd.docset.unfolding import Node
-from mmd.output.columns import Columns, Convert, json_if_nested, kind_of
+from mmd.output.columns import Columns, Convert, json_if_nested, kind_of, with_input_columns
 from mmd.output.tables import Table
 
 # Text that already has marks gets one more, so that removing one always gives the text back.
@@ -35,7 +35,7 @@ def write_csv(
             return as_text
         return None if raw_text or kind_of(node) in ("Integer", "Float") else defuse
 
-    columns = Columns(table.nodes, converter)
+    columns = Columns(with_input_columns(table), converter)
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, dialect)
         writer.writerow(node.path if raw_text else defuse(node.path) for node in columns.nodes)

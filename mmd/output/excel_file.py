@@ -11,7 +11,7 @@ from typing import Any
 
 from mmd.docset.scalars import as_text
 from mmd.errors import UsageError, import_extra
-from mmd.output.columns import Columns, Names, json_if_nested
+from mmd.output.columns import Columns, Names, json_if_nested, with_input_columns
 from mmd.output.tables import Table
 
 xlsxwriter = import_extra("xlsxwriter", "excel")
@@ -28,7 +28,7 @@ def write_excel(tables: list[Table], path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".part-") as scratch:
         book = _Book(path, scratch)
         for table in tables:
-            columns = Columns(table.nodes, json_if_nested)
+            columns = Columns(with_input_columns(table), json_if_nested)
             if len(columns.nodes) > _MAX_COLUMNS:
                 raise UsageError(f"Excel holds {_MAX_COLUMNS} columns; choose some with --fields")
             sheet = _Sheet(book, table.name, [node.path for node in columns.nodes])

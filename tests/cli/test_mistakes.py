@@ -17,6 +17,7 @@ def files(tmp_path):
     ("line", "cure"),
     [
         ("crawll urls.txt", "Did you mean 'crawl'?"),
+        ("export . out.csv", "-o out.csv"),
         ("page.html", "`mmd extract` reads one page"),
         ("extract page.html --wrapper mine.yaml", "-w mine.yaml"),
         ("crawl page.html -w recipe", "--wrapper recipe"),

@@ -87,3 +87,5 @@ def test_every_row_comes_back_with_its_cells(book, read, serve, crawl, tmp_path)
         failures = read_jsonl(tmp_path / "out.xlsx.failures.jsonl")
         listed = sorted((each["cause"], each["_input"]["id"]) for each in failures)
         assert listed == [("bad line", "10"), ("repeated URL", "9")]
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert sorted(row[header.index("_input.id")] for row in rows) == ["007", "8"]

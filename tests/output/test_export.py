@@ -279,3 +279,12 @@ def test_a_missing_extra_is_named_before_a_crawl(crawled, monkeypatch, library, 
     monkeypatch.delitem(sys.modules, f"mmd.output.{module}", raising=False)
     with pytest.raises(mmd.MmdError, match="pip install"):
         crawled(name=f"a.{suffix}")
+
+
+def test_a_url_lists_cells_get_columns_that_stay_text(tmp_path):
+    rows = [{"id": "007"}, {"id": "8", "=late, odd.name": "=1+1"}]
+    lines = (json.dumps({"_type": "t", "title": "x", "_input": row}) for row in rows)
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    mmd.export(tmp_path / "in.jsonl", tmp_path / "out.csv")
+    first, second = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    assert (first["_input.id"], second["_input.=late, odd.name"]) == ("007", "'=1+1")
