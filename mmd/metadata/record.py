@@ -67,6 +67,8 @@ class Metadata:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") and name not in RESERVED:
             raise AttributeError(name)
+        if name == "keys" and name not in self._shape.fields:
+            return self.__iter__  # For `dict(record)` and `**record`; a method would hide a field.
         try:
             return self[name]
         except KeyError as error:

@@ -44,6 +44,7 @@ def test_classes_mirror_the_wrappers(record):
 def test_fields_are_read_by_attribute_or_key_in_declared_order(record):
     assert (record.title, record["year"], record.items[0].values) == ("T", 1999, "x")
     assert list(record) == ["title", "location", "year", "items"]
+    assert dict(record)["year"] == 1999
 
 
 def test_an_empty_field_is_none_or_an_empty_list_and_left_out_of_json(record):
