@@ -102,3 +102,17 @@ def test_a_value_that_moved_in_json_is_followed():
 def test_an_unrelated_page_mends_nothing():
     blocked = "<title>Wait</title><h1>Checking your browser</h1><p>Try again in 5 seconds.</p>"
     assert mend(blocked).mended == []
+
+
+@pytest.mark.parametrize("headings", [["Metal", "Wood"], ["For the frame and its legs:"] * 4])
+def test_what_is_left_of_a_list_is_not_taken_for_it(headings):
+    def kit(name, items):
+        inner = "".join(f"<li>{item}</li>" for item in items)
+        return f"<h1>Kit</h1><p>All in one box</p><h2>Parts</h2><ul class={name}>{inner}</ul>"
+
+    wrapper = "name: kit\nfields:\n  title: h1\n  note: p\n  parts: {each: .parts li}\n"
+    parts = [f"{number} long bolts of stainless steel" for number in range(2, 8)]
+    example = mmd.Resource(kit("parts", parts), URL)
+    others = [f"{number} short pins of polished brass" for number in range(2, 4)]
+    assert repair(wrapper, example, mmd.Resource(kit("k", others), URL)).unsure == []
+    assert repair(wrapper, example, mmd.Resource(kit("k", headings), URL)).unsure == ["parts"]

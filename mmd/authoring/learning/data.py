@@ -121,8 +121,6 @@ def data_rules(datum: Datum, many: bool) -> Iterator[tuple[RuleDraft, float]]:
         keys = [root.key, *keys] if root.key else keys
         ids = [key for key in keys if isinstance(key, str) and _ID_KEY.fullmatch(key)]
         cost = 1.2 + 0.1 * len(keys) + len(ids) + 3 * (root.key in ids)
-        # Keys that repeat are those of a tree, such as rich text, whose depth varies.
-        cost += 0.6 * (len(names) - len(set(names)))
         yield RuleDraft(json_path=_json_path(keys, ids, indexes=0)), cost
         if indexes := sum(isinstance(key, int) for key in keys) - many:
             yield RuleDraft(json_path=_json_path(keys, ids, indexes)), cost + 2.5

@@ -151,9 +151,11 @@ class Scene:
                 yield place
             elif key in value and stands_in(text, _readable(place.text)):
                 yield place._replace(whole=False)
-        for element in self.elements:
-            if element.tag == "script" and text in element.text:
-                yield Place(element, whole=False)
+        yield from (Place(script, whole=False) for script, code in self._scripts if text in code)
+
+    @cached_property
+    def _scripts(self) -> list[tuple[html.Element, str]]:
+        return [(element, element.text) for element in self.elements if element.tag == "script"]
 
 
 def stands_in(part: str, text: str) -> re.Match[str] | None:

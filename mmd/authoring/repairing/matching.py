@@ -1,8 +1,9 @@
 """Finds the elements of a redesigned page that stand for given elements of the old page."""
 
+import sys
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from math import log, sqrt
 from statistics import median
@@ -19,6 +20,7 @@ _MIN_LEAD = 1.15  # Over the best element that has another value.
 _VANISHED = 0.3  # What a trait weighs that the other page has nowhere.
 _CHECKED = 8
 _COMMON = 300  # Elements that share a trait.
+_UNIT = 2**26  # A weight of 1, as an integer.
 
 
 class _Side:
@@ -28,9 +30,7 @@ class _Side:
         self.portraits = portraits
         self.elements = list(portraits.traits)
         self._weights = weights
-        self._common_scores = lru_cache(32)(
-            lambda traits: self._added([0.0] * len(self.elements), traits)
-        )
+        self._packed: dict[str, int] = {}
         self._holders = defaultdict[str, list[tuple[int, float]]](list)
         for number, element in enumerate(self.elements):
             for trait, weight in self.vector(element).items():
@@ -48,18 +48,25 @@ class _Side:
 
     def likeness(self, vector: Traits) -> list[float]:
         """Return the cosine of a vector with each element's."""
-        # Common traits take nearly all the time, and a list's items have the same ones.
-        common = {t: w for t, w in vector.items() if len(self._holders.get(t, ())) > _COMMON}
-        scale = max(common.values(), default=1.0)
-        key = tuple((trait, round(weight / scale, 9)) for trait, weight in common.items())
-        scores = [score * scale for score in self._common_scores(key)]
-        return self._added(scores, (pair for pair in vector.items() if pair[0] not in common))
-
-    def _added(self, scores: list[float], traits: Iterable[tuple[str, float]]) -> list[float]:
-        for trait, weight in traits:
-            for number, other in self._holders.get(trait, ()):
+        # Common traits would take nearly all the time. So their weights are packed into one long
+        # integer each, 64 bits to an element, and one multiplication serves every element.
+        common = {trait for trait in vector if len(self._holders.get(trait, ())) > _COMMON}
+        total = sum(round(vector[trait] * _UNIT) * self._pack(trait) for trait in common)
+        sums = array("Q", total.to_bytes(8 * len(self.elements), sys.byteorder))
+        step = 1 / _UNIT**2
+        scores = [each * step for each in sums]
+        for trait, weight in vector.items():
+            for number, other in () if trait in common else self._holders.get(trait, ()):
                 scores[number] += weight * other
         return scores
+
+    def _pack(self, trait: str) -> int:
+        if trait not in self._packed:
+            weights = array("Q", bytes(8 * len(self.elements)))
+            for number, weight in self._holders[trait]:
+                weights[number] = round(weight * _UNIT)
+            self._packed[trait] = int.from_bytes(weights, sys.byteorder)
+        return self._packed[trait]
 
 
 class Matcher:
@@ -152,11 +159,15 @@ class Role:
         olds = list(self._olds)
         if not items or (_nests(items) and not _nests(olds)) or (len(items) == 1 and olds[2:]):
             return False
+        if _are_labels(items) and not _are_labels(olds):
+            return False
         before, after = (
             median(len(html.text_of(item)) + 10 for item in spread(each, 30))
             for each in (olds, items)
         )
-        return before / 3 < after < before * 5
+        # A few short texts where a long list was are what is left of it.
+        least = 0.7 if 2 * len(items) <= len(olds) else 1 / 3
+        return before * least < after < before * 5
 
     def _ranked(self, elements: Iterable[html.Element]) -> list[html.Element]:
         chains = self._new.portraits.chains
@@ -170,6 +181,10 @@ class Role:
         if self._attribute:
             return element.attr(self._attribute) or ""
         return self._new.portraits.key(element)
+
+
+def _are_labels(elements: Sequence[html.Element]) -> bool:
+    return all(html.text_of(element).endswith(":") for element in elements)
 
 
 def _nests(elements: Sequence[html.Element]) -> bool:
