@@ -1,6 +1,7 @@
 """usage: with_scrapy.py URL_LIST OUTPUT.jsonl
 
-Set up for speed: uvloop, no log, no cookies, and its queue in memory, so it cannot resume.
+Set up for speed: uvloop without the Twisted reactor, no log, no cookies, no spider middleware,
+and its queue in memory, so it cannot resume.
 """
 
 import sys
@@ -28,10 +29,14 @@ process = AsyncCrawlerProcess(
         "DOWNLOAD_DELAY": 0,
         "FEEDS": {sys.argv[2]: {"format": "jsonlines"}},
         "LOG_LEVEL": "ERROR",
+        "MEMUSAGE_ENABLED": False,
         "METAREFRESH_ENABLED": False,
         "REFERER_ENABLED": False,
+        "REMOTE_CONTROL_ENABLED": False,
         "ROBOTSTXT_OBEY": True,
+        "SPIDER_MIDDLEWARES_BASE": {},
         "TELNETCONSOLE_ENABLED": False,
+        "TWISTED_REACTOR_ENABLED": False,
     }
 )
 process.crawl(Articles)
