@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from mmd.errors import ConversionError, PageError, did_you_mean
+from mmd.extraction.embedded import is_too_deep
 from mmd.extraction.nodes import Json, lines_of, well_formed
 from mmd.extraction.resource import Resource
 from mmd.metadata import (
@@ -85,9 +86,10 @@ def _color(text: str) -> Any:
 def _json(text: str) -> Any:
     try:
         value = json.loads(text)
-        return json.loads(well_formed(json.dumps(value, ensure_ascii=False, allow_nan=False)))
+        value = json.loads(well_formed(json.dumps(value, ensure_ascii=False, allow_nan=False)))
     except (ValueError, RecursionError):
         return _refuse("it is not JSON")
+    return _refuse("it nests too deep") if is_too_deep([value]) else value
 
 
 _NUMBERS: dict[str, Callable[[str, str], Any]] = {"Integer": parse_integer, "Float": parse_float}

@@ -71,7 +71,7 @@ def _read_block(source: str) -> list[Any]:
             values = _decode(_repaired(source))
     except RecursionError:
         raise ValueError(_TOO_DEEP) from None
-    if _is_too_deep(values):
+    if is_too_deep(values):
         raise ValueError(_TOO_DEEP)
     if _SURROGATE.search(source):
         # A text cut in the middle of an emoji could not be written out as UTF-8.
@@ -101,7 +101,7 @@ def _levels(values: list[Any]) -> Iterator[list[Any]]:
         values = [each for one in level for each in (one.values() if type(one) is dict else one)]
 
 
-def _is_too_deep(values: list[Any]) -> bool:
+def is_too_deep(values: list[Any]) -> bool:
     return any(depth >= MAX_DEPTH for depth, _ in enumerate(_levels(values)))
 
 

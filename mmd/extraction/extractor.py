@@ -64,7 +64,10 @@ class Extractor:
         if not plan.is_empty or wrapper.variables:
             run = Run(resource, trace)
             if run.document is not None:
-                values |= plan.fill(run.document, run)
+                try:
+                    values |= plan.fill(run.document, run)
+                except RecursionError:
+                    raise PageError("unreadable", "the page's data nests too deep") from None
             if wrapper.actions:
                 variables = {name: _as_text(value) for name, value in run.variables.items()}
         if wrapper.mixins:

@@ -42,7 +42,7 @@ def test_without_a_file_the_wrapper_is_printed(learn, encoding):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ('{"a": "x",\n}', "values.json:2: not valid JSON"),
+        ('{"a":\n}', "values.json:2: not valid JSON"),
         ('{"a": "x", "a": "y"}', "'a' is given twice"),
         ('[{"a": "x"}, {"a": "y"}]', "A list of records needs a name"),
     ],

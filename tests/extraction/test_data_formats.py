@@ -106,11 +106,22 @@ def test_json_replies():
     }
 
 
-@pytest.mark.parametrize("reply", ['{"a": ', "[" * 5000 + "]" * 5000], ids=["cut", "deep"])
+@pytest.mark.parametrize("reply", ['{"a": ', "[" * 10**6 + "]" * 10**6], ids=["cut", "deep"])
 def test_unreadable_json_fails_its_page(reply):
     with pytest.raises(mmd.PageError) as caught:
         extract("a: $.a", reply, content_type="application/json")
     assert caught.value.cause == "unreadable"
+
+
+@pytest.mark.parametrize("depth", [600, 1400, 5000])
+@pytest.mark.parametrize("rule", ["type: JSON", "fields: {x: {regex: z}}"])
+@pytest.mark.parametrize("frame", ["{}", "<script type=application/json>{}</script>"])
+def test_deep_json_gives_no_value_or_fails_its_page(depth, rule, frame):
+    page = frame.format('{"a":' * depth + "1" + "}" * depth)
+    try:
+        assert "v" not in extract(f"v: {{json_path: a, {rule}}}", page)
+    except mmd.PageError as error:
+        assert error.cause == "unreadable"
 
 
 PAGE = """
