@@ -23,4 +23,6 @@ def emit(text: str) -> None:
 
 
 def emit_json(value: object) -> None:
-    emit(json.dumps(value, ensure_ascii=False, indent=2))
+    from msgspec.json import format as indented  # The standard library indents in pure Python.
+
+    emit(indented(json.dumps(value, ensure_ascii=False).encode(errors="replace")).decode())

@@ -29,7 +29,7 @@ _NUMBER = re.compile(
     r"(?P<fraction>\s?[¼-¾⅐-⅞])?"
 )
 # What reads the same in every locale that writes a decimal point.
-_is_plain_decimal = re.compile(r"[$€£¥₹]?(\d{1,15}(?:\.\d\d?)?)", re.ASCII).fullmatch
+_is_plain_decimal = re.compile(r"[$€£¥₹]?(\d{1,15}(?:\.\d\d?|\.\d{4,20})?)", re.ASCII).fullmatch
 _GROUPED = re.compile(r"[^\D0]\d{0,2}(?:(?:_\d{3})+|(?:_\d{2})+_\d{3})")
 _MAX_LENGTH = 400
 
