@@ -6,6 +6,7 @@ from pathlib import Path
 
 LAYERS = [
     "errors",
+    "text",
     "urls",
     "_builtin",
     "packages",

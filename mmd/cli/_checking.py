@@ -8,7 +8,7 @@ from mmd.authoring import recording, saving
 from mmd.authoring.examples import Example
 from mmd.authoring.findings import Finding
 from mmd.authoring.workspace import Workspace, is_for_a_neighbour
-from mmd.cli._terminal import emit, say
+from mmd.cli._terminal import emit, plural, say
 from mmd.errors import MmdError, UsageError
 from mmd.language import Wrapper
 from mmd.repository import Repository
@@ -108,10 +108,10 @@ class Checker:
 
     def summary(self) -> str:
         counts = self._counts
-        parts = [_plural(len(self.wrappers), "wrapper")] * bool(self.wrappers)
-        parts += [_plural(counts[level], level) for level in ("error", "warning") if counts[level]]
+        parts = [_counted(len(self.wrappers), "wrapper")] * bool(self.wrappers)
+        parts += [_counted(counts[level], level) for level in ("error", "warning") if counts[level]]
         parts += [
-            f"{_plural(counts[f'{verdict} {what}'], what)} {verdict}"
+            f"{_counted(counts[f'{verdict} {what}'], what)} {verdict}"
             for what in ("example", "URL")
             for verdict in ("passed", "updated", "failed")
             if counts[f"{verdict} {what}"]
@@ -121,5 +121,5 @@ class Checker:
         return ", ".join(parts)
 
 
-def _plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {plural(count, noun)}"

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from mmd.cli._terminal import say
+from mmd.cli._terminal import plural, say
 from mmd.crawl.frontier import REPEATED
 from mmd.crawl.summary import Failure, Listener, Summary, Yield
 
@@ -158,7 +158,7 @@ def _row(label: str, text: str) -> str:
 
 
 def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {plural(count, noun)}"
 
 
 def _duration(seconds: float) -> str:

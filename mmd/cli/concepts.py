@@ -1,4 +1,3 @@
-import codecs
 import json
 import sys
 
@@ -6,6 +5,7 @@ import click
 
 from mmd.cli._terminal import emit
 from mmd.errors import UsageError
+from mmd.text import encoding_of
 
 
 @click.command("concepts")
@@ -40,6 +40,6 @@ def command(output: str, text: str, least: float) -> None:
 def _read_stdin() -> str:
     data = sys.stdin.buffer.read()
     try:
-        return data.decode("utf-16" if data[:2] in (codecs.BOM_LE, codecs.BOM_BE) else "utf-8-sig")
+        return data.decode(encoding_of(data))
     except UnicodeError as error:
         raise UsageError(f"the text is not UTF-8: {error}") from error

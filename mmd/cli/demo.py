@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mmd.cli._terminal import emit, say
+from mmd.cli._terminal import aligned, emit, say
 
 _COLUMNS = ("title", "kind", "orbits", "diameter_km", "mission", "visited", "features")
 
@@ -62,9 +62,7 @@ def _text(value: object) -> str:
 
 
 def _show(rows: list[list[str]]) -> None:
-    table = [list(_COLUMNS), *rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    table.insert(1, ["-" * width for width in widths])
-    for row in table:
-        emit("  ".join(map(str.ljust, row, widths)).rstrip())
+    rule = ["-" * max(map(len, column)) for column in zip(_COLUMNS, *rows, strict=True)]
+    for line in aligned([_COLUMNS, rule, *rows]):
+        emit(line)
     click.echo()

@@ -9,7 +9,7 @@ import click
 
 from mmd.cli._damage import reporting_damage
 from mmd.cli._options import repository_options
-from mmd.cli._terminal import emit, say
+from mmd.cli._terminal import aligned, emit, plural, say
 
 if TYPE_CHECKING:
     from mmd.docset import Item
@@ -46,7 +46,7 @@ def info(sources: tuple[str, ...]) -> None:
             for document in reader:
                 count += 1
                 filled.update(iter(document))
-            emit(f"{path}: {count} document{'s' * (count != 1)} of {reader.skeleton.name}")
+            emit(f"{path}: {count} {plural(count, 'document')} of {reader.skeleton.name}")
             for name, text in reader.skeleton.header:
                 if text:
                     emit(f"  {name}: {text}")
@@ -55,9 +55,8 @@ def info(sources: tuple[str, ...]) -> None:
                 cardinality = f"{item.min}:{item.max or 'unbounded'}"
                 documents = "" if "." in name else str(filled[name])
                 rows.append((item.tag, name, cardinality, documents, _holds(item)))
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            for row in rows:
-                emit(f"  {'  '.join(map(str.ljust, row, widths))}".rstrip())
+            for line in aligned(rows):
+                emit(f"  {line}")
 
 
 def _holds(item: Item) -> str:
@@ -90,7 +89,7 @@ def validate(sources: tuple[str, ...]) -> None:
             for problem in docset.validate(path):
                 count += 1
                 emit(str(problem))
-        say(f"{path}: {count} problem{'s' * (count != 1)}" if count else f"{path}: valid")
+        say(f"{path}: {count} {plural(count, 'problem')}" if count else f"{path}: valid")
         is_valid = is_valid and not count
     if not is_valid:
         click.get_current_context().exit(1)
@@ -113,7 +112,7 @@ def merge(sources: tuple[str, ...], output: str, overwrite: bool) -> None:
         count = docset.merge(
             source_files(sources), output, overwrite=overwrite, on_damage=on_damage
         )
-        say(f"wrote {count} document{'s' * (count != 1)} to {output}")
+        say(f"wrote {count} {plural(count, 'document')} to {output}")
 
 
 @command.command()

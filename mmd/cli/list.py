@@ -1,7 +1,9 @@
+from typing import Any
+
 import click
 
 from mmd.cli._options import repository_options
-from mmd.cli._terminal import emit, emit_json
+from mmd.cli._terminal import aligned, emit, emit_json
 from mmd.language.describe import summary
 from mmd.repository import Repository
 
@@ -18,11 +20,11 @@ def command(as_json: bool, repository: Repository) -> None:
     summaries = [summary(wrapper) for wrapper in repository]
     if as_json:
         return emit_json(summaries)
-    name_width, type_width = (
-        max((len(s[key]) for s in summaries), default=0) for key in ("name", "type")
-    )
-    for entry in summaries:
-        about = "; ".join(entry["selectors"]) or entry["comment"]
-        about = about if len(about) <= 90 else f"{about[:89]}…"
-        emit(f"{entry['name']:{name_width}}  {entry['type']:{type_width}}  {about}".rstrip())
+    for line in aligned([(entry["name"], entry["type"], _about(entry)) for entry in summaries]):
+        emit(line)
     return None
+
+
+def _about(entry: dict[str, Any]) -> str:
+    about: str = "; ".join(entry["selectors"]) or entry["comment"]
+    return about if len(about) <= 90 else f"{about[:89]}…"

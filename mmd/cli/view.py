@@ -5,7 +5,7 @@ import click
 
 from mmd.cli._damage import reporting_damage
 from mmd.cli._options import repository_options
-from mmd.cli._terminal import say
+from mmd.cli._terminal import plural, say
 from mmd.errors import UsageError
 from mmd.repository import Repository
 
@@ -67,4 +67,4 @@ def command(
             offline=offline,
             picture_folders=[folder / "images" for folder in folders],
         )
-        say(f"wrote {target} with {count:,} record{'s' * (count != 1)}")
+        say(f"wrote {target} with {count:,} {plural(count, 'record')}")

@@ -10,8 +10,8 @@ from urllib.request import Request
 
 from mmd.crawl.addresses import host_of, name_of
 from mmd.crawl.options import StrPath
-from mmd.crawl.text import encoding_of
 from mmd.errors import UsageError
+from mmd.text import encoding_of
 
 _MAX_SITES = 10_000
 _MAX_COOKIES_OF_SITE = 300

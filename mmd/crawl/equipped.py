@@ -95,9 +95,6 @@ class EquippedWorker(Worker):
                 self.tell(Archived(job.number, records))
             reply.wire = b""
 
-    def _wrapper_for(self, job: Job) -> Wrapper:
-        return self._wrapper or self._repository.select(job.url)
-
     async def _render(self, job: Job, reply: Reply, wrapper: Wrapper) -> tuple[Reply, list[str]]:
         agent = job.headers.get("user-agent") or wrapper.user_agent or USER_AGENT
         try:

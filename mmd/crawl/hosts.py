@@ -187,11 +187,8 @@ class Hosts:
         if not name:
             return Host(name, Pace(Options(delay=0, per_host=self._options.concurrency)), False)
         site = self._settings.site(name_of(name))
-        if site is None:
-            host = Host(name, Pace(self._options), True)
-        else:
-            pace = Pace(self._options, site.min_interval, site.max_downloads)
-            host = Host(name, pace, site.cookies)
+        pace = Pace(self._options, site.min_interval, site.max_downloads)
+        host = Host(name, pace, site.cookies)
         if (wait := self._frontier.paused_until(name) - time.time()) > 0:
             self.hold(host, wait, "asked to be left alone for another")
         return host

@@ -17,9 +17,9 @@ from mmd.crawl.addresses import typed_url, without_password
 from mmd.crawl.options import StrPath
 from mmd.crawl.replies import GZIP_MAGIC
 from mmd.crawl.saved import PAGE_TYPES, suffix_of
-from mmd.crawl.text import encoding_of
 from mmd.crawl.visit import source_url
 from mmd.errors import PageError, UsageError
+from mmd.text import encoding_of
 
 Inputs: TypeAlias = StrPath | Iterable[StrPath]
 

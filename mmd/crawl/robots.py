@@ -12,8 +12,8 @@ from urllib.parse import quote
 
 from mmd.crawl.addresses import page_key
 from mmd.crawl.replies import Reply
-from mmd.crawl.text import encoding_of
 from mmd.errors import PageError
+from mmd.text import encoding_of
 
 MAX_BYTES = 2**20  # The RFC asks for 500 KiB at least.
 _TOKEN = re.compile(r"[a-z0-9_-]+|\*|")

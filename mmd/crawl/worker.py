@@ -16,6 +16,7 @@ from mmd.crawl.jobs import Job, Outcome, Result, Sitemap, Unscripted, WorkerSpec
 from mmd.crawl.replies import GZIP_MAGIC, MAX_BYTES, Reply, gunzip
 from mmd.errors import PageError
 from mmd.extraction.resource import Resource
+from mmd.language import Wrapper
 from mmd.metadata import Metadata
 from mmd.semantics import Actions, run_script
 
@@ -71,10 +72,12 @@ class Worker:
             return await self._fetcher.get(
                 job.url, job.headers, public_only=job.public_only, max_bytes=limit
             )
-        wrapper = self._wrapper or self._repository.select(job.url)
-        agent = wrapper.user_agent
+        agent = self._wrapper_for(job).user_agent
         headers = {"user-agent": agent, **job.headers} if agent else job.headers
         return await self._fetcher.get(job.url, headers, public_only=job.public_only)
+
+    def _wrapper_for(self, job: Job) -> Wrapper:
+        return self._wrapper or self._repository.select(job.url)
 
     async def _digest(self, job: Job, reply: Reply, seconds: float) -> Result:
         return self._handle(job, reply, datetime.now(UTC))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mmd.errors import Position, WrapperError, did_you_mean
 from mmd.language.patterns import Pattern
 from mmd.metadata.scalars import is_true as is_true
+from mmd.text import encoding_of
 
 MAX_DEPTH = 64
 NAME = re.compile(r"[^\W\d_][\w-]*")
@@ -39,8 +40,7 @@ class SourceFile:
     @cached_property
     def lines(self) -> list[str]:
         """The text, for quoting in messages."""
-        encoding = "utf-16" if self.data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        return re.split(r"\r\n?|\n", self.data.decode(encoding, errors="replace"))
+        return re.split(r"\r\n?|\n", self.data.decode(encoding_of(self.data), errors="replace"))
 
     def warn(self, line: int, message: str) -> None:
         self.warnings.append(LoadWarning(Position(self.name, line), message))
