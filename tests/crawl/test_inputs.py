@@ -218,9 +218,10 @@ def test_max_pages_reads_no_more_of_a_long_list_than_it_needs(
 ):
     monkeypatch.setattr("mmd.crawl.coordinator._ALWAYS_READ", 100)
     monkeypatch.setattr("mmd.crawl.intake._BATCH", 100)
-    urls = [f"http://{'a' if n < refused else 'b'}.test/{n}" for n in range(1000)]
+    # One host, so that every refusal comes before the first page. Two hosts would race.
+    urls = [f"http://a.test/{'no' if n < refused else 'yes'}/{n}" for n in range(1000)]
     pages = dict.fromkeys(urls, html("A")) | {
-        "http://a.test/robots.txt": "User-agent: *\nDisallow: /"
+        "http://a.test/robots.txt": "User-agent: *\nDisallow: /no/"
     }
     options = {"transport": web(pages), "output": tmp_path, "per_host": 1}
     first = crawl(urls, max_pages=3, **options)
