@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from mmd.authoring.examples import saving
-from mmd.authoring.induction import suggest
+from mmd.authoring.suggesting import suggest
 from mmd.cli._authoring import deliver, load_pages, name_for, page_options
 
 
@@ -32,7 +32,7 @@ def command(
     syntax = saving.syntax_of(output)
     [page] = load_pages([source], [url] if url else [], content_type, request)
     name = name or name_for(output, page)
-    wrapper = suggest(page, name, syntax)
+    wrapper = suggest([page], name, syntax)
     output = output or Path(f"{name}.yaml")
     saving.refuse_existing(output, force)
     deliver(wrapper, [page], output)

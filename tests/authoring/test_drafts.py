@@ -79,3 +79,14 @@ def test_a_field_that_others_share_is_not_changed():
         drafts.set_field("name: w\nfields:\n  a: &a {css: b}\n  price: *a\n", "w", NEW)
     with pytest.raises(UsageError, match="anchor"):
         drafts.set_field("name: w\nfields:\n  price: &a {css: b}\n  a: *a\n", "w", NEW)
+
+
+@pytest.mark.parametrize("syntax", ["yaml", "xml"])
+@pytest.mark.parametrize("paging", ["a.next", "auto", {"param": "after", "from": "$.end"}])
+def test_a_draft_follows_links_and_pages(syntax, paging):
+    links = FieldDraft("links", (RuleDraft(css="a"),), many=True, type="URL")
+    selector = {"url_regex": r"https://shop\.test/\d+"}
+    draft = WrapperDraft("shelf", "document", selector, (), (links,), ("links",), paging)
+    repository, wrapper = drafts.load(drafts.wrapper_text(draft, syntax))
+    assert repository.select("https://shop.test/12") is wrapper
+    assert [statement.kind for statement in wrapper.actions] == ["for_each", "next page"]

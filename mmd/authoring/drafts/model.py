@@ -54,8 +54,10 @@ class FieldDraft:
 class WrapperDraft:
     name: str
     extends: str
-    selector: str = ""  # A domain, or with a slash a path tree.
+    # A domain; with a slash a path tree; or settings such as `url_regex` and `domain`.
+    selector: str | Mapping[str, str] = ""
     example_urls: tuple[str, ...] = ()
     fields: tuple[FieldDraft, ...] = ()
-    follows_items: bool = False  # Its script queues each `items.link`.
-    follows_next_page: bool = False
+    follow: tuple[str, ...] = ()  # Paths of URL fields, such as `items.link`.
+    paging: str | Mapping[str, str] = ""  # A rule or `auto`; or settings such as `param`.
+    attributes: Mapping[str, str] = field(default_factory=dict)  # Such as `render`.

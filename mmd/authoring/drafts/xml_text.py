@@ -10,24 +10,26 @@ _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", 9: "&#9;", 10: "&#10;", 13: "&#1
 
 def wrapper_text(draft: WrapperDraft) -> str:
     members = []
-    if "/" in draft.selector:
+    if not isinstance(draft.selector, str):
+        members += element("selector", draft.selector)
+    elif "/" in draft.selector:
         members += element("selector", {"url_path_tree": f"http://{draft.selector}"})
     elif draft.selector:
         members += element("selector", {"domain": draft.selector})
     members += [line for url in draft.example_urls for line in element("example_url", {"url": url})]
     members += [line for field in draft.fields for line in field_lines(field)]
-    script = []
-    if draft.follows_items:
-        script += element("for_each", {"collection": "items", "as": "item"}, _follow("item.link"))
-    if draft.follows_next_page:
-        script += _follow("next_page", next_page="true")
-    members += element("semantic_actions", {}, script) if script else []
-    wrapper = element("meta_metadata", {"name": draft.name, "extends": draft.extends}, members)
+    members += [line for path in draft.follow for line in element("follow", {"path": path})]
+    if not isinstance(draft.paging, str):
+        members += element("paging", draft.paging)
+    elif draft.paging:
+        members.append(_text_element("paging", draft.paging))
+    attributes = {"name": draft.name, "extends": draft.extends, **draft.attributes}
+    wrapper = element("meta_metadata", attributes, members)
     return "".join(f"{line}\n" for line in element("meta_metadata_repository", {}, wrapper))
 
 
-def _follow(link: str, **settings: str) -> list[str]:
-    return element("parse_document", settings, element("arg", {"name": "location", "value": link}))
+def _text_element(tag: str, text: str) -> str:
+    return f"<{tag}>{text.translate(_IN_TEXT).replace(']]>', ']]&gt;')}</{tag}>"
 
 
 def field_lines(field: FieldDraft) -> list[str]:
@@ -67,7 +69,7 @@ def rules_parts(rules: Sequence[RuleDraft]) -> tuple[dict[str, str], list[str]]:
 def _rule_lines(rule: RuleDraft) -> list[str]:
     if len(rule.steps) == 1 and not rule.ops:
         [(step, text)] = rule.steps.items()
-        return [f"<{step}>{text.translate(_IN_TEXT).replace(']]>', ']]&gt;')}</{step}>"]
+        return [_text_element(step, text)]
     return element("rule", rule.steps, _op_lines(rule.ops))
 
 

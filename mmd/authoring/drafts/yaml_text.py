@@ -11,22 +11,25 @@ from mmd.language.paths import rule_language
 WIDTH = 100
 _PLAIN = re.compile(r"(?:[\w$./(^\\]|::\w)(?:(?!: | #)[ -~\w])*(?<![ :])")
 _FLOW_SYMBOLS = re.compile(r"[,\[\]{}?]|^:")
-_EACH_ITEM = ["  - for_each: items", "    as: item", "    do: [{parse_document: item.link}]"]
-_NEXT_PAGE = ["  - {parse_document: next_page, next_page: true}"]
 
 
 def wrapper_text(draft: WrapperDraft) -> str:
-    urls = list(draft.example_urls)
     members = {
         "name": draft.name,
         "extends": draft.extends,
-        "selector": draft.selector,
-        "example_url": urls[0] if len(urls) == 1 else urls,
+        "selector": draft.selector if isinstance(draft.selector, str) else dict(draft.selector),
+        "example_url": _one_or_list(draft.example_urls),
+        **draft.attributes,
         "fields": fields_data(draft.fields),
+        "follow": _one_or_list(draft.follow),
+        "paging": draft.paging if isinstance(draft.paging, str) else dict(draft.paging),
     }
     lines = [line for key in members if members[key] for line in entry(key, members[key])]
-    script = _EACH_ITEM * draft.follows_items + _NEXT_PAGE * draft.follows_next_page
-    return "".join(f"{line}\n" for line in lines + (["actions:", *script] if script else []))
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _one_or_list(texts: Sequence[str]) -> str | list[str]:
+    return texts[0] if len(texts) == 1 else list(texts)
 
 
 def fields_data(fields: Sequence[FieldDraft]) -> dict[str, Any]:
