@@ -43,6 +43,7 @@ _OPTIONS = [
     option("--overwrite", help="Start afresh, replacing the output."),
     option("--retry-failed", help="When resuming, try the failed pages again."),
     option("--skeleton", metavar="FILE", help="Write DocSets with this skeleton."),
+    option("--rows", help="Give the input table back, row for row, with the fields filled in."),
     option("--wrapper", metavar="NAME", help="Use this wrapper for every page."),
     repository_options,
     actions_option,

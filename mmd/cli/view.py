@@ -31,13 +31,14 @@ def command(
 ) -> None:
     """Make one web page of a crawl's records: cards, a table and a board.
 
-    OUT is an output folder, a DocSet or a JSON Lines file. Pass the crawl's -w for its wrappers'
-    presentation rules.
+    OUT is an output folder, a DocSet or a JSON Lines file, such as changes.jsonl. Pass the crawl's
+    -w for its wrappers' presentation rules.
 
     \b
     mmd view mmd-out -o results.html
     mmd view mmd-out --explode search_results -o hits.html
     """
+    from mmd.exporting.changes import are_changes, shown_changes
     from mmd.exporting.formats import DOCSET, JSON_LINES, format_of, split_suffix
     from mmd.exporting.readers import read_records, source_files
     from mmd.files import check_overwrite
@@ -59,6 +60,10 @@ def command(
         check_limits(sum(1 for _ in islice(unchecked, MAX_RECORDS + 1)))
     with reporting_damage() as on_damage:
         stored = read_records(files, repository=repository, on_damage=on_damage)
+        if are_changes(files):
+            stored = map(
+                repository["builtin.web_page"].shape.record, shown_changes(files, on_damage)
+            )
         records = with_rules(stored, repository)
         count = write_view(
             islice(exploded(records, explode) if explode else records, limit),

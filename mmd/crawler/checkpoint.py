@@ -7,7 +7,7 @@ links. The next run cuts the files back to those lengths, so a record is in them
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
@@ -15,9 +15,12 @@ from pathlib import Path
 from mmd.crawler.archive import Archive
 from mmd.crawler.frontier import relocate
 from mmd.crawler.options import CrawlOptions
+from mmd.crawler.records import RecordIndex
 from mmd.crawler.state import State
 from mmd.crawler.summary import Failure, Summary
+from mmd.crawler.tasks import Task
 from mmd.errors import CrawlStopped
+from mmd.exporting.api import Export
 from mmd.exporting.writers.json import json_line
 from mmd.files import replacing
 from mmd.net.cookies import Cookie
@@ -56,7 +59,9 @@ class Checkpoint:
         self.changing = _Changing()
         self.output: Output | None = None
         self.archive: Archive | None = None
+        self.export: Callable[[], Export] | None = None  # In place of the usual one.
         self.state = State(Destination(options.output).state_dir if options.output else None)
+        self.records = RecordIndex(self.state)
         try:
             if options.overwrite:
                 self.state.clear()
@@ -118,9 +123,10 @@ class Checkpoint:
         rows = ((site, json.dumps(cookies)) for site, cookies in by_site.items())
         self.state.db.executemany("REPLACE INTO cookies VALUES (?, ?)", rows)
 
-    def write(self, encoded: tuple[str, bytes]) -> None:
+    def write(self, task: Task, encoded: tuple[str, bytes]) -> None:
         assert self.output
         self.output.write(*encoded)
+        self.records.add(task, encoded[0])
 
     def fail(self, page: int | None, failure: Failure) -> None:
         line = json_line(failure.to_dict())
@@ -150,7 +156,7 @@ class Checkpoint:
         self.commit()
         if self.output:
             if complete:
-                self.output.finish()
+                self.output.finish(self.export() if self.export else None)
             self._summary.paths = list(self.output.paths)
             self._summary.failures_path = self.output.failures_path
         if self.archive:

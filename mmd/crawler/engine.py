@@ -4,6 +4,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from mmd.crawler.catch_alls import CatchAlls
@@ -65,9 +66,16 @@ class Engine:
             from mmd.net.browser.chromium import find_browser
 
             find_browser()
+        rows = None
+        if options.rows:
+            from mmd.crawler.rows import InputRows
+
+            rows = InputRows(inputs, options)
+        seeds = rows.seeds() if rows else inputs
         # A list that is refused must be so before an earlier output is replaced.
-        self._batches = read_batches(inputs, session, repository, at_once=options.overwrite)
+        self._batches = read_batches(seeds, session, repository, at_once=options.overwrite)
         self._checkpoint = checkpoint = Checkpoint(options, repository, inputs.files, summary)
+        checkpoint.export = partial(rows.export, checkpoint, session, repository) if rows else None
         try:
             with checkpoint.changing:
                 frontier = Frontier(checkpoint.state, scope)
@@ -216,7 +224,9 @@ class Engine:
         summary = self._summary
         summary.unread_input = self._has_read_enough()
         if not summary.unread_input and (batch := next(self._batches, None)):
-            pages, origins = add_batch(batch, self._frontier, self._results.reject)
+            pages, origins = add_batch(
+                batch, self._frontier, self._results.reject, keeps_rows=self._options.rows
+            )
             summary.inputs += pages
             if not summary.resumed and (pending := self._within_budget(summary.inputs)):
                 # Workers take a while to start, so let them begin.

@@ -12,6 +12,7 @@ class CrawlKeywords(RequestKeywords, total=False):
     """The fields of `CrawlOptions`, as the keyword arguments of `mmd.crawl`."""
 
     output: StrPath | None
+    rows: bool
     skeleton: StrPath | None
     overwrite: bool
     retry_failed: bool
@@ -36,6 +37,7 @@ class CrawlKeywords(RequestKeywords, total=False):
 @dataclass(frozen=True, kw_only=True, repr=False)
 class CrawlOptions(RequestOptions):
     output: StrPath | None = None
+    rows: bool = False
     skeleton: StrPath | None = None
     overwrite: bool = False
     retry_failed: bool = False

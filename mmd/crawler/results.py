@@ -151,7 +151,7 @@ class Results:
         has_moved = first is not None and first.fingerprint != task.request.fingerprint
         self.duplicates.claim(task, has_moved)
         if result.encoded:
-            self._checkpoint.write(result.encoded)
+            self._checkpoint.write(task, result.encoded)
         self._summary.records[result.type_name] += 1
         self._stats_of(result.wrapper).count(result.filled, result.unread)
         return Status.REDIRECTED if has_moved else Status.DONE

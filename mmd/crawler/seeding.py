@@ -27,7 +27,7 @@ def read_batches(
     entries: Iterable[Seed | BadLine], session: Session, repository: Repository, *, at_once: bool
 ) -> Iterator[Batch]:
     """Raise now for a list that cannot be read at all; with `at_once`, for any fault in it."""
-    tasks = (e if isinstance(e, BadLine) else _task(e, session, repository) for e in entries)
+    tasks = (e if isinstance(e, BadLine) else task_of(e, session, repository) for e in entries)
     batches = iter(lambda: list(islice(tasks, _BATCH)), [])
     first = list(islice(batches, 1))
     if not (at_once and first and len(first[0]) == _BATCH):
@@ -39,9 +39,9 @@ def read_batches(
 
 
 def add_batch(
-    batch: Batch, frontier: Frontier, reject: Callable[[BadLine], None]
+    batch: Batch, frontier: Frontier, reject: Callable[[BadLine], None], *, keeps_rows: bool
 ) -> tuple[int, int]:
-    """Return how many pages and origins it has."""
+    """Return how many pages and origins it has. `keeps_rows`: every row will be written anyway."""
     tasks = [each for each in batch if isinstance(each, Task)]
     origins = {origin_of(task.url) for task in tasks if not task.stored_at}
     frontier.named.add({origin_of(t.url) for t in tasks if t.is_named and not t.stored_at})
@@ -49,13 +49,14 @@ def add_batch(
     for line in batch if len(tasks) < len(batch) else ():
         if isinstance(line, BadLine):
             reject(line)
-    for task in frontier.add_seeds(tasks):  # Listed, so that their cells are not lost.
+    repeats = frontier.add_seeds(tasks)
+    for task in () if keeps_rows else repeats:  # Listed, so that their cells are not lost.
         problem = "another row has this URL, or had it in an earlier run"
         reject(BadLine(task.url, problem, task.provenance.row, Cause.REPEATED_URL))
     return len(tasks), len(origins)
 
 
-def _task(seed: Seed, session: Session, repository: Repository) -> Task | BadLine:
+def task_of(seed: Seed, session: Session, repository: Repository) -> Task | BadLine:
     url, provenance = seed.url, NO_PROVENANCE
     if not seed.stored_at:
         session.check_input(url)

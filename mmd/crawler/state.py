@@ -34,6 +34,7 @@ _FORMAT_2 = """
 ALTER TABLE pages ADD root INTEGER;                    -- the input that led to it. 0: several
 ALTER TABLE pages ADD run INTEGER NOT NULL DEFAULT 0;  -- the last run that had it as an input
 ALTER TABLE pages ADD same_as TEXT;                    -- the URL of its record, if another
+CREATE TABLE records (page, stream, url);              -- in the order of the output
 CREATE TABLE contents (text, path, links, url, PRIMARY KEY (text, path, links)) WITHOUT ROWID;
 CREATE TABLE cookies (site TEXT PRIMARY KEY, cookies TEXT NOT NULL) WITHOUT ROWID;
 UPDATE pages SET root = 0 WHERE json_extract(context, '$._from') IS NOT NULL;
@@ -45,7 +46,7 @@ INSERT INTO notes SELECT 'uncounted', count(*) - (
     WHERE name = 'records'
 ) FROM pages WHERE status IN (1, 6)
 """
-_TABLES = ("notes", "pages", "failures", "named", "pauses", "contents", "cookies")
+_TABLES = ("notes", "pages", "failures", "named", "pauses", "records", "contents", "cookies")
 
 
 class State:

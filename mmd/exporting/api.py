@@ -2,16 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from mmd.docset.scanning import Damage, OnDamage
 from mmd.errors import DamagedDocSet, UsageError
+from mmd.exporting.columns import Names
 from mmd.exporting.formats import FORMATS, Format, file_stem, format_of, split_suffix
 from mmd.exporting.readers import Sources, source_files, tables_of
+from mmd.exporting.sheets import Sheet
 from mmd.exporting.tables import Table, reshape
 from mmd.files import StrPath, check_overwrite, replacing
+
+SHEET_SUFFIXES = (".xlsx", ".csv", ".tsv")
+
+
+class Export(NamedTuple):
+    """Files to be written. None appears, and none is replaced, until all are complete."""
+
+    paths: list[Path]
+    write: Callable[[], None]
+    digest: str = ""  # Of what they hold besides records.
 
 
 def export(
@@ -34,10 +48,10 @@ def export(
     damage = Damage()
     files = source_files(sources)
     tables = select_tables(files, fields, explode, on_damage or damage)
-    paths = export_paths(tables, target)
+    paths, write, _ = tables_export(tables, target, raw_text)
     for path in paths:
         check_overwrite(path, files, overwrite)
-    write_tables(tables, target, raw_text)
+    write()
     damage.raise_if_any()
     return paths
 
@@ -57,7 +71,7 @@ def select_tables(
     return reshape(tables_of(files, report_once), fields, explode)
 
 
-def export_paths(tables: list[Table], target: Path) -> list[Path]:
+def _paths(tables: list[Table], target: Path) -> list[Path]:
     if len(tables) > 1 and _format(target).file_for_each_type:
         return [path_for_type(target, table.name) for table in tables]
     return [target]
@@ -68,18 +82,36 @@ def path_for_type(target: Path, type_name: str) -> Path:
     return target.with_name(f"{stem}.{file_stem(type_name)}{suffix}")
 
 
-def write_tables(tables: list[Table], target: Path, raw_text: bool = False) -> None:
-    """No file appears, and none is replaced, until all are complete."""
+def tables_export(tables: list[Table], target: Path, raw_text: bool = False) -> Export:
     format = _format(target)
-    write = format.load()
     options = {"raw_text": raw_text} if format.module == "csv" else {}
-    paths = export_paths(tables, target)
-    target.parent.mkdir(parents=True, exist_ok=True)
+    paths = _paths(tables, target)
+    return Export(paths, partial(_write, partial(format.load(), **options), tables, paths))
+
+
+def sheets_export(sheets: list[Sheet], target: Path, digest: str) -> Export:
+    """In CSV, each sheet that is a table gets a file."""
+    if target.suffix.lower() == ".xlsx":
+        from mmd.exporting.writers import excel_sheets
+
+        return Export(
+            [target], partial(_write, excel_sheets.write_sheets, sheets, [target]), digest
+        )
+    from mmd.exporting.writers import csv
+
+    sheets, names = [sheet for sheet in sheets if sheet.heading is not None], Names()
+    paths = [path_for_type(target, names.take(sheet.name.replace(" ", "_"))) for sheet in sheets]
+    paths = paths if len(paths) > 1 else [target]
+    return Export(paths, partial(_write, csv.write_sheets, sheets, paths), digest)
+
+
+def _write(write: Callable[..., None], tables: Sequence[object], paths: list[Path]) -> None:
+    paths[0].parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as drafts:
         for index, path in enumerate(paths):
             draft = drafts.enter_context(replacing(path))
             try:
-                write([tables[index]] if len(paths) > 1 else tables, draft, **options)
+                write([tables[index]] if len(paths) > 1 else tables, draft)
             except OSError as error:
                 raise OSError(error.errno, error.strerror or str(error), str(path)) from error
 

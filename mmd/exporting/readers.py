@@ -13,6 +13,7 @@ from mmd.docset.merging import common_skeleton
 from mmd.docset.scanning import Damage, OnDamage
 from mmd.docset.shapes import BUILTIN_PREFIX, reserved_items
 from mmd.errors import UsageError
+from mmd.exporting.changes import are_changes, changes_table
 from mmd.exporting.formats import DOCSET, JSON_LINES, format_of
 from mmd.exporting.jsonl_reader import JsonLines
 from mmd.exporting.tables import Table
@@ -62,7 +63,9 @@ def tables_of(files: list[Path], on_damage: OnDamage) -> list[Table]:
     lines = [path for path in files if format_of(path) is JSON_LINES]
     if lines and len(lines) < len(files):
         raise UsageError("give either DocSets or JSON Lines files, not both")
-    if lines:
+    if are_changes(lines):
+        tables = [changes_table(lines, on_damage)]
+    elif lines:
         tables = JsonLines(lines, on_damage).tables()
     else:
         by_type: dict[str, list[Reader]] = {}

@@ -13,7 +13,7 @@ file before it is made, so that only files of this crawl are ever cut or removed
 from __future__ import annotations
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -26,10 +26,11 @@ from mmd.docset.shapes import BUILTIN_PREFIX
 from mmd.docset.widening import widen
 from mmd.docset.writer import stamped
 from mmd.errors import DamagedDocSet, SkeletonError, UsageError
-from mmd.exporting.api import export_paths, path_for_type, write_tables
+from mmd.exporting.api import Export, path_for_type, tables_export
 from mmd.exporting.formats import JSON_LINES, file_stem
 from mmd.exporting.readers import tables_of
 from mmd.files import StrPath, check_overwrite, replacing
+from mmd.metadata import to_json
 from mmd.output.destination import Destination
 from mmd.output.encoding import ONE_STREAM, OutputSpec, stream_skeleton, type_skeleton
 from mmd.output.manifest import Manifest
@@ -110,6 +111,14 @@ class Output:
             return [path for path in self._manifest.paths() if not self._is_staging(path)]
         return [self._path_of(self._renamed.get(name, name)) for name in self._streams]
 
+    @property
+    def streams(self) -> list[str]:
+        return list(self._streams)
+
+    def read(self, stream: str) -> Iterator[dict[str, Any]]:
+        """Yield the committed records of a stream of DocSet lines, in JSON form."""
+        return (to_json(document.to_dict()) for document in Reader(self._path_of(stream)))
+
     def write(self, stream: str, data: bytes) -> None:
         """Add what `RecordEncoder.encode` returned. Raises `OSError` if the disk is full."""
         (self._streams.get(stream) or self._create(stream)).write(data)
@@ -119,13 +128,13 @@ class Output:
         offsets = {name: list(stream.commit()) for name, stream in self._streams.items()}
         return {"version": _VERSION, "streams": offsets}
 
-    def finish(self) -> None:
-        """Commit, and make the files of an export format. Nothing is written after this."""
+    def finish(self, export: Export | None = None) -> None:
+        """Commit, and make the files of an export format, or else `export`. Write no more."""
         if not (self._streams or self._is_staged) and (self._format or self._skeleton):
             self._create(ONE_STREAM)  # No records still make a valid file.
         checkpoint = self.commit()
         if self._is_staged:
-            self._export(repr(sorted(checkpoint["streams"].items())))
+            self._export(repr(sorted(checkpoint["streams"].items())), export)
         else:
             self._drop_prefixes()
 
@@ -148,7 +157,8 @@ class Output:
             if path in self._manifest and path.exists() and not self._path_of(name).exists():
                 path.replace(self._path_of(name))
 
-    def _export(self, point: str) -> None:
+    def _export(self, point: str, export: Export | None) -> None:
+        point += export.digest if export else ""
         earlier = self.paths
         if point == self._manifest.exported_at and all(path.exists() for path in earlier):
             return
@@ -157,11 +167,11 @@ class Output:
                 f"{path} was edited since the crawl wrote it. The new records are safe: move that "
                 "file, and run the same command again"
             )
-        tables = tables_of([self._path_of(stream) for stream in sorted(self._streams)], _raise)
-        targets = export_paths(tables, self._path)
+        staged = [self._path_of(stream) for stream in sorted(self._streams)]
+        targets, write, _ = export or tables_export(tables_of(staged, _raise), self._path)
         self._manifest.note_exported("", [])
         self._claim(*targets)
-        write_tables(tables, self._path)
+        write()
         self._manifest.remove(set(earlier) - set(targets))
         self._manifest.note_exported(point, targets)
 

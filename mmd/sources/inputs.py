@@ -8,7 +8,8 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterable, Iterator, Sized
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
+from enum import Enum
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, TypeAlias, cast
@@ -28,12 +29,22 @@ if TYPE_CHECKING:
 
 Inputs: TypeAlias = StrPath | Iterable[StrPath]
 
+TABLE_SUFFIXES = (".csv", ".tsv")
 _LOOK_AHEAD = 2000  # Items of a generator, such as `Path.glob`, that are checked for files.
 _MAX_IN_MEMORY = 2**20
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _BINARY = re.compile("[\0-\x08]")  # One may be debris in a cell; many are not text.
 _REMARK = re.compile(r"\s#")
 _SECOND_URL = re.compile(r"\S\s+https?://", re.IGNORECASE)
+
+
+class Kind(Enum):
+    WARC = "a WARC file"
+    SITEMAP = "a sitemap"
+    PAGE = "a saved page"
+    WORKBOOK = "a workbook"
+    ROBOTS = "a robots.txt"
+    TEXT = "a list"
 
 
 class InputReader:
@@ -45,24 +56,20 @@ class InputReader:
         # Files are known beforehand so that no output replaces one.
         items = iter(inputs)
         known = list(items if isinstance(inputs, Sized) else islice(items, _LOOK_AHEAD))
-        self.files = [Path(item) for item in known if _is_file(item)]
-        self._inputs = chain(known, items)
+        self.files = [Path(item) for item in known if is_file(item)]
+        self.items = chain(known, items)
 
     def __iter__(self) -> Iterator[Seed | BadLine]:
         with closing(_Archives()) as archives:
-            for number, item in enumerate(self._inputs, 1):
+            for number, item in enumerate(self.items, 1):
                 if item == "-":
-                    yield from _read(sys.stdin.buffer, None, archives)
-                elif _is_file(item) and Path(item).is_dir():
+                    yield from _read(None, archives)
+                elif not is_file(item):
+                    yield given_url(item, number)
+                elif Path(item).is_dir():
                     yield from _read_folder(Path(item), archives)
-                elif _is_file(item):
-                    with _opened(Path(item)) as file:
-                        yield from _read(file, Path(item), archives)
-                elif "://" in str(item):
-                    yield _seed(url_lists.Entry(number, str(item)), "inputs")
                 else:
-                    text = without_password(str(item))
-                    yield BadLine(text, f"inputs:{number}: {text!r} is neither a URL nor a file")
+                    yield from _read(Path(item), archives)
             if archives.index:
                 yield from archives.index.the_rest()
 
@@ -90,7 +97,7 @@ def typed_input(source: StrPath) -> StrPath:
     return source if source == "-" or source_url(source) else Path(source)
 
 
-def _is_file(item: StrPath) -> bool:
+def is_file(item: StrPath) -> bool:
     if isinstance(item, os.PathLike):
         return source_url(item) is None
     if not isinstance(item, str):
@@ -116,17 +123,15 @@ def _read_folder(folder: Path, archives: _Archives) -> Iterator[Seed | BadLine]:
             yield Seed(path.absolute().as_uri(), columns, StoredAt(str(path.absolute())))
 
 
-def _read(stream: IO[bytes], path: Path | None, archives: _Archives) -> Iterator[Seed | BadLine]:
-    name = str(path or "stdin")
-    suffix = suffix_of(path) if path else ""
-    if suffix == ".warc":
-        yield from archives.read(path)
-        return
+@contextmanager
+def content_of(path: Path | None) -> Iterator[IO[bytes]]:
+    """Open a file, or stdin, and unpack it."""
     try:
         with ExitStack() as stack:
-            yield from _read_by_content(_unpacked(stream, path, stack), path, archives)
+            stream = stack.enter_context(_opened(path)) if path else sys.stdin.buffer
+            yield _unpacked(stream, path, stack)
     except (PageError, EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise UsageError(f"{name}: {error}") from None
+        raise UsageError(f"{path or 'stdin'}: {error}") from None
 
 
 def _unpacked(stream: IO[bytes], path: Path | None, stack: ExitStack) -> IO[bytes]:
@@ -147,35 +152,60 @@ def _head(file: IO[bytes]) -> bytes:
     return head
 
 
-def _read_by_content(
-    file: IO[bytes], path: Path | None, archives: _Archives
-) -> Iterator[Seed | BadLine]:
-    name, suffix = str(path or "stdin"), suffix_of(path) if path else ""
-    head = _head(file)
+def kind_of(file: IO[bytes], path: Path | None) -> Kind:
+    suffix, head = suffix_of(path) if path else "", _head(file)
     start = decode(head).lstrip()
-    if head.startswith(b"WARC/"):
-        yield from archives.read(path)
-    elif sitemaps.is_sitemap(Resource(head).head):
-        for location in sitemaps.locations(file.read()):
-            yield _seed(url_lists.Entry(*location), name)
-    elif path and (suffix in PAGE_TYPES or start[:9].lower() in ("<!doctype", "<html>")):
-        yield Seed(path.absolute().as_uri(), stored_at=StoredAt(str(path.absolute())))
-    elif head.startswith(_ZIP):
-        from mmd.sources import workbooks
-
-        yield from (_seed(entry, sheet) for sheet, entry in workbooks.entries(file.read(), name))
-    elif head.startswith(_OLD_OFFICE) or len(_BINARY.findall(start)) * 50 > len(start):
+    if suffix == ".warc" or head.startswith(b"WARC/"):
+        return Kind.WARC
+    if sitemaps.is_sitemap(Resource(head).head):
+        return Kind.SITEMAP
+    if path and (suffix in PAGE_TYPES or start[:9].lower() in ("<!doctype", "<html>")):
+        return Kind.PAGE
+    if head.startswith(_ZIP):
+        return Kind.WORKBOOK
+    if head.startswith(_OLD_OFFICE) or len(_BINARY.findall(start)) * 50 > len(start):
+        name = path or "stdin"
         raise UsageError(f"{name} is not a text file. Save the list as CSV (UTF-8), or as .xlsx.")
-    elif path and path.name == "robots.txt":
-        for location in sitemaps.named_by_robots(read_lines(file, name)):
-            yield _seed(url_lists.Entry(*location), name)
-    else:
-        is_table = suffix in (".csv", ".tsv")
-        for entry in url_lists.entries(read_lines(file, name), name, is_table=is_table):
-            yield _seed(entry, name)
+    return Kind.ROBOTS if path and path.name == "robots.txt" else Kind.TEXT
 
 
-def _seed(entry: url_lists.Entry, name: str) -> Seed | BadLine:
+def _read(path: Path | None, archives: _Archives) -> Iterator[Seed | BadLine]:
+    name, suffix = str(path or "stdin"), suffix_of(path) if path else ""
+    if suffix == ".warc":  # Its reader copes with a damaged start.
+        yield from archives.read(path)
+        return
+    with content_of(path) as file:
+        match kind_of(file, path):
+            case Kind.WARC:
+                yield from archives.read(path)
+            case Kind.SITEMAP:
+                for location in sitemaps.locations(file.read()):
+                    yield seed_of(url_lists.Entry(*location), name)
+            case Kind.PAGE if path:
+                yield Seed(path.absolute().as_uri(), stored_at=StoredAt(str(path.absolute())))
+            case Kind.WORKBOOK:
+                from mmd.sources import workbooks
+
+                for sheet, row in workbooks.entries(file.read(), name):
+                    yield seed_of(row, sheet)
+            case Kind.ROBOTS:
+                for location in sitemaps.named_by_robots(read_lines(file, name)):
+                    yield seed_of(url_lists.Entry(*location), name)
+            case Kind.TEXT:
+                lines, is_table = read_lines(file, name), suffix in TABLE_SUFFIXES
+                for _, _, entry in url_lists.table(lines, name, is_table=is_table).rows:
+                    if entry:
+                        yield seed_of(entry, name)
+
+
+def given_url(item: StrPath, number: int) -> Seed | BadLine:
+    if "://" in str(item):
+        return seed_of(url_lists.Entry(number, str(item)), "inputs")
+    text = without_password(str(item))
+    return BadLine(text, f"inputs:{number}: {text!r} is neither a URL nor a file")
+
+
+def seed_of(entry: url_lists.Entry, name: str) -> Seed | BadLine:
     text = _REMARK.split(entry.text, maxsplit=1)[0] if "#" in entry.text else entry.text
     has_several = text.count("://") > 1 and _SECOND_URL.search(text)
     url = None if has_several else typed_url(text)

@@ -34,29 +34,34 @@ class _Layout(NamedTuple):
     first_line: int  # Lines before this one are titles and headings.
 
 
-def entries(lines: Iterable[str], name: str, *, is_table: bool = False) -> Iterator[Entry]:
+class Table(NamedTuple):
+    column: int  # That of the URLs.
+    first_line: int
+    rows: Iterator[tuple[int, list[str], Entry | None]]  # Titles, headings and remarks have none.
+
+
+def table(lines: Iterable[str], name: str, *, is_table: bool = False) -> Table:
     """Read a list in constant memory. `is_table`: its name says CSV, so it may lack headings."""
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
     layout = _layout(sample, name, is_table)
-    if layout is not None:
-        yield from _rows(_cells(chain(sample, lines), layout), layout, {})
-        return
-    for number, line in enumerate(chain(sample, lines), 1):
+    if layout is None:
+        return Table(0, 0, _plain_rows(chain(sample, lines)))
+    rows = _rows(_cells(chain(sample, lines), layout), layout, {})
+    return Table(layout.column, layout.first_line, rows)
+
+
+def _plain_rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str], Entry]]:
+    for number, line in enumerate(lines, 1):
         text = line.strip().lstrip("\ufeff\u200b")
         if text and text[0] != "#":
-            yield Entry(number, text)
+            yield number, [text], Entry(number, text)
 
 
-def sheet_entries(
+def sheet_table(
     rows: Iterator[tuple[int, list[str]]], links: Mapping[tuple[int, int], str], name: str
-) -> Iterator[Entry]:
-    """Read a sheet's numbered rows. `links` has what cells link to, by row and column."""
-    rows = (
-        (line, row)
-        for line, row in rows
-        if any(row) or any((line, i) in links for i in range(len(row)))
-    )
+) -> Table | None:
+    """Read a sheet's numbered rows, none blank. `links`: what cells link to, by row and column."""
     sample = list(islice(rows, _SAMPLE_LINES))
     width = max((len(row) for _, row in sample), default=0)
     shown = [(line, row + [""] * (width - len(row))) for line, row in sample]
@@ -65,8 +70,9 @@ def sheet_entries(
     layout = _layout_of([(line, row) for line, row in shown if _has_data(row)], "\t", name)
     if layout is None and width == 1 and any(typed_url(row[0]) for _, row in shown):
         layout = _Layout("\t", 0, [], 0)
-    if layout:
-        yield from _rows(chain(sample, rows), layout, links)
+    if layout is None:
+        return None
+    return Table(layout.column, layout.first_line, _rows(chain(sample, rows), layout, links))
 
 
 def _layout(sample: list[str], name: str, is_table: bool) -> _Layout | None:
@@ -169,10 +175,11 @@ def _ambiguous_columns(name: str, line: int, headings: list[str]) -> UsageError:
 
 def _rows(
     rows: Iterable[tuple[int, list[str]]], layout: _Layout, links: Mapping[tuple[int, int], str]
-) -> Iterator[Entry]:
+) -> Iterator[tuple[int, list[str], Entry | None]]:
     headings = _distinct(layout.headings)
     for line, row in rows:
         if line < layout.first_line or row == layout.headings or _is_comment(row, layout):
+            yield line, row, None
             continue
         if len(headings) == 1:
             row = [layout.delimiter.join(row)] if any(map(str.strip, row)) else []
@@ -183,8 +190,8 @@ def _rows(
             for index, cell in enumerate(row)
             if (index != layout.column or link) and cell.strip()
         }
-        if link or text or columns:
-            yield Entry(line, link or text, columns or None)
+        is_blank = not (link or text or columns)
+        yield line, row, None if is_blank else Entry(line, link or text, columns or None)
 
 
 def _cells(lines: Iterable[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:

@@ -4,15 +4,22 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime, time
 from io import BytesIO
+from itertools import tee
 from typing import Any
 
 from mmd.errors import UsageError, import_extra
+from mmd.exporting.sheets import Cell, Geometry
 from mmd.net.addresses import typed_url
 from mmd.sources import url_lists
+from mmd.sources.cell_styles import CellStyles
+from mmd.sources.sheet_geometry import geometry_of
 
 _Links = dict[tuple[int, int], str]
+_Rows = Iterator[tuple[int, list[str], Any]]  # Each with its number, its texts and its cells.
+_WholeRows = Iterator[tuple[int, list[Cell], url_lists.Entry | None]]
 
 _MAX_UNPACKED = 2**30
 _LINK_MARK = re.compile(rb"hyperlink[ (]", re.IGNORECASE)
@@ -23,23 +30,83 @@ _HYPERLINK = re.compile(rf"=\s*(?i:HYPERLINK)\(({_TERM}(?:&{_TERM})*+)[,;)]")
 
 def entries(data: bytes, name: str) -> Iterator[tuple[str, url_lists.Entry]]:
     """Yield the rows of each visible sheet that has URLs, with a name for the sheet."""
-    openpyxl = import_extra("openpyxl", "excel")
     has_urls = False
-    try:
+    for sheet, links, rows in _visible_sheets(data, name):
+        where = f"{name}[{sheet.title}]"
+        found = url_lists.sheet_table(((n, texts) for n, texts, _ in rows), links, where)
+        for _, _, entry in found.rows if found else ():
+            if entry:
+                has_urls = True
+                yield where, entry
+    if not has_urls:
+        raise _no_urls(name)
+
+
+def sheets(
+    data: bytes, name: str
+) -> Iterator[tuple[str, url_lists.Table | None, _WholeRows, Geometry]]:
+    """Yield each visible sheet's title, its table of URLs if it has one, and all of its rows."""
+    has_urls, styles = False, None
+    for sheet, links, rows in _visible_sheets(data, name):
+        styles = styles or CellStyles(sheet.parent)
+        ahead, rows = tee(rows)
+        texts = ((number, texts) for number, texts, _ in ahead)
+        found = url_lists.sheet_table(texts, links, f"{name}[{sheet.title}]")
+        del ahead, texts  # If nothing reads them, they would keep every row.
+        has_urls |= found is not None
+        with _reading(name), zipfile.ZipFile(BytesIO(data)) as archive:
+            geometry = geometry_of(archive, sheet.title)
+        whole = _whole_rows(rows, found, links, styles, name)
+        whole = _sharing_urls(whole, found.column, geometry) if found else whole
+        yield sheet.title, found, whole, geometry
+    if not has_urls:
+        raise _no_urls(name)
+
+
+def _whole_rows(
+    rows: _Rows, found: url_lists.Table | None, links: _Links, styles: CellStyles, name: str
+) -> _WholeRows:
+    last = 0
+    for number, texts, cells in rows:
+        yield from ((blank, [], None) for blank in range(last + 1, number))
+        last, whole = number, []
+        with _reading(name):
+            looks = [*map(styles.of, cells)]
+        for column, (text, cell) in enumerate(zip(texts, cells, strict=True)):
+            link = links.get((number, column))
+            value = None if isinstance(cell.value, str) else cell.value
+            whole.append(Cell(text or link or "", value, looks[column], link))
+        yield number, whole, next(found.rows)[2] if found else None
+
+
+def _sharing_urls(rows: _WholeRows, column: int, geometry: Geometry) -> _WholeRows:
+    """A URL in a cell that is merged down several rows is that of each of them."""
+    ends = {top + 1: bottom + 1 for top, left, bottom, _ in geometry.merges if left == column}
+    url, end = "", 0
+    for number, cells, entry in rows:
+        if entry and number in ends:
+            url, end = entry.text, ends[number]
+        yield number, cells, entry._replace(text=url) if entry and number <= end else entry
+
+
+def _visible_sheets(data: bytes, name: str) -> Iterator[tuple[Any, _Links, _Rows]]:
+    openpyxl = import_extra("openpyxl", "excel")
+    with _reading(name), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Of styles and extensions that it does not keep.
         has_links = _has_links(data, name)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Of styles and extensions that it does not keep.
-            book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
-            # Only a workbook that is loaded whole shows its links.
-            linked = openpyxl.load_workbook(BytesIO(data)) if has_links else None
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible":
-                where = f"{name}[{sheet.title}]"
-                links: _Links = {}
-                rows = _rows(sheet, linked and linked[sheet.title], links)
-                for entry in url_lists.sheet_entries(rows, links, where):
-                    has_urls = True
-                    yield where, entry
+        book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
+        # Only a workbook that is loaded whole shows its links.
+        linked = openpyxl.load_workbook(BytesIO(data)) if has_links else None
+    for sheet in book.worksheets:
+        if sheet.sheet_state == "visible":
+            links: _Links = {}
+            yield sheet, links, _rows(sheet, linked and linked[sheet.title], links, name)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
     except UsageError:
         raise
     except Exception as error:  # openpyxl lets through whatever its readers raise.
@@ -47,11 +114,13 @@ def entries(data: bytes, name: str) -> Iterator[tuple[str, url_lists.Entry]]:
             f"{name} is not an Excel workbook that can be read ({error}). "
             "Save the list as CSV (UTF-8), or as .xlsx."
         ) from error
-    if not has_urls:
-        raise UsageError(
-            f"{name} shows no URL in the first rows of a visible sheet. If formulas make its "
-            "links, put the addresses in a column of their own."
-        )
+
+
+def _no_urls(name: str) -> UsageError:
+    return UsageError(
+        f"{name} shows no URL in the first rows of a visible sheet. If formulas make its "
+        "links, put the addresses in a column of their own."
+    )
 
 
 def _has_links(data: bytes, name: str) -> bool:
@@ -62,16 +131,19 @@ def _has_links(data: bytes, name: str) -> bool:
         return any(b"sheetData" in part and _LINK_MARK.search(part) for part in parts)
 
 
-def _rows(sheet: Any, linked: Any, links: _Links) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row with its number, once `links` has its links. `linked` is the whole sheet."""
+def _rows(sheet: Any, linked: Any, links: _Links, name: str) -> _Rows:
+    """Yield each row that is not blank, once `links` has its links. `linked` is the whole sheet."""
     gap = import_extra("openpyxl.cell.read_only", "excel").EMPTY_CELL
     sheet.reset_dimensions()  # Some programs write wrong ones.
-    for number, row in enumerate(sheet.iter_rows(), 1):
-        for column, cell in enumerate(row if linked else ()):
-            # Asking the whole sheet for a gap would make a cell there.
-            if cell is not gap and (link := _link(linked.cell(number, column + 1))):
-                links[number, column] = link
-        yield number, [*map(_text, row)]
+    with _reading(name):
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            known, texts = len(links), [*map(_text, row)]
+            for column, cell in enumerate(row if linked else ()):
+                # Asking the whole sheet for a gap would make a cell there.
+                if cell is not gap and (link := _link(linked.cell(number, column + 1))):
+                    links[number, column] = link
+            if any(texts) or len(links) > known:
+                yield number, texts, row
 
 
 def _link(cell: Any) -> str | None:

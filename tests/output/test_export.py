@@ -304,6 +304,6 @@ def test_columns_that_do_not_fit_go_on_in_another_table(tmp_path, monkeypatch):
     wide = [{"_type": "t"} | {f"f{n}": n + row for n in range(2100)} for row in range(2)]
     path = from_json(tmp_path, "a.sqlite", *wide)
     assert query(path, "SELECT f0, f2099 FROM t JOIN t_2 USING (_id)") == [(0, 2099), (1, 2100)]
-    monkeypatch.setattr(excel_file, "_MAX_COLUMNS", 1500)
+    monkeypatch.setattr(excel_file, "MAX_COLUMNS", 1500)
     left, right = map(sheet_rows, openpyxl.load_workbook(from_json(tmp_path, "a.xlsx", *wide)))
     assert [one | other for one, other in zip(left, right, strict=True)] == wide

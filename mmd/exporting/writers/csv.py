@@ -10,6 +10,7 @@ from pathlib import Path
 from mmd.docset.scalars import as_text
 from mmd.docset.skeleton import ItemNode
 from mmd.exporting.columns import Columns, Convert, json_if_nested, kind_of, with_input_columns
+from mmd.exporting.sheets import Sheet
 from mmd.exporting.tables import Table
 
 # Text that already has marks gets one more, so that removing one always gives the text back.
@@ -40,6 +41,13 @@ def write_csv(
         writer = csv.writer(file, dialect)
         writer.writerow(node.path if raw_text else defuse(node.path) for node in columns.nodes)
         writer.writerows(map(columns.row, table.rows()))
+
+
+def write_sheets(sheets: list[Sheet], path: Path) -> None:
+    (sheet,) = sheets
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, "excel-tab" if path.suffix.lower() == ".tsv" else "excel")
+        writer.writerows([defuse(cell.text) for cell in row] for row in sheet.rows())
 
 
 write_tsv = partial(write_csv, dialect="excel-tab")

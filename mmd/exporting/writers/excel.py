@@ -5,7 +5,9 @@ from __future__ import annotations
 import logging
 import re
 import tempfile
-from datetime import date, datetime
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,8 @@ from mmd.exporting.tables import Table
 xlsxwriter = import_extra("xlsxwriter", "excel")
 
 MAX_ROWS = 1_048_576
-_MAX_COLUMNS = 16_384
+MAX_COLUMNS = 16_384
+DATE_FORMATS = {date: "yyyy-mm-dd", datetime: "yyyy-mm-dd hh:mm:ss"}
 _MAX_OPEN_SHEETS = 100  # A sheet that is not kept in memory keeps a file open.
 _MAX_CELL = 32_767  # In UTF-16 units.
 _MAX_EXACT = 10**15
@@ -26,16 +29,22 @@ _OVERFLOW_COLUMNS = ["sheet", "row", "column", "part", "text"]
 
 
 def write_excel(tables: list[Table], path: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".part-") as scratch:
-        book = _Book(path, scratch, is_streamed=len(tables) <= _MAX_OPEN_SHEETS)
+    with open_book(path, len(tables)) as book:
         for table in tables:
             columns = Columns(with_input_columns(table), json_if_nested)
             header = [node.path for node in columns.nodes]
-            parts = column_ranges(len(header), _MAX_COLUMNS)
-            sheets = [(_Sheet(book, table.name, header[part]), part) for part in parts]
+            parts = column_ranges(len(header), MAX_COLUMNS)
+            sheets = [(Worksheet(book, table.name, header[part]), part) for part in parts]
             for row in map(columns.row, table.rows()):
                 for sheet, part in sheets:
                     sheet.add(row[part])
+
+
+@contextmanager
+def open_book(path: Path, sheets: int) -> Iterator[Book]:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".part-") as scratch:
+        book = Book(path, scratch, is_streamed=sheets <= _MAX_OPEN_SHEETS)
+        yield book
         try:
             book.workbook.close()
         except xlsxwriter.exceptions.FileCreateError as error:
@@ -47,23 +56,23 @@ def write_excel(tables: list[Table], path: Path) -> None:
         )
 
 
-class _Book:
+class Book:
     def __init__(self, path: Path, scratch: str, is_streamed: bool) -> None:
         options = {"constant_memory": is_streamed, "tmpdir": scratch, "use_zip64": True}
         self.workbook = xlsxwriter.Workbook(path, options)
         self.names = Names(["History"], longest=31)
         self.bold = self.workbook.add_format({"bold": True})
         self.formats = {
-            date: self.workbook.add_format({"num_format": "yyyy-mm-dd"}),
-            datetime: self.workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+            kind: self.workbook.add_format({"num_format": format})
+            for kind, format in DATE_FORMATS.items()
         }
-        self.overflow: _Sheet | None = None
+        self.overflow: Worksheet | None = None
 
 
-class _Sheet:
+class Worksheet:
     """Rows under a header. When one sheet is full, they go on in another."""
 
-    def __init__(self, book: _Book, name: str, header: list[str]) -> None:
+    def __init__(self, book: Book, name: str, header: list[str]) -> None:
         self._book = book
         self._wanted_name = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", "_", name) or "records"
         self._header = header
@@ -72,40 +81,48 @@ class _Sheet:
     def _begin(self) -> None:
         self.name = self._book.names.take(self._wanted_name)
         self._sheet = self._book.workbook.add_worksheet(self.name)
+        self._row = -1
+        self._lay_out()
+
+    def _lay_out(self) -> None:
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_column(0, max(len(self._header) - 1, 0), 20)
         self._sheet.set_row(0, None, self._book.bold)
-        self._row = -1
         self.add(self._header)
 
     def add(self, cells: list[Any]) -> None:
+        self._next_row()
+        for column, value in enumerate(cells):
+            if value is not None:
+                self._write(column, value)
+
+    def _next_row(self) -> None:
         if self._row + 1 == MAX_ROWS:
             self._begin()
-        self._row = row = self._row + 1
-        for column, value in enumerate(cells):
-            if value is None:
-                continue
-            kind = type(value)
-            if kind is str:
-                self._text(column, value)
-            elif kind is bool:
-                self._sheet.write_boolean(row, column, value)
-            elif kind is float or (kind is int and abs(value) < _MAX_EXACT):
-                self._sheet.write_number(row, column, value)
-            elif kind in self._book.formats and _excel_has_date(value):
-                self._sheet.write_datetime(row, column, value, self._book.formats[kind])
-            else:
-                self._text(column, as_text(value))
+        self._row += 1
 
-    def _text(self, column: int, text: str) -> None:
+    def _write(self, column: int, value: Any, format: Any = None) -> None:
+        row, kind = self._row, type(value)
+        if kind is str:
+            self._text(column, value, format)
+        elif kind is bool:
+            self._sheet.write_boolean(row, column, value, format)
+        elif kind is float or (kind is int and abs(value) < _MAX_EXACT):
+            self._sheet.write_number(row, column, value, format)
+        elif kind in (time, timedelta) or (kind in DATE_FORMATS and _excel_has_date(value)):
+            self._sheet.write_datetime(row, column, value, format or self._book.formats.get(kind))
+        else:
+            self._text(column, as_text(value), format)
+
+    def _text(self, column: int, text: str, format: Any) -> None:
         if len(text) > _MAX_CELL // 2 and _length(text) > _MAX_CELL:
             text = self._spill(column, text)
-        self._sheet.write_string(self._row, column, text)
+        self._sheet.write_string(self._row, column, text, format)
 
     def _spill(self, column: int, text: str) -> str:
         """Move what does not fit to the overflow sheet, and return the rest with a note."""
         book = self._book
-        book.overflow = book.overflow or _Sheet(book, "overflow", _OVERFLOW_COLUMNS)
+        book.overflow = book.overflow or Worksheet(book, "overflow", _OVERFLOW_COLUMNS)
         size = (_MAX_CELL - 100) // (1 if _length(text) == len(text) else 2)
         for part, start in enumerate(range(size, len(text), size), 2):
             place = [self.name, self._row + 1, self._header[column][:1000], part]
