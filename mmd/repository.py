@@ -45,6 +45,7 @@ class Repository:
         """Build from wrapper files that are in memory, by file name."""
         require_type("files", files, Mapping | None, "for paths, call Repository.load(...)")
         data = {k: v.encode() if isinstance(v, str) else v for k, v in (files or {}).items()}
+        self.files, self.has_builtin = data, builtin
         self._arguments = (data, builtin, dict(parsers or {}), dict(preferences or {}))
         # Classes are bound to shapes, so those of the built-ins must then be this one's alone.
         base, self._base_files, left_out = load_base(not builtin, private=classes is not None)

@@ -1,8 +1,16 @@
 // Requests to the service.
 
-import { $, ask } from "./dom.js";
+import { ask } from "./messages.js";
 
-/** GET `/studio/path`, or POST a file or a JSON value to it. Throws the service's error. */
+/** @import { Service } from "./replies.js" */
+
+/**
+ * GET `/studio/path`, or POST a file or a JSON value to it. Throws the service's error.
+ * @template T
+ * @param {string} path
+ * @param {object} [body]
+ * @returns {Promise<T>}
+ */
 export async function call(path, body) {
   const isFile = body instanceof Blob;
   const token = sessionStorage.getItem("token");
@@ -18,20 +26,23 @@ export async function call(path, body) {
   return value;
 }
 
-/** Return what the service was started with, after asking for its token if it has one. */
+/**
+ * Return what the service was started with, after asking for its token if it has one.
+ * @returns {Promise<Service>}
+ */
 export async function start() {
   for (;;) {
     try {
       return await call("start");
     } catch (error) {
-      if (error.cause !== "bad token") throw error;
+      if (!(error instanceof Error) || error.cause !== "bad token") throw error;
     }
-    await ask($("token-dialog"), async ({ token }) => {
+    await ask("token-dialog", async ({ token }) => {
       sessionStorage.setItem("token", encodeHeader(token.value.trim()));
       await call("start").catch(() => Promise.reject(new Error("That is not the token.")));
     });
   }
 }
 
-// A token is ASCII, and fetch throws on a header that is not.
+/** A token is ASCII, and fetch throws on a header that is not. @param {string} text */
 const encodeHeader = (text) => text.replace(/[^!-~]/g, "?");

@@ -1,6 +1,8 @@
 // The studied page, drawn in a sandboxed frame from the service's list of nodes.
 
-import { $ } from "./dom.js";
+import { byId } from "./dom.js";
+
+/** @import { Attributes, ElementNode, PageNode, Snapshot } from "./replies.js" */
 
 const NAMESPACES = {
   HTML: "http://www.w3.org/1999/xhtml",
@@ -10,41 +12,55 @@ const NAMESPACES = {
 const STYLING_ATTRIBUTES = ["style", "hidden", "bgcolor", "color", "text"];
 const ENOUGH_CSS = 3000; // Characters. With less, a page relies on style sheets from the web.
 
-const frame = $("frame");
+const frame = byId("frame", HTMLIFrameElement);
+/** @type {Map<string, Element[]>} */
 const marked = new Map();
+/** @type {Map<number, Element>} */
 let elements = new Map(); // By the service's number.
+/** @type {WeakMap<Element, {number: number, values: Attributes}>} */
 let facts = new WeakMap();
 
-/** The frame's document. It is loaded once, so listeners on it outlast each page. */
+/**
+ * The frame's document. It is loaded once, so listeners on it outlast each page.
+ * @type {Document}
+ */
 export const page = await new Promise((resolve) => {
   // A frame starts with a blank document, which has no security policy.
   frame.onload = () =>
-    frame.contentDocument.URL.endsWith("/frame") && resolve(frame.contentDocument);
+    frame.contentDocument?.URL.endsWith("/frame") && resolve(frame.contentDocument);
   frame.src = "/frame";
 });
 
 for (const type of ["focus", "blur"]) {
-  frame.contentWindow.addEventListener(type, () =>
+  frame.contentWindow?.addEventListener(type, () =>
     frame.classList.toggle("focused", type === "focus"),
   );
 }
 
-/** Return the service's `number` for an element, and the attribute `values` that it offers. */
-export const factsOf = (element) => facts.get(element);
+/**
+ * Return the service's `number` for an element, and the attribute `values` that it offers.
+ * @param {Element} element
+ */
+export const factsOf = (element) => facts.get(element) ?? { number: -1, values: {} };
 
-export const elementsNumbered = (numbers) => numbers.map((n) => elements.get(n)).filter(Boolean);
+/** @param {number[]} numbers */
+export const elementsNumbered = (numbers) => numbers.flatMap((n) => elements.get(n) ?? []);
 
+/** @param {Snapshot} snapshot */
 export function hasOwnStyles({ nodes = [] }) {
+  /** @param {string} tag */
   const numbersOf = (tag) =>
     new Set(nodes.filter((node) => node[2] === tag).map((node) => node[1]));
   const styles = numbersOf("style");
   const size = nodes.reduce(
-    (sum, [parent, text]) => sum + (styles.has(parent) ? text.length : 0),
+    (sum, [parent, text]) =>
+      sum + (styles.has(parent) && typeof text === "string" ? text.length : 0),
     0,
   );
   return size > ENOUGH_CSS * (1 + 10 * numbersOf("link").size);
 }
 
+/** @param {Snapshot} snapshot @param {boolean} isPlain */
 export async function draw(snapshot, isPlain) {
   elements = new Map();
   facts = new WeakMap();
@@ -54,24 +70,31 @@ export async function draw(snapshot, isPlain) {
     each.toggleAttribute("data-mmd-plain", isPlain || !snapshot.nodes);
   const sheet = page.createElement("link");
   Object.assign(sheet, { rel: "stylesheet", href: "/static/frame.css" });
-  root.querySelector("head").prepend(sheet);
+  root.querySelector("head")?.prepend(sheet);
   page.documentElement.replaceWith(root);
-  await new Promise((resolve) => (sheet.onload = sheet.onerror = resolve));
+  await new Promise((resolve) => {
+    sheet.onload = sheet.onerror = resolve;
+  });
   if (isPlain)
     (root.querySelector("main h1, article h1") ?? root.querySelector("main"))?.scrollIntoView();
 }
 
-// Every element is made by the frame's document, so that the frame's policy governs it.
+/**
+ * Every element is made by the frame's document, so that the frame's policy governs it.
+ * @param {PageNode[]} nodes
+ * @param {boolean} isPlain
+ */
 function tree(nodes, isPlain) {
-  for (const [parent, ...node] of nodes) {
-    const child = node.length === 1 ? node[0] : element(node, isPlain);
-    const isStyling = isPlain && ["style", "link"].includes(child.localName);
-    if (!isStyling) elements.get(parent)?.append(child);
+  for (const node of nodes) {
+    const child = node.length === 2 ? node[1] : element(node, isPlain);
+    const isStyling = isPlain && node.length > 2 && ["style", "link"].includes(node[2] ?? "");
+    if (!isStyling) elements.get(node[0])?.append(child);
   }
-  return elements.get(0);
+  return elements.get(0) ?? page.createElement("html");
 }
 
-function element([number, tag, namespace, attributes, values], isPlain) {
+/** @param {ElementNode} node @param {boolean} isPlain */
+function element([, number, tag, namespace, attributes, values], isPlain) {
   const name = /^[a-z][\w-]*$/i.test(tag) ? tag : "span";
   const made = page.createElementNS(NAMESPACES[namespace], name);
   for (const [key, value] of Object.entries(attributes)) {
@@ -84,6 +107,7 @@ function element([number, tag, namespace, attributes, values], isPlain) {
   return made;
 }
 
+/** @param {Snapshot} snapshot */
 function sourceView({ source, type }) {
   const [root, head, body, text] = ["html", "head", "body", "pre"].map((t) =>
     page.createElement(t),
@@ -94,18 +118,24 @@ function sourceView({ source, type }) {
   return root;
 }
 
-/** Outline these elements, and no longer others, as "hover", "pick" or "match". */
+/**
+ * Outline these elements, and no longer others, as "hover", "pick" or "match".
+ * @param {string} kind
+ * @param {Element[]} chosen
+ */
 export function mark(kind, chosen) {
   for (const each of marked.get(kind) ?? []) each.removeAttribute(`data-mmd-${kind}`);
   for (const each of chosen) each.setAttribute(`data-mmd-${kind}`, "");
   marked.set(kind, chosen);
 }
 
+/** @param {Element} each */
 export const isShown = (each) => each.getClientRects().length > 0;
 
-/** Scroll to the first of these elements, unless one is in sight. */
+/** Scroll to the first of these elements, unless one is in sight. @param {Element[]} chosen */
 export function reveal(chosen) {
   const shown = chosen.filter(isShown);
+  /** @param {Element} each */
   const isInSight = (each) => {
     const box = each.getBoundingClientRect();
     return box.bottom > 0 && box.top < frame.clientHeight - 16 && box.left < frame.clientWidth;
@@ -113,17 +143,23 @@ export function reveal(chosen) {
   if (!shown.some(isInSight)) shown[0]?.scrollIntoView({ block: "center" });
 }
 
+/** @param {Element} each */
 export function textOf(each) {
-  return (each.innerText ?? each.textContent).replace(/\s+/g, " ").trim();
+  // biome-ignore lint/performance/useDomNodeTextContent: only the text that is shown is wanted.
+  return ("innerText" in each ? String(each.innerText) : each.textContent)
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /** Return the visible elements that hold a text or a picture themselves, in reading order. */
 export function valueElements() {
-  const hasText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
+  /** @param {Node} node */
+  const hasText = (node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim();
+  /** @param {Element} each */
   const holdsValue = (each) => each.localName === "img" || [...each.childNodes].some(hasText);
   return [...elements.values()].filter((each) => holdsValue(each) && isShown(each));
 }
 
 export function focusPage() {
-  frame.contentWindow.focus();
+  frame.contentWindow?.focus();
 }

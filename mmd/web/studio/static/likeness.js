@@ -2,39 +2,54 @@
 
 import { textOf } from "./frame.js";
 
-/** Return the tags from below `top` down to `element`, as a selector. */
+/** Only for an element that is known to have one. @param {Element} element */
+const parentOf = (element) => /** @type {Element} */ (element.parentElement);
+
+/**
+ * Return the tags from below `top` down to `element`, as a selector.
+ * @param {Element} top
+ * @param {Element} element
+ */
 function pathFrom(top, element) {
   const tags = [];
-  for (let each = element; each !== top; each = each.parentElement) tags.unshift(each.localName);
+  for (let each = element; each !== top; each = parentOf(each)) tags.unshift(each.localName);
   return tags.join(" > ");
 }
 
+/** @param {Element} first @param {Element} second */
 function commonAncestor(first, second) {
   let ancestor = first;
-  while (!ancestor.contains(second)) ancestor = ancestor.parentElement;
+  while (!ancestor.contains(second)) ancestor = parentOf(ancestor);
   return ancestor;
 }
 
+/** @param {Element} first @param {Element} second */
 function areOfAKind(first, second) {
   const [own, other] = [first.classList, second.classList];
   const shareClass = !(own.length || other.length) || [...own].some((name) => other.contains(name));
   return first.localName === second.localName && shareClass;
 }
 
+/** @param {Element} first @param {Element} second */
 export function areAlike(first, second) {
   const top = commonAncestor(first, second);
   if (top === first || top === second) return false;
   return pathFrom(top, first) === pathFrom(top, second) && areOfAKind(first, second);
 }
 
-/** Return each pick's item: its widest ancestor short of the other picks and of a grid's row. */
+/**
+ * Return each pick's item: its widest ancestor short of the other picks and of a grid's row.
+ * @param {Element[]} picks
+ */
 export function itemsAround(picks) {
   return picks.map((pick) => {
+    /** @param {Element} ancestor */
     const isShared = (ancestor) =>
       picks.some((other) => other !== pick && ancestor.contains(other));
     let item = pick;
-    while (!isShared(item.parentElement) && !hasTwin(item, pick)) item = item.parentElement;
+    while (!isShared(parentOf(item)) && !hasTwin(item, pick)) item = parentOf(item);
     // A grid's cell says less about the item than the one card inside it.
+    /** @param {Element} each */
     const isShell = (each) => each.children.length === 1 && each.children[0].children.length > 1;
     while (item !== pick && isShell(item) && textOf(item) === textOf(item.children[0]))
       item = item.children[0];
@@ -42,7 +57,11 @@ export function itemsAround(picks) {
   });
 }
 
-/** Whether a neighbour of `item` is built like it. Bare cells and paragraphs are only parts. */
+/**
+ * Whether a neighbour of `item` is built like it. Bare cells and paragraphs are only parts.
+ * @param {Element} item
+ * @param {Element} pick
+ */
 function hasTwin(item, pick) {
   if (item === pick || !item.classList.length) return false;
   const inside = `:scope > ${pathFrom(item, pick)}`;
@@ -53,8 +72,13 @@ function hasTwin(item, pick) {
   );
 }
 
-/** Whether `element` is inside one of a list's items, or in a second line that follows each. */
+/**
+ * Whether `element` is inside one of a list's items, or in a second line that follows each.
+ * @param {Element | null} element
+ * @param {Element[]} items
+ */
 export function isInItem(element, items) {
+  /** @type {Set<Element | null>} */
   const known = new Set(items);
   const haveSecondLines = items.length > 1 && items[0].nextElementSibling !== items[1];
   const areSiblings = items[0]?.parentElement === items[1]?.parentElement;

@@ -1,50 +1,60 @@
 // The live record, and showing on the page where a field's values come from.
 
-import { $, counted, make } from "./dom.js";
+import { byId, counted, element, formatCount, targetOf } from "./dom.js";
 import { markLines } from "./editor.js";
 import { elementsNumbered, mark, reveal } from "./frame.js";
 
+/** @import { Field, Preview } from "./replies.js" */
+
 const NOT_NAMED = ["_wrapper", "_type", "location"];
 
+const asJson = byId("as-json", HTMLInputElement);
+/** @type {Field[]} */
 let fields = [];
 let pinned = ""; // The field that stays shown when the pointer is on none.
 let shown = "";
 
+/** @param {Preview} preview */
 export function showRecord(preview) {
   fields = preview.fields;
-  $("fields").replaceChildren(...fields.map(chip));
+  byId("fields").replaceChildren(...fields.map(chip));
   // The service escapes every value, and the studio's policy lets no inline script run.
-  $("record").innerHTML = preview.html;
-  for (const list of $("record").querySelectorAll("details:has(> ul, > table)")) list.open = true;
+  byId("record").innerHTML = preview.html;
+  for (const list of byId("record").querySelectorAll("details:has(> ul, > table)"))
+    list.toggleAttribute("open", true);
   if (Object.keys(JSON.parse(preview.json)).every((name) => NOT_NAMED.includes(name))) {
-    $("record").replaceChildren(
-      make("p", { className: "empty" }, "The values that you name appear here."),
+    byId("record").replaceChildren(
+      element("p", { className: "empty" }, "The values that you name appear here."),
     );
   }
-  $("json").textContent = preview.json;
+  byId("json").textContent = preview.json;
   setStale(false);
   pin(pinned);
 }
 
-/** While the wrapper does not load, the last record stays, dimmed. */
+/** While the wrapper does not load, the last record stays, dimmed. @param {boolean} isStale */
 export function setStale(isStale) {
-  $("result").classList.toggle("stale", isStale);
+  byId("result").classList.toggle("stale", isStale);
 }
 
+/** @param {Field} field */
 function chip({ path, count }) {
-  const button = make("button", { type: "button", className: count ? "" : "unmatched" }, path);
-  button.append(make("b", {}, count.toLocaleString("en")));
+  const button = element("button", { type: "button", className: count ? "" : "unmatched" }, path);
+  button.append(element("b", {}, formatCount(count)));
   button.dataset.field = path;
   button.ariaLabel = `${path}: ${counted(count, "match", "matches")}`;
   return button;
 }
 
+/** @param {string} path */
 export function pin(path) {
   pinned = path;
-  for (const button of $("fields").children) button.ariaPressed = button.dataset.field === path;
+  for (const button of byId("fields").querySelectorAll("button"))
+    button.ariaPressed = String(button.dataset.field === path);
   showMatches(path);
 }
 
+/** @param {string} path */
 function showMatches(path) {
   const field = fields.find((each) => each.path === path);
   const elements = elementsNumbered(field?.elements ?? []);
@@ -56,26 +66,27 @@ function showMatches(path) {
 
 export const revealPinned = () => reveal(showMatches(pinned));
 
-const fieldAt = (target) => target.closest("[data-field]")?.dataset.field;
+/** @param {Event} event */
+const fieldAt = (event) => targetOf(event).closest("[data-field]")?.getAttribute("data-field");
 
 for (const type of ["pointerover", "focusin"]) {
-  $("result").addEventListener(type, ({ target }) => {
-    const path = fieldAt(target);
+  byId("result").addEventListener(type, (event) => {
+    const path = fieldAt(event);
     if (!path) showMatches(pinned);
     else if (path !== shown) reveal(showMatches(path));
   });
 }
 for (const type of ["pointerleave", "focusout"])
-  $("result").addEventListener(type, () => showMatches(pinned));
+  byId("result").addEventListener(type, () => showMatches(pinned));
 
-$("fields").addEventListener("click", ({ target }) => {
-  const path = fieldAt(target);
+byId("fields").addEventListener("click", (event) => {
+  const path = fieldAt(event);
   if (!path) return;
   pin(path === pinned ? "" : path);
-  if (pinned) $("fields").dispatchEvent(new Event("pinned"));
+  if (pinned) byId("fields").dispatchEvent(new Event("pinned"));
 });
 
-$("as-json").addEventListener("change", ({ target }) => {
-  $("json").hidden = !target.checked;
-  $("record").hidden = target.checked;
+asJson.addEventListener("change", () => {
+  byId("json").hidden = !asJson.checked;
+  byId("record").hidden = asJson.checked;
 });

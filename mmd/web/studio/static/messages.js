@@ -1,0 +1,62 @@
+// Toasts and dialogs.
+
+import { byId, find } from "./dom.js";
+
+let toastTimer = 0;
+
+/** @param {string} message */
+export function toast(message, kind = "note") {
+  const box = byId("toast");
+  box.textContent = message;
+  box.className = kind;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => box.replaceChildren(), 3000 + 60 * message.length);
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @param {string} dialogId */
+export const formOf = (dialogId) => find(`#${dialogId} form`, HTMLFormElement);
+
+/** A dialog's inputs, by name. @param {string} dialogId */
+export const fieldsOf = (dialogId) =>
+  /** @type {Record<string, HTMLInputElement>} */ (
+    /** @type {unknown} */ (formOf(dialogId).elements)
+  );
+
+/**
+ * Show a dialog until `submit` succeeds or the user leaves. Errors show inside it.
+ * @param {string} dialogId
+ * @param {(fields: Record<string, HTMLInputElement>) => Promise<unknown>} submit
+ */
+export function ask(dialogId, submit) {
+  const alert = find(`#${dialogId} form [role=alert]`);
+  alert.textContent = "";
+  formOf(dialogId).onsubmit = async (event) => {
+    event.preventDefault();
+    try {
+      await submit(fieldsOf(dialogId));
+      byId(dialogId, HTMLDialogElement).close();
+    } catch (error) {
+      alert.textContent = messageOf(error);
+    }
+  };
+  return shown(dialogId);
+}
+
+/** @param {string} question */
+export async function mayReplace(question) {
+  byId("confirm-text").textContent = question;
+  return (await shown("confirm-dialog")) === "yes";
+}
+
+/** @param {string} dialogId @returns {Promise<string>} */
+function shown(dialogId) {
+  const dialog = byId(dialogId, HTMLDialogElement);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue);
+  });
+}
