@@ -48,6 +48,8 @@ def resolve(base: str, reference: str) -> str | None:
         return reference
     if _is_normal_path(reference) and (root := _root(base)):
         return root + reference
+    if reference.startswith("//") and _is_normal(url := base.partition("//")[0] + reference):
+        return url
     try:
         return join_url(base, reference) if base else normalize_url(reference)
     except ValueError:

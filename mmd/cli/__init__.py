@@ -1,6 +1,7 @@
 """The `mmd` command. Each public module here is one subcommand, imported only when it runs."""
 
 try:
+    import gc
     import os
     import sys
     from importlib import import_module
@@ -42,6 +43,7 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(20_000)  # Imports and records make many objects, and few cycles.
         try:
             return super().invoke(ctx)
         except MmdError as error:

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+import atexit
 import functools
+import gc
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -73,6 +75,9 @@ def actions_option(command: Callable[..., Any]) -> Callable[..., Any]:
     def run(actions: str | None, **options: Any) -> Any:
         from mmd.semantics.loading import load_actions
 
+        if actions is None:
+            # No user's object needs finalizing, and the last search for garbage takes 30 ms.
+            atexit.register(gc.freeze)
         return command(actions=load_actions(actions) if actions else None, **options)
 
     return run

@@ -1,5 +1,3 @@
-import atexit
-import gc
 import sys
 from typing import Any
 
@@ -54,9 +52,6 @@ def command(
     \b
     mmd extract page.html --url https://en.wikipedia.org/wiki/Velcro
     """
-    if actions is None:
-        # No user's object needs finalizing, and the last search for garbage is a tenth of the run.
-        atexit.register(gc.freeze)
     # Under --watch a URL is fetched once, and a saved page is read each time.
     kept = click.get_current_context().meta
     if source == "-":

@@ -173,7 +173,7 @@ class Wrapper:
         tags = self.declaration.tag.all("example_url")
         return [url for tag in tags if (url := (tag.get("url") or tag.get("location")).strip())]
 
-    @property
+    @cached_property
     def alternative_hosts(self) -> list[str]:
         filters = self.declaration.tag.all("filter_location")
         return [host.text.strip() for tag in filters for host in tag.all("alternative_host")]

@@ -8,7 +8,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeAlias
 
 import httpx
@@ -19,7 +19,7 @@ from mmd.net.compression import ACCEPT_ENCODING, decode, too_large
 from mmd.net.options import DownloaderOptions
 from mmd.net.response import Response
 from mmd.net.session import USER_AGENT, PreparedRequest
-from mmd.net.transport import default_transport, refusal
+from mmd.net.transport import CurlTransport, default_transport, refusal
 from mmd.request import HTTP_TOKEN
 
 # Returns the response, whatever its status, or raises `PageError`: a `NotSent` if it is certain
@@ -32,6 +32,8 @@ _HEADERS = {
     "accept-encoding": ACCEPT_ENCODING,
 }
 _LINE_BREAK = re.compile(r"[\0\r\n]")
+_ORIGIN_AND_TARGET = re.compile(r"(https?://[^/]+)(/[!\"$-~]{0,8000})")
+_parsed = lru_cache(maxsize=1024)(httpx.URL)
 # What a transport of the caller's raises before it has written anything.
 _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
@@ -58,7 +60,7 @@ async def _download(
     host = host_of(url)
     if prepared.public_only and is_plainly_private(host):
         raise refusal(host)
-    request = _to_httpx(prepared, limit)
+    request = _to_httpx(prepared, limit, takes_targets=isinstance(transport, CurlTransport))
     try:
         async with asyncio.timeout(options.timeout):
             return await _read(url, await transport.handle_async_request(request), limit)
@@ -71,7 +73,7 @@ async def _download(
         raise kind(Cause.CONNECTION, f"the connection to {host} failed: {reason}") from error
 
 
-def _to_httpx(prepared: PreparedRequest, limit: int) -> httpx.Request:
+def _to_httpx(prepared: PreparedRequest, limit: int, takes_targets: bool) -> httpx.Request:
     url, method, _, body, _ = prepared.request
     headers = {"host": host_of(url), **_HEADERS, **prepared.headers}
     if body:
@@ -80,17 +82,17 @@ def _to_httpx(prepared: PreparedRequest, limit: int) -> httpx.Request:
     are_tokens = all(map(HTTP_TOKEN.fullmatch, [method, *headers]))
     if not are_tokens or _LINE_BREAK.search("".join(headers.values())):
         raise NotSent(Cause.BAD_URL, "the method or a header has a character that HTTP forbids")
+    extensions = {"public_only": prepared.public_only, "proxy": prepared.proxy, "max_bytes": limit}
+    # httpx takes as long to parse a URL as libcurl to send it, and this one is spelt already.
+    if parts := takes_targets and _ORIGIN_AND_TARGET.fullmatch(url):
+        extensions["target"] = parts[2].encode()
     try:
         request = httpx.Request(
             method,
-            url,
+            _parsed(parts[1]) if parts else url,
             headers=[(k.encode(), v.encode(errors="surrogateescape")) for k, v in headers.items()],
             stream=httpx.ByteStream(body),
-            extensions={
-                "public_only": prepared.public_only,
-                "proxy": prepared.proxy,
-                "max_bytes": limit,
-            },
+            extensions=extensions,
         )
     except (httpx.InvalidURL, UnicodeError) as error:
         raise NotSent(Cause.BAD_URL, str(error)) from None

@@ -12,9 +12,14 @@ from mmd.masking import masked
 from mmd.net.compression import GZIP_MAGIC, gunzip
 
 BODIES_A_PAGE = 4  # All of a page's replies together may be this many times the limit for one.
-OF_THE_WIRE = ("content-encoding", "content-length", "transfer-encoding")
+FRAMING = ("content-length", "transfer-encoding")
+OF_THE_WIRE = ("content-encoding", *FRAMING)
 _SECRET_WORDS = "cookie authoriz authentication token api-key session csrf xsrf".split()
-_OF_THE_CONNECTION = ("connection", "keep-alive", "content-length", "transfer-encoding")
+_OF_THE_CONNECTION = ("connection", "keep-alive", *FRAMING)
+_RATE_LIMITS = [
+    (f"{prefix}-remaining", f"{prefix}-reset")
+    for prefix in ("x-ratelimit", "ratelimit", "x-rate-limit")
+]
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -51,29 +56,24 @@ class Response:
         return [value for name, value in self.raw_headers if name == "set-cookie"]
 
     @property
-    def retry_after(self) -> float | None:
-        """The seconds that the server asks to be left alone for (RFC 9110, 10.2.3)."""
-        text = self.headers.get("retry-after", "").strip()
-        if text.replace(".", "", 1).isdecimal():
-            return float(text)
-        until = timestamp(text)
-        # The date is by the server's clock, which may not agree with ours.
-        return until and max(0.0, until - (timestamp(self.headers.get("date", "")) or time.time()))
-
-    @property
     def wait(self) -> float:
         """The seconds until the server will take another request, if it says so."""
-        if self.status >= 400 and (seconds := self.retry_after):
+        if self.status >= 400 and (seconds := self._seconds_until("retry-after")):
             return seconds
-        for prefix in ("x-ratelimit-", "ratelimit-", "x-rate-limit-"):
-            if self.headers.get(f"{prefix}remaining") in ("0", "0.0"):
-                reset = self.headers.get(f"{prefix}reset", "")
-                seconds = float(reset) if reset.replace(".", "", 1).isdecimal() else 0.0
-                # Some count from now, some from 1970, and a few of those in milliseconds.
-                seconds /= 1000 if seconds > 1e12 else 1
-                now = timestamp(self.headers.get("date", "")) or time.time()
-                return max(0.0, seconds - now) if seconds > 1e9 else seconds
+        for remaining, reset in _RATE_LIMITS:
+            if self.headers.get(remaining) in ("0", "0.0"):
+                return self._seconds_until(reset)
         return 0.0
+
+    def _seconds_until(self, header: str) -> float:
+        """Some count from now, and some give a date, or the seconds or milliseconds since 1970."""
+        text = self.headers.get(header, "").strip()
+        time_given = float(text) if text.replace(".", "", 1).isdecimal() else timestamp(text) or 0.0
+        time_given /= 1000 if time_given > 1e12 else 1
+        if time_given < 1e9 and text[:1].isdecimal():
+            return time_given
+        # It is by the server's clock, which may not agree with ours.
+        return max(0.0, time_given - (timestamp(self.headers.get("date", "")) or time.time()))
 
     def headers_to_store(self) -> list[tuple[str, str]]:
         """Leave out credentials, and what describes the connection and not the page."""

@@ -21,6 +21,7 @@ _TOKEN = re.compile(r"[a-z0-9_-]+|\*|")
 _NOT_ITS_NAME = re.compile(r"[^\s;(),]*(?:@|://|www\.)[^\s;(),]*|\blike \w+")
 _OF_BROWSERS = frozenset({"mozilla", "applewebkit", "gecko", "chrome", "firefox", "safari", ""})
 _UNESCAPED = punctuation.translate(str.maketrans("", "", "\"'<>`{}^|"))
+_is_comparable = re.compile(r"[\w./?=&-]*", re.ASCII).fullmatch
 
 
 class _Rule(NamedTuple):
@@ -125,5 +126,7 @@ def _rule(name: str, pattern: str) -> _Rule:
 
 
 def _comparable(text: str) -> str:
+    if _is_comparable(text):
+        return text
     escaped = page_key(quote(text, safe=_UNESCAPED, errors="surrogateescape"))
     return escaped.replace("%2A", "*").replace("%24", "$")

@@ -8,12 +8,14 @@ import pycurl
 
 from mmd.errors import Cause, NotSent, PageError
 from mmd.net.compression import too_large
+from mmd.net.response import FRAMING
+from mmd.request import HTTP_TOKEN
 
 _BLANK_LINE = re.compile(rb"\r?\n\r?\n")
 _FOLD = re.compile(rb"\r?\n[ \t]+")
 # A line whose name HTTP does not allow is passed over, as in a browser.
-_FIELD = re.compile(rb"^([!#$%&'*+.^_`|~0-9A-Za-z-]+)[ \t]*:(.*)", re.MULTILINE)
-_FRAMING = (b"content-length", b"transfer-encoding")
+_FIELD = re.compile(rb"^(%s)[ \t]*:(.*)" % HTTP_TOKEN.pattern.encode(), re.MULTILINE)
+_FRAMING = [name.encode() for name in FRAMING]
 _TLS_REASON = re.compile(r"SSL routines:\w*:([\w /]+)")
 _TLS_EOF = re.compile("unexpected (TLS )?EOF", re.IGNORECASE)
 _OF_THE_SOCKET = (pycurl.E_COULDNT_CONNECT, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR)
@@ -46,17 +48,19 @@ class Transfer:
             curl.setopt(pycurl.FRESH_CONNECT, True)
             curl.setopt(pycurl.FORBID_REUSE, True)
 
-    def response(self) -> httpx.Response:
+    def take_response(self) -> httpx.Response:
+        """The handle refers to this object for as long as it lives, so the body is let go."""
+        body, self._body = bytes(self._body), bytearray()
+        status = self._curl.getinfo(pycurl.RESPONSE_CODE)
+        return httpx.Response(status, headers=self._fields(), stream=httpx.ByteStream(body))
+
+    def _fields(self) -> list[tuple[bytes, bytes]]:
         # A proxy's answer and interim ones come before the last head, and trailers after it.
         *heads, rest = _BLANK_LINE.split(b"".join(self._head))
         if not heads or rest.startswith(b"HTTP/"):
             raise PageError(Cause.CUT_OFF, "the reply stops within its headers")
         fields = _FIELD.findall(_FOLD.sub(b" ", heads[-1]))
-        return httpx.Response(
-            self._curl.getinfo(pycurl.RESPONSE_CODE),
-            headers=[(name, value.strip()) for name, value in fields],
-            stream=httpx.ByteStream(bytes(self._body)),
-        )
+        return [(name, value.strip()) for name, value in fields]
 
     def failure(self, error: pycurl.error, by_proxy: bool) -> PageError | None:
         """Return None if the reply is usable. libcurl's own text can quote a proxy's password."""
@@ -107,7 +111,7 @@ class Transfer:
         if not _TLS_EOF.search(text):
             return False
         is_http1 = self._curl.getinfo(pycurl.INFO_HTTP_VERSION) <= pycurl.CURL_HTTP_VERSION_1_1
-        return is_http1 and not any(name.decode() in self.response().headers for name in _FRAMING)
+        return is_http1 and not any(name.lower() in _FRAMING for name, _ in self._fields())
 
     def _reason(self, code: int) -> str:
         number = code in _OF_THE_SOCKET and self._curl.getinfo(pycurl.OS_ERRNO)

@@ -9,8 +9,7 @@ import os
 import socket
 import sys
 import threading
-from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import certifi
 import httpx
@@ -35,6 +34,12 @@ _COMMON_OPTIONS = {
 }
 
 
+class _Route(NamedTuple):
+    scheme: str
+    proxy: Proxy | None
+    public_only: bool
+
+
 def default_transport(options: DownloaderOptions) -> httpx.AsyncBaseTransport:
     transport = CurlTransport(options)
     return ThreadedTransport(transport) if sys.platform == "win32" else transport
@@ -43,8 +48,8 @@ def default_transport(options: DownloaderOptions) -> httpx.AsyncBaseTransport:
 class CurlTransport(httpx.AsyncBaseTransport):
     """Returns whole bodies as they were sent, or raises `PageError`.
 
-    It reads the extensions `public_only` (refuse private addresses), `proxy` and `max_bytes`, and
-    keeps `unsent` true until the request may have been written.
+    It reads the extensions `target`, `public_only` (refuse private addresses), `proxy` and
+    `max_bytes`, and keeps `unsent` true until the request may have been written.
     """
 
     def __init__(self, options: DownloaderOptions) -> None:
@@ -53,49 +58,71 @@ class CurlTransport(httpx.AsyncBaseTransport):
         self._resolver = Resolver()
         # Connections are pooled apart, so that one made without the check is never reused with it.
         self._pools: dict[bool, pycurl.AsyncCurlMulti] = {}
+        self._idle: dict[_Route, list[pycurl.Curl]] = {}
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url, extensions = request.url, request.extensions
         extensions["unsent"] = True
-        public_only = extensions.get("public_only", False)
-        chosen = extensions.get("proxy") or self._proxies.for_host(url.scheme, url.netloc.decode())
+        public_only, scheme = extensions.get("public_only", False), url.scheme
+        host = url.netloc.decode()
+        chosen = extensions.get("proxy") or self._proxies.for_host(scheme, host)
         proxy = parse_proxy(chosen) if chosen else None
-        is_forwarded = proxy and proxy.url.startswith("http") and url.scheme == "http"
-        options: dict[int, Any] = {
-            **_COMMON_OPTIONS,
-            **(self._tls_options if proxy or url.scheme == "https" else {}),
-            pycurl.URL: str(url),
-            # Or libcurl would spell the path's escapes anew.
-            pycurl.REQUEST_TARGET: str(url) if is_forwarded else url.raw_path,
-            pycurl.PROXY: proxy.url if proxy else "",
-            pycurl.RESOLVE: await self._look_up(url, proxy, public_only),
-        }
-        if public_only and not proxy:
-            options[pycurl.OPENSOCKETFUNCTION] = _open_if_public
-        if public_only not in self._pools:
-            self._pools[public_only] = _new_pool()
-        with closing(pycurl.Curl()) as curl:
-            for option, value in options.items():
-                curl.setopt(option, value)
-            transfer = Transfer(curl, request, extensions.get("max_bytes", MAX_BYTES))
+        is_forwarded = proxy and proxy.url.startswith("http") and scheme == "http"
+        addresses = await self._look_up(url, host, proxy, public_only)
+        # Setting a handle up is slow, so it is kept. Only a GET leaves it fit for the next.
+        route, is_get = _Route(scheme, proxy, public_only), request.method == "GET"
+        idle, is_reusable = self._idle.setdefault(route, []), False
+        curl = idle.pop() if idle and is_get else self._new_handle(route)
+        origin, target = f"{scheme}://{host}".encode(), extensions.get("target") or url.raw_path
+        curl.setopt(pycurl.URL, origin + target)
+        # Or libcurl would spell the path's escapes anew.
+        curl.setopt(pycurl.REQUEST_TARGET, origin + target if is_forwarded else target)
+        curl.setopt(pycurl.RESOLVE, addresses)
+        transfer = Transfer(curl, request, extensions.get("max_bytes", MAX_BYTES))
+        try:
             try:
                 await self._pools[public_only].add_handle(curl)
+                is_reusable = is_get
             except pycurl.error as error:
                 if failure := transfer.failure(error, by_proxy=bool(proxy)):
                     raise failure from None
-            response = transfer.response()
+            response = transfer.take_response()
+        finally:
+            if is_reusable:
+                idle.append(curl)
+            else:
+                curl.close()
         if is_forwarded and response.status_code == 407:  # As when it refuses a tunnel.
             raise NotSent(Cause.PROXY, "the proxy answered HTTP 407")
         return response
 
     async def aclose(self) -> None:
+        self._idle.clear()
         while self._pools:
             await self._pools.popitem()[1].aclose()
 
-    async def _look_up(self, url: httpx.URL, proxy: Proxy | None, public_only: bool) -> list[str]:
+    def _new_handle(self, route: _Route) -> pycurl.Curl:
+        scheme, proxy, public_only = route
+        options: dict[int, Any] = {
+            **_COMMON_OPTIONS,
+            **(self._tls_options if proxy or scheme == "https" else {}),
+            pycurl.PROXY: proxy.url if proxy else "",
+        }
+        if public_only and not proxy:
+            options[pycurl.OPENSOCKETFUNCTION] = _open_if_public
+        if public_only not in self._pools:
+            self._pools[public_only] = _new_pool()
+        curl = pycurl.Curl()
+        for option, value in options.items():
+            curl.setopt(option, value)
+        return curl
+
+    async def _look_up(
+        self, url: httpx.URL, host: str, proxy: Proxy | None, public_only: bool
+    ) -> list[str]:
         """Return the addresses that libcurl may use, as entries for its cache of names."""
         entries = []
-        name, host = url.raw_host.decode(), url.netloc.decode()
+        name = url.raw_host.decode()
         is_needed = not (proxy and proxy.looks_names_up)
         try:
             # If the proxy looks the name up, all that can be checked is what it means here.

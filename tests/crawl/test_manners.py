@@ -100,8 +100,8 @@ def test_a_retry_after_date_is_read_by_the_servers_clock():
         ("date", formatdate(1000, usegmt=True)),
         ("retry-after", formatdate(1007, usegmt=True)),
     ]
-    assert Response("", 429, fields, b"").retry_after == 7
-    assert Response("", 429, [("retry-after", "soon")], b"").retry_after is None
+    assert Response("", 429, fields, b"").wait == 7
+    assert Response("", 429, [("retry-after", "soon")], b"").wait == 0
 
 
 def test_no_side_door_skips_robots_txt_or_the_delay_whatever_the_workers(serve, crawl):

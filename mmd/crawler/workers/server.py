@@ -20,6 +20,7 @@ from mmd.processes.channel import Unframer, frame, read_one
 from mmd.processes.spawn import exit_if_stuck
 
 _LONGEST_SILENCE = 0.05
+_SMALLEST_BATCH = 8
 
 
 def main(end: socket.socket, spec: WorkerSpec | None = None) -> None:
@@ -88,7 +89,8 @@ class _Server(asyncio.Protocol):
             self._send(await self.pipeline.run(job))
             # Batches are cheaper, but more jobs must be on their way before these run out.
             silence = time.monotonic() - self._flushed_at
-            if len(self._outbox) >= len(self.tasks) - 1 or silence > _LONGEST_SILENCE:
+            batch = max(_SMALLEST_BATCH, len(self.tasks) - 1)
+            if len(self._outbox) >= batch or silence > _LONGEST_SILENCE:
                 self.flush()
         except BaseException:
             self._link.abort()  # So the pool runs this job again, and does not wait for ever.

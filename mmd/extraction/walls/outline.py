@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from mmd.extraction import html
+from mmd.extraction.walls.wording import Phrases
 
 _FRAME = (
     "nav, aside, footer, header:not(main *, article *), [role=navigation], [role=banner], "
@@ -52,7 +53,7 @@ class Outline:
     @cached_property
     def is_plain(self) -> bool:
         """Whether it lacks a site's menus, as a page that a firewall sends does."""
-        return len(self.document.select("a")) <= _FEW_LINKS
+        return len(self.document.find_all("a", limit=_FEW_LINKS + 1)) <= _FEW_LINKS
 
     @cached_property
     def headings(self) -> list[str]:
@@ -66,11 +67,17 @@ class Outline:
         """The headings, cut where a site's name may be joined on."""
         return _parts_of(self.headings)
 
+    def notices(self, phrases: Phrases) -> list[str]:
+        """Return such sentences of the first short texts, as under a heading that names a site."""
+        if not any(map(phrases.is_all_of, chain(*self._opening_parts.values()))):
+            return []
+        shown = islice(filter(_may_be_content, self._opening_parts), 3)
+        return [p for tag in shown for p in self._opening_parts[tag] if phrases.is_all_of(p)]
+
     @cached_property
-    def notice_parts(self) -> list[str]:
-        """The sentences of the first short texts, as under a heading that only names the site."""
-        short = (tag for tag in self.document.select("h2, h3, p")[:12] if _short_texts([tag]))
-        return _parts_of(_short_texts(islice(filter(_may_be_content, short), 3)))
+    def _opening_parts(self) -> dict[html.Element, list[str]]:
+        tags = self.document.find_all(["h2", "h3", "p"], limit=12)
+        return {tag: _parts_of(texts) for tag in tags if (texts := _short_texts([tag]))}
 
     @cached_property
     def _content(self) -> html.Element | None:

@@ -86,8 +86,7 @@ class Evidence:
         """Whether such a phrase opens a page that has hardly anything else."""
         page = self.page
         # A bare "not found" may speak of anything on the page.
-        said = [part for part in page.notice_parts if part != "not found"]
-        if not any(phrases.is_all_of(part) and not self._is_asked_by(part) for part in said):
+        if all(part == "not found" or self._is_asked_by(part) for part in page.notices(phrases)):
             return False
         return page.length <= _TWO_LINES and not (page.has_more_than_text or self._has_subject)
 
