@@ -82,6 +82,7 @@ def _to_httpx(prepared: PreparedRequest, limit: int, takes_targets: bool) -> htt
     are_tokens = all(map(HTTP_TOKEN.fullmatch, [method, *headers]))
     if not are_tokens or _LINE_BREAK.search("".join(headers.values())):
         raise NotSent(Cause.BAD_URL, "the method or a header has a character that HTTP forbids")
+    extensions: dict[str, object]
     extensions = {"public_only": prepared.public_only, "proxy": prepared.proxy, "max_bytes": limit}
     # httpx takes as long to parse a URL as libcurl to send it, and this one is spelt already.
     if parts := takes_targets and _ORIGIN_AND_TARGET.fullmatch(url):
