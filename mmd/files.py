@@ -1,7 +1,6 @@
 """Replacing a file whole, locking it, and refusing to overwrite it."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -29,7 +28,7 @@ def replacing(path: Path) -> Iterator[Path]:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
         if path.exists():
-            shutil.copymode(path, draft)
+            draft.chmod(path.stat().st_mode & 0o7777)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

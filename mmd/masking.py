@@ -4,8 +4,10 @@ import re
 from typing import Any
 from urllib.parse import quote, unquote
 
+from mmd.caching import lazy_pattern
+
 MASK = "***"
-_PARAMETER = re.compile(
+_PARAMETER = lazy_pattern(
     r"(?<=[?&;])(?:(?P<sure>[\w.-]{0,40}?(?:secret|passw(?:or)?d"
     r"|(?:access|auth|api|app|private|consumer|subscription|security|refresh)[_-]?(?:token|key))"
     r"|wskey|id_token|pwd)"
@@ -13,8 +15,8 @@ _PARAMETER = re.compile(
     r"=(?P<value>[^&#;\s]+)",
     re.IGNORECASE,
 )
-_PASSWORD = re.compile(r"(?<=://)[^/?#\s:@]{0,200}:[^/?#\s]{0,200}@")
-_WORDS = re.compile(r"[A-Za-z][a-z]{0,14}(?:[-_][a-z]{1,15})*(?:-\d{1,4})?")
+_PASSWORD = lazy_pattern(r"(?<=://)[^/?#\s:@]{0,200}:[^/?#\s]{0,200}@")
+_WORDS = lazy_pattern(r"[A-Za-z][a-z]{0,14}(?:[-_][a-z]{1,15})*(?:-\d{1,4})?")
 _DISTINCTIVE = 8  # A secret this long is masked wherever it stands, unless it is plain words.
 _LONG = 20  # A shorter `key` or `token` is more often an item's name.
 

@@ -1,19 +1,19 @@
 """What is asked of a server, and how the crawl came to ask it."""
 
-import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from json import dumps
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote_plus, urlencode
 
+from mmd.caching import lazy_pattern
 from mmd.errors import UsageError
 from mmd.urls import page_key, without_tracking
 
 FORM_TYPE = "application/x-www-form-urlencoded"
-HTTP_TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-HEADER_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-_OURS = re.compile(
+HTTP_TOKEN = lazy_pattern(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+HEADER_CONTROL = lazy_pattern(r"[\x00-\x08\x0a-\x1f\x7f]")
+_OURS = lazy_pattern(
     r"host|content-length|transfer-encoding|accept-encoding|connection|upgrade|expect|te|proxy-.*"
     r"|x-(http-)?method(-override)?"
 )

@@ -6,32 +6,35 @@ from urllib.parse import parse_qsl, quote
 
 from ada_url import join_url, normalize_url
 
+from mmd.caching import lazy_pattern
 from mmd.errors import InvalidURL
 
 # Most links are already spelt as the standard would spell them. Seeing that takes a fifth of the
 # time of parsing them, and a page has hundreds.
 _BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
-_HOST = rf"(?:(?!.*xn--)(?:[a-z0-9-]++\.)++[a-z]++|{_BYTE}(?:\.{_BYTE}){{3}})"
+_HOST = rf"(?:(?:(?!xn--)[a-z0-9-]++\.)++[a-z]++|{_BYTE}(?:\.{_BYTE}){{3}})"
 _ORIGIN = rf"https?://{_HOST}(?::[1-9]\d{{3}}|:[1-5]\d{{4}})?"
+_WORD = "a-zA-Z0-9_"  # Spelt out, it is looked up in a table, as `\w` is not.
 _PATH = (
-    r"(?:/(?!\.|%2[eE])[\w.~!$&'()*+,;=:@%-]*+)++(?:\?[\w.~!$&()*+,;=:@%/?-]*+)?(?:#[\w.=/-]*+)?"
+    rf"(?:/(?!\.|%2[eE])[{_WORD}.~!$&'()*+,;=:@%-]*+)++"
+    rf"(?:\?[{_WORD}.~!$&()*+,;=:@%/?-]*+)?(?:#[{_WORD}.=/-]*+)?"
 )
 _is_normal = re.compile(_ORIGIN + _PATH, re.ASCII).fullmatch
-_is_normal_path = re.compile(f"(?!//){_PATH}", re.ASCII).fullmatch
-_SESSION_IN_PATH = re.compile(
+_is_normal_path = re.compile(f"(?!//){_PATH}").fullmatch
+_SESSION_IN_PATH = lazy_pattern(
     r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[asf]\([\w-]{16,}\))+\)(?=/)",
     re.IGNORECASE,
 )
 # Only names that mean nothing else. A `sid` or `session` may name a story or a lecture.
-_is_tracking = re.compile(
+_is_tracking = lazy_pattern(
     r"(?:(?:utm|mtm)_\w+|pk_(?:campaign|kwd|source|medium)|(?:fb|g|d|y|tt|tw)clid|msclkid|[gw]braid"
     r"|gad_source|gclsrc|mc_[ce]id|igshid|_ga|_gl|_hsenc|_hsmi|srsltid|mkt_tok"
     r"|jsessionid|phpsessid|aspsessionid\w*|oscsid|zenid|cfid|cftoken)=",
     re.IGNORECASE,
 ).match
-_BEFORE_THE_PATH = re.compile(r"(\w+:)?(//[^/]*)?")
-_ESCAPE = re.compile("%[0-9a-fA-F]{2}")
-_UNRESERVED = re.compile("[A-Za-z0-9._~-]")
+_BEFORE_THE_PATH = lazy_pattern(r"(\w+:)?(//[^/]*)?")
+_ESCAPE = lazy_pattern("%[0-9a-fA-F]{2}")
+_UNRESERVED = lazy_pattern("[A-Za-z0-9._~-]")
 
 
 def normalize(url: str) -> str:
@@ -46,10 +49,16 @@ def resolve(base: str, reference: str) -> str | None:
     """Return `reference` made absolute against `base`, or None if it is no URL."""
     if _is_normal(reference):
         return reference
-    if _is_normal_path(reference) and (root := _root(base)):
-        return root + reference
-    if reference.startswith("//") and _is_normal(url := base.partition("//")[0] + reference):
-        return url
+    if reference.startswith("//"):
+        if _is_normal(url := base.partition("//")[0] + reference):
+            return url
+    elif reference.startswith("/"):
+        if _is_normal_path(reference) and (root := _folder(base, "/.")):
+            return root + reference[1:]
+    elif reference[:1].isalnum() and ":" not in reference:
+        folder = _is_normal_path(f"/{reference}") and _folder(base, ".")
+        if folder:
+            return folder + reference
     try:
         return join_url(base, reference) if base else normalize_url(reference)
     except ValueError:
@@ -57,9 +66,11 @@ def resolve(base: str, reference: str) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def _root(base: str) -> str | None:
-    root = resolve(base, "/.") if base.startswith(("http://", "https://")) else None
-    return root and root[:-1]
+def _folder(base: str, dot: str) -> str | None:
+    if _is_normal(base):
+        address = base.partition("#")[0].partition("?")[0]
+        return address[: 1 + (address.rfind("/") if dot == "." else address.find("/", 8))]
+    return resolve(base, dot) if base.startswith(("http://", "https://")) else None
 
 
 def page_key(url: str) -> str:

@@ -17,6 +17,17 @@ except KeyboardInterrupt:  # Ctrl-C, before `main` is there to hear it.
     raise SystemExit(130) from None
 
 
+def _import_for_good(name: str) -> None:
+    """Imports make many objects and no garbage, so the collector need never look at them."""
+    gc.disable()
+    try:
+        import_module(name)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(module.name for module in iter_modules(__path__) if module.name[0] != "_")
@@ -24,7 +35,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"mmd.cli.{cmd_name}").command
+        if (name := f"mmd.cli.{cmd_name}") not in sys.modules:
+            _import_for_good(name)
+        command: click.Command = sys.modules[name].command
         return command
 
     def resolve_command(

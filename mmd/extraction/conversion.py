@@ -2,12 +2,12 @@
 
 import json
 import math
-import re
 from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cache
 from typing import Any, Protocol
 
+from mmd.caching import lazy_pattern
 from mmd.errors import Cause, ConversionError, PageError, did_you_mean
 from mmd.extraction.nodes import Json, lines_of, well_formed
 from mmd.extraction.resource import Resource
@@ -36,7 +36,7 @@ class Convert(Protocol):
 
 
 UNREAD = ": cannot read "
-_DECIMAL = re.compile(r"-?\d+\.\d+(?:[eE][-+]?\d+)?")
+_DECIMAL = lazy_pattern(r"-?\d+\.\d+(?:[eE][-+]?\d+)?")
 _BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "off", "0"), False)
 
@@ -46,11 +46,13 @@ def converter(name: str, scalar_type: str, locale: str = "", format: str = "") -
     """Text that does not convert gives None, and a warning that keeps the text."""
     read = _reader(scalar_type, locale)
     parse_number = None if format == "duration" else _NUMBERS.get(scalar_type)
-    is_date = scalar_type == "Date"
+    is_date, is_url = scalar_type == "Date", scalar_type == "ParsedURL"
 
     def convert(
         text: str, resource: Resource, for_programs: bool, evidence: Evidence | None = None
     ) -> Any:
+        if is_url and (url := resource.resolve(text)):
+            return url
         evidence = evidence or resource.derived(PageEvidence)
         try:
             if parse_number:
@@ -58,24 +60,22 @@ def converter(name: str, scalar_type: str, locale: str = "", format: str = "") -
                 return parse_number(text, "en" if is_decimal else locale, evidence)
             if is_date:
                 return parse_date(text, locale, format, resource.fetched_at, evidence)
-            return read(text, resource, evidence)
+            return read(text, evidence)
         except ConversionError as error:
             shown = text if len(text) <= 200 else f"{text[:200]}…"
-            resource.unread[name] += 1
+            resource.unread[name] = resource.unread.get(name, 0) + 1
             resource.warn(f"{name}{UNREAD}'{shown}' as {scalar_type}: {error}")
             return None
 
     return convert
 
 
-def _reader(scalar_type: str, locale: str) -> Callable[[str, Resource, Evidence], Any]:
+def _reader(scalar_type: str, locale: str) -> Callable[[str, Evidence], Any]:
     """Return what reads a duration, or a type that is neither a number nor a date."""
-    if scalar_type == "ParsedURL":
-        return lambda text, resource, _: resource.resolve(text) or _refuse("it is not a URL")
     if scalar_type not in _NUMBERS:
-        return lambda text, *_: _OTHERS[scalar_type](text)
+        return lambda text, _: _OTHERS[scalar_type](text)
     finish: Callable[[float], float] = round if scalar_type == "Integer" else float
-    return lambda text, _, evidence: finish(parse_duration(text, locale, evidence))
+    return lambda text, evidence: finish(parse_duration(text, locale, evidence))
 
 
 def _refuse(reason: str) -> Any:
@@ -112,6 +112,7 @@ _NUMBERS: dict[str, Callable[[str, str, Evidence], Any]] = {
 }
 _OTHERS: dict[str, Callable[[str], Any]] = {
     "String": str,
+    "ParsedURL": lambda text: _refuse("it is not a URL"),  # Or it would have been resolved.
     "Boolean": _boolean,
     "Color": _color,
     "JSON": _json,
@@ -143,8 +144,9 @@ def fit(
 def fit_field(
     value: Any, field: FieldShape, resource: Resource, strict: bool = False, locale: str = ""
 ) -> Any:
-    if not isinstance(value, list | tuple) or (field.scalar_type == "JSON" and not field.many):
-        value = [value]
+    if not isinstance(value, (list, tuple)) or (field.scalar_type == "JSON" and not field.many):
+        item = None if value is None else _fit_item(value, field, resource, strict, locale)
+        return [item] if field.many and item is not None else item
     fitted = [
         _fit_item(item, field, resource, strict, locale) for item in value if item is not None
     ]
@@ -160,6 +162,8 @@ def _fit_item(value: Any, field: FieldShape, resource: Resource, strict: bool, l
         return fit(members, field.shape, resource, strict, locale) or None
     if field.scalar_type == "JSON":
         text = json.dumps(to_json(value), default=str)
+    elif type(value) is str:
+        text = well_formed(value.strip())
     elif isinstance(value, date | PartialDate):
         text = value.isoformat()
     elif field.scalar_type == "Float" and isinstance(value, float) and math.isfinite(value):

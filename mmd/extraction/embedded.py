@@ -9,10 +9,10 @@ from contextlib import suppress
 from html import unescape
 from typing import Any, TypeAlias
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.microdata import microdata
 from mmd.extraction.resource import Resource
 from mmd.extraction.schema_names import MAX_DEPTH, short_name, short_types
-from mmd.extraction.script_data import PageScripts
 
 Item: TypeAlias = dict[str, Any]
 
@@ -22,17 +22,17 @@ _MAX_HOPS = 2
 _MAX_COPIED_SIZE = 1_000_000
 
 _JSON_LD = 'script[type*="ld+json" i]'
-_ESCAPED_START = re.compile(r'[^"]{0,200}?[{\[]\s*&(?:quot|#0*34|#x22);')
+_ESCAPED_START = lazy_pattern(r'[^"]{0,200}?[{\[]\s*&(?:quot|#0*34|#x22);')
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_LITTER = re.compile(
+_LITTER = lazy_pattern(
     rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)|<!\[CDATA\[|\]\]>|-->|[;\ufeff]"
     r"|<!--(?:(?![\s/]*+[{\[])(?:(?!<!--).)*?-->)?",  # A comment, unless it is around the data.
     re.DOTALL,
 )
-_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
-_ESCAPE = re.compile(r"""(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\(')?""")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_GAP = re.compile(r"[\s,]*")
+_LAST_COMMA = lazy_pattern(rf"({_STRING})|,(?=\s*+[\]}}])", re.DOTALL)
+_ESCAPE = lazy_pattern(r"""(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\(')?""")
+_SURROGATE = lazy_pattern(r"\\u[dD][89a-fA-F]")
+_GAP = lazy_pattern(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 
 
@@ -60,9 +60,11 @@ def schema_items(resource: Resource) -> list[Item]:
 
 def items_in_scripts(resource: Resource) -> list[Item]:
     """Return the JSON-LD that scripts hold, to put into the page when they run."""
-    scripts = resource.derived(PageScripts).all
-    if not any("schema.org" in s.source for s in scripts if not s.element.matches(_JSON_LD)):
+    if not any("schema.org" in s.text for s in resource.html.select(f"script:not({_JSON_LD})")):
         return []
+    from mmd.extraction.script_data import PageScripts
+
+    scripts = resource.derived(PageScripts).all
     level = [b for s in scripts if not s.element.matches(_JSON_LD) for b in s.data("schema.org")]
     blocks: list[Any] = []
     for value in level:  # It grows while it is read.

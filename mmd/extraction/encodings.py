@@ -3,14 +3,25 @@
 import codecs
 import re
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 
 WESTERN = "windows-1252"
 GUESSED = "the page's encoding, {}, is a guess: check its letters"
 # These differ from windows-1252 in a few letters only, so `£5` can pass for Polish.
-is_unsure = re.compile(r"windows-125[0478]|ISO-8859-(?:2|4|13)").fullmatch
+is_unsure = lazy_pattern(r"windows-125[0478]|ISO-8859-(?:2|4|13)").fullmatch
 _BLOCK = 8192
 _BESIDE_NO_LETTER = re.compile(rb"[\x80-\xff](?<![A-Za-z\x80-\xff].)(?![A-Za-z\x80-\xff])")
+
+
+def decoded_if_sound(body: bytes | str, label: str | None) -> bytes | str:
+    """Decode the usual page, which is the UTF-8 that its header says, and so needs no check."""
+    if isinstance(body, bytes) and label in ("utf-8", "UTF-8"):
+        try:
+            return body.decode("utf-8-sig") if body.startswith(codecs.BOM_UTF8) else body.decode()
+        except UnicodeDecodeError:
+            pass
+    return body
 
 
 def corrected(body: bytes, encoding: str, is_guess: bool) -> str:

@@ -1,7 +1,7 @@
 """Runs a wrapper's parser and then its rules on a page."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -69,7 +69,11 @@ class Extractor:
                 except RecursionError:
                     raise PageError(Cause.UNREADABLE, "the page's data nests too deep") from None
             if wrapper.actions:
-                variables = {name: _as_text(value) for name, value in run.variables.items()}
+                variables = {
+                    name: _as_text(value)
+                    for name, value in run.variables.items()
+                    if type(value) is str or _script_may_read(wrapper, name)
+                }
         if wrapper.mixins:
             values["mixins"] = [{"_type": name} for name in wrapper.mixins]
         values = {name: values[name] for name in shape.fields if name in values}
@@ -133,6 +137,18 @@ def _reads_json(wrapper: Wrapper) -> bool:
         or any(rule.json_path or rule.schema or rule.header or not rule.has_path for rule in rules)
         or any(field.has_rules and not field.rules for field in fields)
     )
+
+
+@lru_cache(maxsize=1024)
+def _script_may_read(wrapper: Wrapper, variable: str) -> bool:
+    """A node is often only a context for rules, and its text may be the whole page's."""
+    parts: list[Any] = [wrapper.actions]
+    for part in parts:  # It grows while it is read.
+        if isinstance(part, Mapping):
+            parts += part.items()
+        elif isinstance(part, list | tuple):
+            parts += part
+    return any(isinstance(part, str) and variable in part for part in parts)
 
 
 def _as_text(value: Any) -> Any:

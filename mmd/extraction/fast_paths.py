@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.nodes import Item
 from mmd.language import paths
@@ -12,15 +13,15 @@ FastPath: TypeAlias = Callable[[html.Document | html.Element], list[Item]]
 
 _NAME = r"[a-z][a-z0-9_-]*"
 _TEXT = r"""(?:'[^'"\\\n]+'|"[^'"\\\n]+")"""
-_TEST = re.compile(
+_TEST = lazy_pattern(
     rf"\[\s*(?:@({_NAME})(?:\s*=\s*({_TEXT}))?"
     rf"|(contains|starts-with)\(\s*@({_NAME})\s*,\s*({_TEXT})\s*\))\s*\]"
 )
-_STEP = re.compile(rf"(//?)({_NAME}|\*)((?:{_TEST.pattern})*)")
-_XPATH = re.compile(rf"\.?(?=//)(?P<steps>(?:{_STEP.pattern})+)(?:/@(?P<attribute>{_NAME}))?")
+_STEP = lazy_pattern(rf"(//?)({_NAME}|\*)((?:{_TEST.pattern})*)")
+_XPATH = lazy_pattern(rf"\.?(?=//)(?P<steps>(?:{_STEP.pattern})+)(?:/@(?P<attribute>{_NAME}))?")
 # The first compound of a plain selector; it ends at a combinator outside brackets.
-_FIRST = re.compile(r"""(?:[^\s>+~\[]|\[(?:[^\]'"]|'[^']*'|"[^"]*")*\])+""")
-_COMMA = re.compile(r"""(?:[^,'"]|'[^']*'|"[^"]*")+""")
+_FIRST = lazy_pattern(r"""(?:[^\s>+~\[]|\[(?:[^\]'"]|'[^']*'|"[^"]*")*\])+""")
+_COMMA = lazy_pattern(r"""(?:[^,'"]|'[^']*'|"[^"]*")+""")
 
 
 def for_xpath(xpath: str) -> FastPath | None:

@@ -43,12 +43,14 @@ def compile_rule(
     if rule.css:
         by_css = _css_text if rule.css.endswith("::text") else _css
         steps.append(by_css(rule, without_self=many and to_text is None))
-    if rule.schema or rule.json_path:
-        from mmd.extraction import json_paths
     if rule.schema:
+        from mmd.extraction import schema_paths
+
         as_lines = many and to_text is not None and not rule.json_path
-        steps.append(_in_json(json_paths.schema_finder(rule.schema, as_lines), rule))
+        steps.append(_in_json(schema_paths.finder(rule.schema, as_lines), rule))
     if rule.json_path:
+        from mmd.extraction import json_paths
+
         # `rows[*]` has taken the items already, and each may be a record written as an array.
         are_rows = to_text is None and rule.json_path.endswith("[*]")
         steps.append(_in_json(json_paths.finder(rule.json_path, keeps_arrays or are_rows), rule))

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from mmd import urls
+from mmd.caching import lazy_pattern
 from mmd.errors import UsageError, did_you_mean
 from mmd.extraction import html
 from mmd.extraction.html import Element
@@ -15,7 +16,7 @@ from mmd.extraction.resource import Resource
 from mmd.request import FORM_TYPE, Request, fields_of
 
 _BUTTONS = "button:not([type=button i], [type=reset i]), input[type=submit i], input[type=image i]"
-_POST_BACK = re.compile(
+_POST_BACK = lazy_pattern(
     r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]*)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
 )
 

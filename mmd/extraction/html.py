@@ -10,6 +10,7 @@ from turbohtml import Node as Node
 from turbohtml import Text as Text
 from turbohtml import XPath as XPath
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.inline_text import END, RAISED, SMALL, unmasked, without_marks
 from mmd.extraction.inline_text import raised as raised
 
@@ -40,7 +41,7 @@ _SPECIAL = f"sup,desc,title,{_SPECIAL_ATTRIBUTES}"
 _NOT_PLAIN = f"{_NOT_INLINE},{_SPECIAL_ATTRIBUTES}"
 # A formula is hidden where a picture shows it.
 _LEFT_OUT = f":is({HIDDEN}):not(:has(> math)),svg title,svg desc"
-_NOTE_MARK = re.compile(r"[\[(][^\[\]()]{1,30}[\])]|[*†‡§]+|\d{1,2}\)")
+_NOTE_MARK = lazy_pattern(r"[\[(][^\[\]()]{1,30}[\])]|[*†‡§]+|\d{1,2}\)")
 _CENTS = "small, [class*=cents i], [class*=fraction i], [class*=decimal i]"
 _EMPTY_TAG = r"<(?!br\b)([a-zA-Z][\w:-]*+)([^<>]*)/>"
 _EDGE = "\0"  # Marks where a block starts or ends; the parser lets no NUL into text.
@@ -105,12 +106,13 @@ def swallows_page(last: Node) -> bool:
     )
 
 
-def last_node(document: Document) -> Node:
-    """Return the node where the page ends, which tags left open make the deepest."""
+def last_node(document: Document) -> tuple[Node, int]:
+    """Return the node where the page ends, which tags left open make the deepest, and its depth."""
     node: Node = document
-    while len(node):
-        node = node[len(node) - 1]
-    return node
+    depth = 0
+    while count := len(node):
+        node, depth = node[count - 1], depth + 1
+    return node, depth
 
 
 def is_hidden(element: Element) -> bool:
@@ -126,7 +128,9 @@ def text_of(node: Node) -> str:
     if type(node) is Element:
         if node.tag in ("script", "style"):
             return node.text.strip()
-        if node.select_one(_NOT_PLAIN) is None and not node.matches("[data-cfemail]"):
+        # A selector is compiled anew for each tree, which a leaf is spared.
+        is_plain = (len(node) == 1 and type(node[0]) is Text) or node.select_one(_NOT_PLAIN) is None
+        if is_plain and node.attr("data-cfemail") is None:
             return " ".join(node.text.split())
     return " ".join(_visible(node, " ").split())
 
@@ -155,7 +159,7 @@ def paragraphs_of(node: Node) -> list[str]:
 
 
 def _visible(node: Node, edge: str, line_break: str = "\n", is_figure: bool = False) -> str:
-    if not isinstance(node, Element | Document):
+    if not isinstance(node, (Element, Document)):
         return getattr(node, "data", "")
     special = _with_ancestors(node.select("*" if is_figure else _SPECIAL), node)
     pieces: list[str] = []

@@ -3,21 +3,23 @@
 import re
 import unicodedata
 
+from mmd.caching import lazy_pattern
+
 # Noncharacters, which stand around raised or small text while a text is put together.
 RAISED, SMALL, END = "\ufdd0", "\ufdd1", "\ufdd2"
 _ALL = RAISED + SMALL + END
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_DIGITS = re.compile(r"\s*[-+−]?[0-9][0-9,\s–-]*")
-_MARKED = re.compile(f"([{RAISED}{SMALL}])([^{_ALL}]*){END}")
-_MARK = re.compile(f"[{_ALL}]")
-_TWO_DIGITS = re.compile(rf"[{RAISED}{SMALL}][^\w{_ALL}]*+\d\d[^\d{_ALL}]*+{END}")
-_CENTS = re.compile(
+_DIGITS = lazy_pattern(r"\s*[-+−]?[0-9][0-9,\s–-]*")
+_MARKED = lazy_pattern(f"([{RAISED}{SMALL}])([^{_ALL}]*){END}")
+_MARK = lazy_pattern(f"[{_ALL}]")
+_TWO_DIGITS = lazy_pattern(rf"[{RAISED}{SMALL}][^\w{_ALL}]*+\d\d[^\d{_ALL}]*+{END}")
+_CENTS = lazy_pattern(
     r"(?<![\d.,])(?P<whole>\d{1,9}(?:[.,'’\s]\d{3}){0,4})(?P<point>[.,]?)\s{0,200}+"
     rf"[{RAISED}{SMALL}]\s*+(?P<sign>[^\w\s{_ALL}]?)\s*+(?P<cents>\d\d)"
     rf"(?P<unit>\s*+[^\d\s{_ALL}]{{0,4}})\s*+{END}"
 )
-_CURRENCY_WORD = re.compile(r"\b(?:kr|zł|Kč|Ft|[Ll]ei|лв|руб|грн|Rs|Rp|RM|TL|Fr)\b")
+_CURRENCY_WORD = lazy_pattern(r"\b(?:kr|zł|Kč|Ft|[Ll]ei|лв|руб|грн|Rs|Rp|RM|TL|Fr)\b")
 
 
 def raised(text: str) -> str:

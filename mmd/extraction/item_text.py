@@ -1,9 +1,9 @@
 """Chooses which text a found item gives to a field of scalars."""
 
 import json
-import re
 from collections.abc import Callable
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html, nodes
 from mmd.extraction.finders import Finder, ToText
 from mmd.extraction.nodes import Item, Json
@@ -14,11 +14,11 @@ from mmd.language import Field, Rule
 _PICTURES = "img", "amp-img"
 # The same readers without their tests of an item's kind, which are a tenth of a field's cost.
 _OF_ELEMENT: dict[ToText, ToText] = {nodes.text_of: html.text_of, nodes.figure_of: html.figure_of}
-_ends_in_markup = re.compile(
+_ends_in_markup = lazy_pattern(
     r"(?:(?:::attr\(|@)(?:data-[\w-]{1,80}|content|value)\)?"
     r"|(?<![\w.#-])(?:script|meta)(?:[.#\[][^/]{0,200})?(?:::text|/text\(\))?)$"
 ).search
-_looks_like_url = re.compile(r"(?=\S++$)(?:(?:[a-zA-Z][\w+.-]*:)?/|.+\.\w{2,4}(?:[/?#]|$))").match
+_looks_like_url = lazy_pattern(r"(?=\S++$)(?:(?:[a-zA-Z][\w+.-]*:)?/|.+\.\w{2,4}(?:[/?#]|$))").match
 
 
 def text_reader(field: Field, rule: Rule) -> ToText:

@@ -11,26 +11,28 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
+from mmd.caching import lazy_pattern
+
 _SPACE = r"(?:\s++|//[^\n]*+|/\*.*?(?:\*/|\Z))*+"
 # One that is not closed is taken too, so that nothing is read twice.
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""{_SPACE}(?:(?P<string>{_STRING})"""
     r"|(?P<number>[-+]?(?:0[xX][\da-fA-F]++|(?:\d[\d_]*+\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?))n?"
     r"|(?P<call>JSON\.parse\(\s*+(?:(?:decodeURIComponent|unescape)\(\s*+)?(?=[\"'`]))"
     r"|(?P<word>![01]|void 0|[\w$]++))?",
     re.DOTALL,
 )
-_SIGN = re.compile(rf"{_SPACE}(.?)", re.DOTALL)
-_IN_CODE = re.compile(rf"{_STRING}|//[^\n]*+|/\*.*?(?:\*/|\Z)|[/,(){{}}\[\]]", re.DOTALL)
-_REGEX = re.compile(r"(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\]?)*+/?")
+_SIGN = lazy_pattern(rf"{_SPACE}(.?)", re.DOTALL)
+_IN_CODE = lazy_pattern(rf"{_STRING}|//[^\n]*+|/\*.*?(?:\*/|\Z)|[/,(){{}}\[\]]", re.DOTALL)
+_REGEX = lazy_pattern(r"(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\]?)*+/?")
 _BEFORE_A_VALUE = (*"=(,:[?|&!;{", "return", "default")
-_ESCAPE = re.compile(
+_ESCAPE = lazy_pattern(
     r"\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{([\da-fA-F]{1,5})\}|(\r\n|.))", re.S
 )
 _ESCAPED = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0", strict=True)) | {"\n": "", "\r\n": ""}
 _WORDS = {"true": True, "!0": True, "false": False, "!1": False}
-_JSON_START = re.compile(r"""[\[\s]{0,20}\{\s{0,80}"|\[\s{0,80}["\d\[]""")
+_JSON_START = lazy_pattern(r"""[\[\s]{0,20}\{\s{0,80}"|\[\s{0,80}["\d\[]""")
 _MAX_JSON_FAILURES = 20  # Each counts the lines before it, for its message.
 decode_json = json.JSONDecoder(strict=False).raw_decode
 

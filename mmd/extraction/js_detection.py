@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.errors import Cause, PageError
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
@@ -10,7 +11,7 @@ from mmd.language import Wrapper
 
 RENDERED_TYPE = "text/html; charset=utf-8; rendered=true"  # Of what a browser has made of a page.
 _MAX_WORDS = 12
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"^$|^(loading|redirecting)\b|\bloading(…|\.\.\.)|(enable|requires?) javascript", re.I
 )
 _CODE = 'script:not([type*="json" i], [type*="template" i])'

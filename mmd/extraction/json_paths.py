@@ -1,30 +1,29 @@
-"""Finds values in JSON: in a reply, inside a page, or in the page's schema.org items."""
+"""Finds values in JSON: in a reply, or inside a page."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, TypeAlias
 
+from mmd.caching import lazy_pattern
 from mmd.errors import PageError
 from mmd.extraction import embedded, html
 from mmd.extraction.nodes import Item, Json, lines_of
 from mmd.extraction.resource import Resource
-from mmd.extraction.schema_names import FIRST_ITEM
+from mmd.extraction.schema_paths import flattened, json_items, walk
 from mmd.extraction.script_data import PageScripts, literals_in
 from mmd.language import paths
 
 Query: TypeAlias = Callable[[Any], list[Any]]
 
 _JSON_SCRIPTS = 'script[type*="json" i]:not([type*="ld+json" i])'
-_LIST_ITEMS = frozenset({"ListItem", "HowToStep", "HowToDirection", "HowToTip"})
-_NUMBERING = re.compile(r"\w*\W*\d+\W*")
-_FIRST_KEY = re.compile(r"""(?:(\$\.\.)|\$\.?)?(?:([\w$]+)|\[["']([\w$]+)["']\])?""")
+_FIRST_KEY = lazy_pattern(r"""(?:(\$\.\.)|\$\.?)?(?:([\w$]+)|\[["']([\w$]+)["']\])?""")
 
 
 def compile_query(path: str) -> Query:
     if paths.SIMPLE_JSON_PATH.fullmatch(path):
         keys = [key or int(index) for key, index in re.findall(r"([\w@:-]+)|\[(\d+)\]", path)]
-        return lambda value: _walk([value], keys)
+        return lambda value: walk([value], keys)
     # The library is slow to import, and a rule that is only a fallback may never run.
     compiled = cache(lambda: _compile_full_query(path))
     return lambda value: compiled()(value)
@@ -42,22 +41,6 @@ def _compile_full_query(path: str) -> Query:
             raise ValueError(str(error)) from None
 
     return find
-
-
-def _walk(values: list[Any], keys: list[Any]) -> list[Any]:
-    """One value and a list of values are treated alike."""
-    for key in keys:
-        if isinstance(key, int):
-            values = [item for value in values for item in flattened([value])[key : key + 1]]
-        elif len(values) == 1 and type(only := values[0]) is dict:
-            values = [only[key]] if key in only else []
-        else:
-            values = [item[key] for item in flattened(values) if type(item) is dict and key in item]
-    return values
-
-
-def flattened(values: list[Any]) -> list[Any]:
-    return [item for value in values for item in (value if type(value) is list else (value,))]
 
 
 def finder(path: str, keeps_arrays: bool = False) -> Callable[[Item, Resource], list[Item]]:
@@ -95,13 +78,9 @@ def finder(path: str, keeps_arrays: bool = False) -> Callable[[Item, Resource], 
             found = in_markup(context, resource)
         else:
             found = in_blocks(literals_in(lines_of(context)))
-        return [Json(v) for v in found if v is not None] if keeps_arrays else _items(found)
+        return [Json(v) for v in found if v is not None] if keeps_arrays else json_items(found)
 
     return find
-
-
-def _items(values: list[Any]) -> list[Item]:
-    return [Json(value) for value in flattened(values) if value is not None]
 
 
 def _in_block(query: Query, block: Any) -> list[Any]:
@@ -121,61 +100,3 @@ def _page_blocks(resource: Resource) -> list[Any]:
         except PageError as error:
             resource.warn(f"captured reply {number} is left out: {error}")
     return blocks
-
-
-def schema_finder(path: str, as_lines: bool = False) -> Callable[[Item, Resource], list[Item]]:
-    """`Recipe.author.name` starts at the items of a type; `author.name`, at the context."""
-    keys = path.split(".")
-    types = set(keys.pop(0).lower().split("|")) if path[0].isupper() else None
-
-    def find(context: Item, resource: Resource) -> list[Item]:
-        if type(context) is Json:
-            items = [context.value]
-        elif isinstance(context, html.Document):
-            items = resource.derived(embedded.schema_items)
-        else:
-            return []
-        if types:
-            items = _of_type(items, types)
-            if not items and type(context) is html.Document:
-                items = _of_type(resource.derived(embedded.items_in_scripts), types)
-        found = _walk(items, keys)
-        return _items(list(_outline(found)) if as_lines else found)
-
-    return find
-
-
-def _outline(values: list[Any]) -> Iterator[Any]:
-    """Read schema.org's lists as a person would: each heading, then what stands under it."""
-    for value in flattened(values):
-        if not isinstance(value, dict):
-            yield value
-        elif "itemListElement" in value:
-            yield value.get("name")
-            yield from _outline([value["itemListElement"]])
-        elif "text" in value and _LIST_ITEMS.intersection(
-            map(str, flattened([value.get("@type")]))
-        ):
-            name, text = (lines_of(Json(value.get(key))) for key in ("name", "text"))
-            # A name is often only the item's number, or the start of its text.
-            if not (_letters(text).startswith(_letters(name)) or _NUMBERING.fullmatch(name)):
-                yield name
-            yield value["text"]
-        else:
-            yield value
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"<[^<>]*>|&#?\w*;?|[\W_]", "", text.lower())
-
-
-def _of_type(level: list[Any], types: set[str]) -> list[Any]:
-    """Return the outermost items of these types, which are in lower case."""
-    if FIRST_ITEM.lower() in types:
-        return level[:1]
-    while level := list({id(v): v for v in flattened(level) if isinstance(v, dict)}.values()):
-        names = [[str(n).lower() for n in flattened([item.get("@type")])] for item in level]
-        if found := [item for item, own in zip(level, names, strict=True) if types & {*own}]:
-            return found
-        level = [value for item in level for value in item.values()]
-    return []

@@ -3,20 +3,19 @@
 import re
 
 from mmd import urls
-from mmd.extraction import html
+from mmd.caching import lazy_pattern
+from mmd.extraction import html, media_types
 from mmd.extraction.resource import Resource
 
 _ROBOT_NAMES = ("robots", "mmd")
 _RULES_WITH_VALUES = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 _NO_FOLLOWING = frozenset({"nofollow", "none"})
-_ROBOT_PREFIX = re.compile(r"\s*([a-z][\w-]*)\s*:")
+_ROBOT_PREFIX = lazy_pattern(r"\s*([a-z][\w-]*)\s*:")
 # HTML's "shared declarative refresh steps": a delay, then a URL with or without `url=`.
-_REFRESH = re.compile(
+_REFRESH = lazy_pattern(
     r"\s*+(?=[\d.])(\d*+)[\d.]*+(?:$|(?=[;,\s])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*))",
     re.ASCII | re.IGNORECASE | re.DOTALL,
 )
-_REFRESH_TAG = re.compile(rb"""-(?i:equiv\s*+=\s*+["']?refresh)""")
-_START = 32 << 10
 _LARGEST = 3 << 20
 _NO_TIME_TO_READ = 1  # Seconds.
 _SHORT_DELAY = 10
@@ -61,7 +60,9 @@ def _longest_notice(delay: float) -> int:
 
 def _first_refresh(resource: Resource) -> tuple[float, str] | None:
     """Return the delay and the reference of the first valid refresh, which is the one obeyed."""
-    tags = resource.html.select("meta[http-equiv=refresh i]") if _may_refresh(resource) else []
+    # The tree is kept for extraction. What may yet be read as XML needs none.
+    is_html = not media_types.may_be_xml(resource.head) or "refresh" in resource.head.lower()
+    tags = resource.html.select("meta[http-equiv=refresh i]") if is_html else []
     values = [tag.attr("content") for tag in tags if tag.closest("noscript, template") is None]
     for value in (resource.headers.get("refresh"), *values):
         if value and (match := _REFRESH.match(value)):
@@ -70,13 +71,6 @@ def _first_refresh(resource: Resource) -> tuple[float, str] | None:
                 reference = reference[1:].partition(reference[0])[0]
             return float(match[1] or 0), reference.strip()
     return None
-
-
-def _may_refresh(resource: Resource) -> bool:
-    """Tell from the page's start, so that no other page is parsed for this."""
-    start = resource.body[:_START]
-    data = start.encode(errors="replace") if isinstance(start, str) else start
-    return bool(_REFRESH_TAG.search(data.replace(b"\0", b"")))
 
 
 def _page_of(url: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+from mmd.caching import lazy_pattern
+
 _UNINFORMATIVE = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "text/html")
 _START = r"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff|\ufeff)?\s*"
 _PROLOG = r"(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
@@ -20,7 +22,7 @@ _SIGNATURES = {
     "application/json": rf'{_START}(?:\{{\s*["}}]|\[\s*(?:[{{\["\]]|-?[\d.]+\s*(?:,|\]\s*$)))',
 }
 _SNIFF = re.compile("|".join(f"({signature})" for signature in _SIGNATURES.values()), re.DOTALL)
-_NAMESPACED_ROOT = re.compile(
+_NAMESPACED_ROOT = lazy_pattern(
     rf"{_START}<(?!svg|math)[\w:.-]+\s[^>]*?(?<=\s)xmlns[:=](?![^>]*xhtml)"
 )
 _SNIFFED = [*_SIGNATURES]
@@ -43,7 +45,7 @@ def effective(content_type: str, head: str) -> str:
 
 
 def may_be_xml(head: str) -> bool:
-    return bool(re.match(f"{_START}<", head)) and not _SNIFF.match(head)
+    return not _SNIFF.match(head) and bool(re.match(f"{_START}<", head))
 
 
 def kind_of(mime_type: str) -> str:

@@ -1,10 +1,10 @@
 """A page's microdata items, by the HTML standard's algorithm."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.html import Element
 from mmd.extraction.pictures import picture_source
@@ -25,7 +25,7 @@ _URL_ATTRIBUTES |= dict.fromkeys("audio embed iframe source track video".split()
 _VALUE_ATTRIBUTES = {"time": "datetime", "data": "value", "meter": "value"}
 # Pages put these on links, and mean the link's text.
 _NAMES = frozenset({"name", "headline", "author", "creator", "genre", "keywords", "recipeCategory"})
-_may_be_grouped = re.compile(r"[1-9]\d{0,2}\.\d{3}").fullmatch
+_may_be_grouped = lazy_pattern(r"[1-9]\d{0,2}\.\d{3}").fullmatch
 
 
 def microdata(resource: Resource) -> list[Item]:

@@ -2,17 +2,17 @@
 
 import json
 import math
-import re
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 
 Item: TypeAlias = Any
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = lazy_pattern("[\ud800-\udfff]")
 
 
 class Json:

@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.javascript import LiteralReader
 
 _ROW = re.compile(rb"([0-9a-f]{1,8}):(?:([A-Za-z])([0-9a-f]{1,8}),)?")
-_REFERENCE = re.compile(r"\$[@QW]?([0-9a-f]{1,8})((?::[^:]+)*)")
-_NO_VALUE = re.compile(r"\$(?:undefined|NaN|-?Infinity|-0|[A-Zh][0-9a-f]+|S.*)?")
+_REFERENCE = lazy_pattern(r"\$[@QW]?([0-9a-f]{1,8})((?::[^:]+)*)")
+_NO_VALUE = lazy_pattern(r"\$(?:undefined|NaN|-?Infinity|-0|[A-Zh][0-9a-f]+|S.*)?")
 _ELEMENT_PARTS = {"type": 1, "key": 2, "props": 3}
-_NUXT_2 = re.compile(r"__NUXT__\s*=\s*\(?function\s*\(([\w$,\s]*)\)\s*\{")
-_STATEMENT = re.compile(r"[;\s]*(?:return\s*|([\w$]+)(?:\.([\w$]+)|\[(\d{1,6})\])\s*=\s*)")
+_NUXT_2 = lazy_pattern(r"__NUXT__\s*=\s*\(?function\s*\(([\w$,\s]*)\)\s*\{")
+_STATEMENT = lazy_pattern(r"[;\s]*(?:return\s*|([\w$]+)(?:\.([\w$]+)|\[(\d{1,6})\])\s*=\s*)")
 
 
 class _Budget:

@@ -3,20 +3,23 @@
 import re
 from itertools import islice
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.html import Element
 
 _LAZY = "data-src data-lazy-src data-original data-lazy data-original-src".split()
 _MAX_SOURCES = 40
 _SETS = "data-srcset", "data-lazy-srcset", "srcset"
 # A URL may hold commas; only one at its end, or after a descriptor, starts the next candidate.
-_CANDIDATE = re.compile(r"(?=[^\s,])(\S*[^\s,])(?:,+(?!\S)|\s+(?:(\d{1,5}(?:\.\d+)?)[wx])?[^,]*|$)")
-_STAND_IN = re.compile(
+_CANDIDATE = lazy_pattern(
+    r"(?=[^\s,])(\S*[^\s,])(?:,+(?!\S)|\s+(?:(\d{1,5}(?:\.\d+)?)[wx])?[^,]*|$)"
+)
+_STAND_IN = lazy_pattern(
     r"^(?:data:|about:|#)|\{|(?:^|[/_-])(?:blank|spacer|pixel|placeholder|transparent|1x1|loading"
     r"|loader|spinner|lazy|clear)\.(?:gif|png|svg|jpe?g|webp)\b",
     re.IGNORECASE,
 )
-_FILE = re.compile(r"(?:https?:)?/\S*|[^\s?]+\.(?:jpe?g|png|gif|webp|avif)(?:\?\S*)?", re.I)
-_SOURCE_NAME = re.compile(r"data-.*(?:src|url|img|image|lazy|echo)")
+_FILE = lazy_pattern(r"(?:https?:)?/\S*|[^\s?]+\.(?:jpe?g|png|gif|webp|avif)(?:\?\S*)?", re.I)
+_SOURCE_NAME = lazy_pattern(r"data-.*(?:src|url|img|image|lazy|echo)")
 
 
 def picture_source(picture: Element) -> str:

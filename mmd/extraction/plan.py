@@ -96,7 +96,8 @@ class Plan:
             return read
 
         def read_elsewhere(context: Item, run: Run, values: Values) -> object:
-            contexts = _contexts(variable, run)
+            if len(contexts := _contexts(variable, run)) == 1:
+                return read(contexts[0], run, values)
             results = [v for other in contexts if (v := read(other, run, values)) is not None]
             if not results:
                 return None

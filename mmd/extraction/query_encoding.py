@@ -2,6 +2,8 @@
 
 import re
 
+from mmd.caching import lazy_pattern
+
 # The Encoding Standard's names that Python lacks, or that it gives to a smaller set of letters.
 _CODECS = {
     "big5": "big5hkscs",
@@ -13,8 +15,8 @@ _CODECS = {
     "x-mac-cyrillic": "mac_cyrillic",
 }
 _AS_UTF8 = ("utf", "replacement", "x-user-defined")
-_OTHER_SCHEME = re.compile(r"\s*(?!https?:|ftp:|file:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+_OTHER_SCHEME = lazy_pattern(r"\s*(?!https?:|ftp:|file:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_NOT_ASCII = lazy_pattern(r"[^\0-\x7f]+")
 _REFERENCE = re.compile(rb"(&#\d+;)")
 _ESCAPED = re.compile(rb"""[^!$%&(-;=?-~]""")  # The URL Standard's special-query set.
 

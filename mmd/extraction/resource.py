@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mmd import urls
+from mmd.caching import cached_property
 from mmd.errors import Cause, PageError
 from mmd.extraction import encodings, html, media_types
 from mmd.extraction.inline_text import unmasked
@@ -53,12 +52,12 @@ class Resource:
         self.carried_names: list[str] = []  # The fields that only its link gave a value.
         self.attachments: list[bytes] = []  # The JSON replies that `capture` has kept.
         self.warnings: list[str] = []
-        self.unread: Counter[str] = Counter()  # The values that did not convert, by field.
+        self.unread: dict[str, int] = {}  # The values that did not convert, by field.
         self.canonical: Callable[[str], str] | None = None  # Applies `filter_location`.
         self.keeps_positions = False  # Elements know their source line, which slows parsing.
         self.markdown = markdown  # The default parser gives its `text` as Markdown.
         self._parsed_as: tuple[str, bool] | None = None
-        self._guessed_encoding = ""
+        self._guessed_encoding: str | None = None  # Empty if it has a label; None if it is sure.
         self._derived: dict[object, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -78,6 +77,8 @@ class Resource:
         vars(other).update(state)
         if self._parsed_as == (self.content_type, keeps_positions):
             other.html, other._guessed_encoding = self.html, self._guessed_encoding
+            if self.kind == "html":
+                other.head, other.mime_type, other.kind = self.head, self.mime_type, self.kind
         return other
 
     @property
@@ -126,22 +127,26 @@ class Resource:
     def html(self) -> html.Document:
         is_xhtml = self.mime_type == "application/xhtml+xml"
         markup = html.with_end_tags(self.body) if is_xhtml else self.body
-        document = html.parse(markup, self.charset, self.keeps_positions)
+        charset = self.charset
+        markup = encodings.decoded_if_sound(markup, charset)
+        document = html.parse(markup, charset, self.keeps_positions)
         if isinstance(markup, bytes) and not markup.isascii() and (given := document.encoding):
             is_guess = document.encoding_confidence == "tentative"
             if (encoding := encodings.corrected(markup, given, is_guess)) != given:
                 document, is_guess = html.parse(markup, encoding, self.keeps_positions), True
             self._guessed_encoding = encoding if is_guess else ""
-        if html.swallows_page(last := html.last_node(document)):
+        last, depth = html.last_node(document)
+        if html.swallows_page(last):
             # A browser that runs scripts does not look into `noscript`.
             document = html.parse(markup, document.encoding, self.keeps_positions, scripting=True)
-        self.check_depth(last)
+        if depth >= html.MAX_DEPTH:
+            self.check_depth(last)
         self._parsed_as = self.content_type, self.keeps_positions
         return document
 
     def check_encoding(self, values: Mapping[str, Any]) -> None:
         """Warn if the values that were read from an HTML page may have the wrong letters."""
-        if isinstance(self.body, str) or "html" not in vars(self) or self.body.isascii():
+        if self._guessed_encoding is None or isinstance(self.body, str):
             return
         encoding = self.html.encoding or ""
         if encodings.is_unsure(self._guessed_encoding):

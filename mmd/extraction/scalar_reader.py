@@ -17,6 +17,8 @@ from mmd.metadata import Values, to_json
 # From a context, the run and the record's values so far, to the field's value or None.
 Reader: TypeAlias = Callable[[Item, Run, Values], Any]
 
+_FEW = 100  # Values that take too little time for a look at the clock.
+
 
 class _Alternative(NamedTuple):
     rule: Rule
@@ -40,6 +42,7 @@ class _ScalarReader:
         scalar_type, format = field.scalar_type or "String", field.attributes.get("format", "")
         self._is_shown = not any(map(reads_markup, rules))
         is_text = scalar_type == "String"
+        self._has_column = scalar_type in ("Integer", "Float", "Date")
         self._convert = None if is_text else converter(field.name, scalar_type, locale, format)
 
     def _compile(self, rule: Rule) -> _Alternative:
@@ -62,6 +65,8 @@ class _ScalarReader:
                         return None
                     if self._convert is None:
                         return text
+                    if not self._has_column:
+                        return self._convert(text, run.resource, False)
                     column = run.columns.get(self) or run.add_column(self, self._is_shown)
                     column.texts.append(text)
                     for_programs = run.resource.kind != "html" or type(found[0]) is Json
@@ -98,7 +103,14 @@ class _ScalarReader:
 
     def _values(self, texts: list[str], found: list[Item], run: Run) -> list[Any]:
         values: list[Any] = _all_edited(texts, self._field.ops, run) if self._field.ops else texts
-        if convert := self._convert:
+        if (convert := self._convert) and not self._has_column:
+            resource = run.resource
+            values = [
+                value
+                for text in (run.timed(values) if len(values) > _FEW else values)
+                if (value := convert(text, resource, False)) is not None
+            ]
+        elif convert:
             for_programs = run.resource.kind != "html" or (bool(found) and type(found[0]) is Json)
             column = run.columns.get(self) or run.add_column(self, self._is_shown)
             column.texts += values

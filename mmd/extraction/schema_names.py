@@ -3,9 +3,11 @@
 import re
 from typing import Any
 
+from mmd.caching import lazy_pattern
+
 MAX_DEPTH = 64
 FIRST_ITEM = "Thing"  # Every item is a Thing, so a schema path that starts so takes the first.
-_VOCABULARY = re.compile(r"^(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)", re.IGNORECASE)
+_VOCABULARY = lazy_pattern(r"^(?:(?:https?:)?//(?:www\.)?schema\.org/|schema:)", re.IGNORECASE)
 
 
 def short_name(name: str) -> str:

@@ -8,12 +8,13 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html, payloads
 from mmd.extraction.javascript import LiteralReader, decode_json
 from mmd.extraction.resource import Resource
 
-_FLIGHT_CHUNK = re.compile(r"__next_f\.push\(\s*(?=\[\s*1\s*,)")
-_LEADING_JSON = re.compile(r"""(?:<!\[CDATA\[|\)\]\}'|[^"'`{\[])*+(?:(?=\{)|(?<![\w)])(?=\[))""")
+_FLIGHT_CHUNK = lazy_pattern(r"__next_f\.push\(\s*(?=\[\s*1\s*,)")
+_LEADING_JSON = lazy_pattern(r"""(?:<!\[CDATA\[|\)\]\}'|[^"'`{\[])*+(?:(?=\{)|(?<![\w)])(?=\[))""")
 _NUXT_3 = "#__NUXT_DATA__, [data-nuxt-data]"
 _MAX_READINGS = 4  # Assignments may nest, and each would be read to its end.
 

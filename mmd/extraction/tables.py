@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import groupby, takewhile
 from unicodedata import normalize
 
+from mmd.caching import lazy_pattern
 from mmd.errors import did_you_mean
 from mmd.extraction import html
 from mmd.extraction.html import Element
@@ -21,8 +22,8 @@ MAX_COLUMNS = 1000  # HTML's limit for one `colspan`.
 MAX_SPANNED = 4_000_000  # On a page: a few bytes can span a thousand columns of every row.
 _MAX_HEADING_ROWS = 8
 _MAX_HEADING_LENGTH = 300
-_NUMBER = re.compile(r"\s*\+?(\d{1,9})")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_NUMBER = lazy_pattern(r"\s*\+?(\d{1,9})")
+_ASIDE = lazy_pattern(r"\([^()]*\)|\[[^\[\]]*\]")
 
 Row = list[Element | None]  # The cell in each column.
 

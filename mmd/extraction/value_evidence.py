@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from functools import cached_property
 from urllib.parse import urlsplit
 
+from mmd.caching import cached_property
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
 from mmd.metadata.evidence import Conventions, Evidence

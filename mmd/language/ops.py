@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from urllib.parse import quote, quote_plus, unquote, unquote_plus
 
 from mmd import urls
+from mmd.caching import lazy_pattern
 from mmd.errors import Cause, PageError
 from mmd.language import typography
 from mmd.language.model import Op
@@ -175,7 +176,7 @@ def _decode_html(tag: Tag) -> Apply:
     return lambda text: _REFERENCE.sub(_decoded, text) if "&" in text else text
 
 
-_REFERENCE = re.compile(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))")
+_REFERENCE = lazy_pattern(r"&(?:#\w+;?|([a-zA-Z0-9]+)([;=]?))")
 
 
 def _decoded(reference: re.Match[str]) -> str:

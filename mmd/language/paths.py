@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
+from mmd.caching import lazy_pattern
+
 # Keys and indexes joined by dots. These are walked directly, and step through lists.
-SIMPLE_JSON_PATH = re.compile(r"\$?(?:\.?[\w@:-]++|\.?\[\d+\])*|\.")
+SIMPLE_JSON_PATH = lazy_pattern(r"\$?(?:\.?[\w@:-]++|\.?\[\d+\])*|\.")
 
 _NAME = r"[^\W\d][\w.-]*"
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""'[^']*'|"[^"]*"|//?|::|\.\.|\d*\.?\d+|\$?{_NAME}(?::{_NAME})?(?:\s*\()?|\S"""
 )
-_LATER_PATH = re.compile(r"[(|,=<>+\s-]/")
+_LATER_PATH = lazy_pattern(r"[(|,=<>+\s-]/")
 _CSS_NAME = r"-?[a-zA-Z_][\w-]*+"
 _CSS_TEST = (
     rf"""[.#]{_CSS_NAME}|\[{_CSS_NAME}(?:[~|^$*]?=(?:{_CSS_NAME}|'[^'\\\n]*'|"[^"\\\n]*"))?\]"""
@@ -22,18 +24,18 @@ _CSS_FILTER = (
     r"|:nth-(?:child|of-type)\([1-9]\d{0,5}\)"
 )
 _COMPOUND = rf"(?:\*|{_CSS_NAME}|{_CSS_TEST})(?:{_CSS_FILTER})*+"
-_PLAIN_CSS = re.compile(
+_PLAIN_CSS = lazy_pattern(
     rf"((?:{_COMPOUND}(?:(?: *[>+~,] *| +)(?=[^:])|(?=::|$)))++)(?:::attr\(([a-z][a-z0-9_-]*)\))?",
     re.ASCII,
 )
-_PAGE_SCAN = re.compile(r"(?<![\w.)\]*])//|\.\.//|\b(?:following|preceding)::")
-_XPATH = re.compile(
+_PAGE_SCAN = lazy_pattern(r"(?<![\w.)\]*])//|\.\.//|\b(?:following|preceding)::")
+_XPATH = lazy_pattern(
     r"[/(@]|\.\.?(/|$)|[a-z-]+\(|(?:[a-z-]*(?:sibling|self)|ancestor|parent|child|descendant|following|preceding)::"
 )
 MAX_NESTED_SCANS = 2
 MAX_DESCENTS = 3
-_LITERAL = re.compile(r"""'[^']*'|"[^"]*\"""")
-_NEXT_SIBLING = re.compile(r"following-sibling::\*\[(?=[^\[\]]* and \(position\(\) = 1\)\])")
+_LITERAL = lazy_pattern(r"""'[^']*'|"[^"]*\"""")
+_NEXT_SIBLING = lazy_pattern(r"following-sibling::\*\[(?=[^\[\]]* and \(position\(\) = 1\)\])")
 _NODE_TESTS = ("text", "node", "comment", "processing-instruction")
 _FUNCTIONS = frozenset(
     "last position count id local-name namespace-uri name string concat starts-with contains "

@@ -1,15 +1,15 @@
 """Reads the keys of a request that is written in YAML."""
 
 import json
-import re
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.language.source import Tag
 from mmd.language.yaml_nodes import YamlNode
 
 _PARTS = {"params": "param", "headers": "header", "form": "form_field", "with": "form_field"}
 REQUEST_KEYS = (*_PARTS, "json")
-_TYPED = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][-+]?\d{1,2})?|true|false|null")
+_TYPED = lazy_pattern(r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][-+]?\d{1,2})?|true|false|null")
 
 
 def request_parts(key: str, node: YamlNode) -> list[Tag]:

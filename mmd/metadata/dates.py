@@ -8,6 +8,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import NO_EVIDENCE, Evidence
 from mmd.metadata.partial_date import DateValue, PartialDate, from_iso
@@ -15,19 +16,20 @@ from mmd.metadata.written import locales
 from mmd.metadata.written.english import MONTHS, SECONDS, WEEKDAYS
 
 _MAX_LENGTH = 200
-_ISO = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[-+][\d:]{2,5})?)?)?)?", re.ASCII)
-_PACKED = re.compile(r"((?:19|20)\d{6})T?(\d{6}(?:Z|[-+]\d{4})?)", re.ASCII)
+_ISO = lazy_pattern(r"\d{4}(-\d\d(-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[-+][\d:]{2,5})?)?)?)?", re.ASCII)
+_PACKED = lazy_pattern(r"((?:19|20)\d{6})T?(\d{6}(?:Z|[-+]\d{4})?)", re.ASCII)
 # The usual forms with a month's name, RFC 822's among them.
-_NAMED = re.compile(
+_NAMED = lazy_pattern(
     r"(?:[A-Z][a-z]+ed(?::| [A-Za-z ]{0,40}on)? )?(?:([A-Z][a-z]+), )?"
     r"(?:(\d\d?)\.? (?:de )?([^\W\d]+)(?: de)?|([A-Z][a-z]+) (\d\d?),) "
-    r"(19\d\d|20[0-3]\d|\d\d(?= \d\d:\S+ [-+GUZ]))"
+    r"(1[5-9]\d\d|20[0-3]\d|\d\d(?= \d\d:\S+ [-+GUZ]))"
     r"(?:(?:,| at)? (\d\d?):(\d\d)(?::(\d\d))?(?: ?([AaPp])[Mm])?"
     r"(?: (GMT|UTC?|Z)| ([-+](?:0\d|1[0-4]))([0-5]\d))?| by [A-Za-z .]+)?"
 )
-_is_logged = re.compile(r"\d\d/[A-Z][a-z]{2}/\d{4}(?::\d\d){3} [-+]\d{4}").fullmatch
-_DOTTED = re.compile(r"(\d\d?)\.(\d\d?)\.(19\d\d|20[0-3]\d)")
-_AGO = re.compile(r"(\d{1,4}) (second|minute|hour|day|week)s? ago")
+_is_logged = lazy_pattern(r"\d\d/[A-Z][a-z]{2}/\d{4}(?::\d\d){3} [-+]\d{4}").fullmatch
+_DOTTED = lazy_pattern(r"(\d\d?)\.(\d\d?)\.(19\d\d|20[0-3]\d)")
+_YEAR_FIRST = lazy_pattern(r"(19\d\d|20[0-3]\d)([-/])(\d\d?)\2(\d\d?)")
+_AGO = lazy_pattern(r"(\d{1,4}) (second|minute|hour|day|week)s? ago")
 _DAY_AND_MONTH = frozenset(("DMY", "MDY"))
 _OWN_CALENDARS = ("th", "lo", "fa", "ps", "ar", "ur", "ne")
 
@@ -105,6 +107,8 @@ def _other_usual(text: str, locale: str, now: datetime | None, evidence: Evidenc
                 evidence.language != "en-us" and evidence.choose(_DAY_AND_MONTH, "DMY") == "DMY"
             )
         return date(year, month, day) if is_sure and month <= 12 else None
+    if parts := _YEAR_FIRST.fullmatch(text):
+        return date(int(parts[1]), int(parts[3]), int(parts[4]))
     if _is_logged(text):
         return datetime.strptime(_moments().with_month_number(text, "en"), "%d/%m/%Y:%H:%M:%S %z")
     if packed := _PACKED.fullmatch(text):

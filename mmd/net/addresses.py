@@ -4,17 +4,18 @@ import re
 from functools import lru_cache
 
 from mmd import urls
+from mmd.caching import lazy_pattern
 from mmd.masking import masked_text
 
 WEB_SCHEMES = ("http://", "https://")
 
 _DEBRIS = ' \t\r\n"<>“”\xa0\u200b\u200c\u200d\u200e\u200f\u2060\u202f\u3000\ufeff'
-_BARE_HOST = re.compile(
+_BARE_HOST = lazy_pattern(
     r"(([\w-]+\.)+[^\W\d_][\w-]+|localhost|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?([/?#]|$)",
     re.IGNORECASE,
 )
 _NAT64 = 0x64FF9B << 64
-_USERINFO = re.compile(r"(?<=//)[^/?#\s]*@")
+_USERINFO = lazy_pattern(r"(?<=//)[^/?#\s]*@")
 
 
 def web_url(reference: str, base: str = "") -> str | None:

@@ -2,17 +2,13 @@
 
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import brotli
 from isal import isal_zlib
 
 from mmd.errors import Cause, PageError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 GZIP_MAGIC = b"\x1f\x8b"
 # Of a frame, and of the frames that a reader skips (RFC 8878, 3.1).
@@ -36,6 +32,11 @@ class _Brotli:
         return inflated
 
 
+def _zstd() -> Any:
+    """It is slow to import, and few pages need it."""
+    return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+
+
 def _deflate(data: bytes) -> Any:
     # Some servers leave out the zlib header that the name promises.
     has_header = data[0] & 15 == 8 and int.from_bytes(data[:2]) % 31 == 0
@@ -51,7 +52,7 @@ _CODINGS = {
     "gzip": _Coding(lambda data: isal_zlib.decompressobj(31), (GZIP_MAGIC,)),
     "deflate": _Coding(_deflate),
     "br": _Coding(lambda data: _Brotli()),
-    "zstd": _Coding(lambda data: zstd.ZstdDecompressor(), _ZSTD_MAGICS),
+    "zstd": _Coding(lambda data: _zstd().ZstdDecompressor(), _ZSTD_MAGICS),
 }
 ACCEPT_ENCODING = ", ".join(_CODINGS)
 
@@ -92,7 +93,7 @@ def _inflate(data: bytes, coding: str, limit: int) -> bytes:
             position += len(piece)
             try:
                 pieces.append(inflater.decompress(piece, room + 1))
-            except (isal_zlib.error, brotli.error, zstd.ZstdError) as error:  # type: ignore[misc]
+            except (isal_zlib.error, brotli.error, _zstd().ZstdError) as error:  # type: ignore[misc]
                 raise PageError(
                     Cause.CUT_OFF, f"the compressed body is damaged ({error})"
                 ) from None

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mmd.caching import lazy_pattern
 from mmd.errors import UsageError
 from mmd.files import StrPath
 from mmd.net.addresses import host_of, name_of
@@ -21,7 +22,7 @@ from mmd.text import decode
 _MAX_SITES = 10_000
 _MAX_COOKIES_OF_SITE = 300
 _MAX_LENGTH = 4096
-_SAVED_COOKIE = re.compile(
+_SAVED_COOKIE = lazy_pattern(
     r"\.?(?P<domain>[\w.:\[\]-]+)\t(?P<subdomains>TRUE|FALSE)\t(?P<path>[^\t]*)\t"
     r"(?P<secure>TRUE|FALSE)\t(?P<expires>-?\d{1,20})?(?:\.\d*)?\t"
     r"(?P<name>[^\x00-\x1f\x7f]*?)(?:\t(?P<value>[^\x00-\x1f\x7f]*))?",

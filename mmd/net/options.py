@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypedDict
 
+from mmd.caching import lazy_pattern
 from mmd.errors import NotSent, UsageError, did_you_mean, require_type
 from mmd.files import StrPath
 from mmd.net.login import Login
 
 MAX_BYTES = 64 * 2**20
-HARMLESS_HEADER = re.compile(
+HARMLESS_HEADER = lazy_pattern(
     r"accept.*|user-agent|from|referer|origin|dnt|pragma|cache-control|priority|sec-.*"
     r"|x-requested-with|upgrade-insecure-requests|content-type",
     re.IGNORECASE,

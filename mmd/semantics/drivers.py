@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Generator
 from typing import Any
 
 from mmd.errors import UsageError
+from mmd.language.grammar import NEXT_PAGE
 from mmd.metadata import Metadata
 from mmd.semantics.actions import Actions, Function, bridge_error
 from mmd.semantics.interpreter import Interpreter
@@ -49,7 +50,7 @@ _NO_ACTIONS = Actions()
 
 def _calls(page: Page, actions: Actions) -> Generator[tuple[Function, dict[str, Any]], Any, None]:
     """Yield each call of an application's function, and take its result."""
-    if page.wrapper.has_paging or actions is not _NO_ACTIONS:
+    if actions is not _NO_ACTIONS or any(each.kind == NEXT_PAGE for each in page.wrapper.actions):
         page.contents  # noqa: B018  (before anything changes the record)
     for hook in actions.hooks["before"]:
         yield hook, {}

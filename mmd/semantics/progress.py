@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import unquote_plus
 from zlib import crc32
 
+from mmd.caching import lazy_pattern
 from mmd.errors import Cause
 from mmd.language import Field, Wrapper
 from mmd.metadata import RESERVED, Values
@@ -15,7 +16,7 @@ from mmd.metadata import RESERVED, Values
 _NOT_CONTENT = frozenset({*RESERVED, "location", "next_page"})
 _ABSENT = ("HTTP 404", "HTTP 410", "HTTP 416", Cause.NOT_FOUND, Cause.EMPTY_PAGE)
 _LONG_TEXT = 200
-_DIGITS = re.compile(r"\d+")
+_DIGITS = lazy_pattern(r"\d+")
 
 _Path = tuple[str, ...]
 

@@ -1,10 +1,10 @@
 """Pages on disk."""
 
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
 from mmd.files import StrPath
@@ -29,7 +29,7 @@ PAGE_TYPES = {
     ".webp": "image/webp",
 }
 # As Chrome and Edge write it, and as SingleFile does.
-_SAVED_FROM = re.compile(r"saved from url=\(\d+\)(\S+)|saved with SingleFile\s+url: (\S+)")
+_SAVED_FROM = lazy_pattern(r"saved from url=\(\d+\)(\S+)|saved with SingleFile\s+url: (\S+)")
 _OWN_ADDRESS = {'link[rel~="canonical" i][href]': "href", 'meta[property="og:url"]': "content"}
 _HEAD_BYTES = 2**16
 

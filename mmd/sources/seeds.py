@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from mmd.caching import lazy_pattern
 from mmd.errors import Cause, InvalidURL, UsageError
 from mmd.files import StrPath
 from mmd.net.addresses import typed_url, without_password
 
-_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_SCHEME = lazy_pattern(r"\s*[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
 
 class StoredAt(NamedTuple):

@@ -3,32 +3,33 @@
 import re
 from functools import lru_cache
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import MARKS, Evidence
 from mmd.metadata.written import currencies, locales, scale_words, separators
 from mmd.metadata.written.characters import LETTER, plain
 
 # A space or apostrophe joins digits only before a whole group of three.
-_NUMBER = re.compile(
+_NUMBER = lazy_pattern(
     r"(?=[\d.,])((?:(?<![^\s$€£(+\-−<>=~])[.,])?\d+(?:[.,]\d+|[ ']\d{3}(?!\d))*)"
     r"(?:[eE]([-+]?\d{1,3})(?!\w))?"
 )
 _has_digit = re.compile(r"\d").search
-_NEXT_WORD = re.compile(rf"[ -]?(?:(?:de|na) )?({LETTER}+)")
+_NEXT_WORD = lazy_pattern(rf"[ -]?(?:(?:de|na) )?({LETTER}+)")
 # Without one of these, the text round a number does not change its sign or its meaning.
 _SIGNS = frozenset("-–—−<>≤≥±√▲△▼▽↓¢⁰¹²³⁴⁵⁶⁷⁸⁹⁻¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞半负負零ナ영")
-_has_sign_word = re.compile(
+_has_sign_word = lazy_pattern(
     r"minus|минус|negative|moins|meno|below|half|quarter|demi|medi|mei|mezz|половин"
     r"|cent|pence|dr\b|0p\b|\(.{0,5}0.{0,10}\)"
 ).search
 # Units that some language with decimal commas, or India, uses for a scale.
-_may_be_scale = re.compile(r"(?: (mi|mM|[tBEGNT])|(L))(?![\w/²³'&-])").match
-_is_power_of_unit = re.compile(r" ?(?:[ckm]?m|ft)[23]\b\D*").fullmatch
-_RATING = re.compile(
+_may_be_scale = lazy_pattern(r"(?: (mi|mM|[tBEGNT])|(L))(?![\w/²³'&-])").match
+_is_power_of_unit = lazy_pattern(r" ?(?:[ckm]?m|ft)[23]\b\D*").fullmatch
+_RATING = lazy_pattern(
     r" ?(?:(?:stars?|points?) )?(?:/|out of|of|von|van|sur|su|de|av|af|na|z|из|з) ?(5|10|100)"
     r"(?:[.,]0)?(?![.,]?\d)(?P<rest>\D*)"
 )
-_names_rating = re.compile(
+_names_rating = lazy_pattern(
     r"(?i)\b(?:stars?|rat(?:ing|ed)|score|ster(?:ne|nen|ren)|étoiles|estrell?as|stelle|not[ae]"
     r"|bewertung|рейтинг|оценка)\b|[★⭐]"
 ).search

@@ -1,8 +1,8 @@
 """Years that are not Gregorian: Thai, Japanese, Taiwanese and Persian. Babel has none of them."""
 
-import re
 from datetime import date
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written.characters import key
 
@@ -13,9 +13,9 @@ _PERSIAN = "فروردین اردیبهشت خرداد تیر مرداد شهر�
 PERSIAN_MONTHS = {key(name): month for month, name in enumerate(_PERSIAN.split(), 1)}
 
 _BUDDHIST_OFFSET = 543
-_has_thai = re.compile("[\u0e01-\u0e5b]").search
-_has_persian = re.compile("[پچژگ]|ساعت|شنبه|تاریخ").search
-_has_hijri = re.compile("[\u0590-\u06ff]|\\bA\\.?H\\b").search
+_has_thai = lazy_pattern("[\u0e01-\u0e5b]").search
+_has_persian = lazy_pattern("[پچژگ]|ساعت|شنبه|تاریخ").search
+_has_hijri = lazy_pattern("[\u0590-\u06ff]|\\bA\\.?H\\b").search
 
 
 def calendar_of(year: int, text: str, language: str) -> str:

@@ -6,13 +6,14 @@ import re
 from datetime import date, datetime, time, timezone, tzinfo
 from typing import NamedTuple
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written import english, zones
 from mmd.metadata.written.characters import words_in
 from mmd.metadata.written.languages import TAKEN, Reading
 from mmd.metadata.written.vocabulary import END, START, Vocabulary, either
 
-_COLONS = re.compile(
+_COLONS = lazy_pattern(
     r"(?<![\d:])(?<![\d:][-+−])(?<!(?:gmt|utc)[-+−])(?P<t>(?<=\d)t)?(?P<h>\d\d?):(?P<m>\d\d)"
     r"(?::(?P<s>\d\d)(?:[.,](?P<f>\d{1,9}))?)?(?![\d])"
 )
@@ -25,12 +26,12 @@ _HAN = (
 _DOTTED = r"(?P<h>\d\d?)(?:\.(?P<m>\d\d)(?:\.(?P<s>\d\d))?)"
 # After a date has been taken out, these may be its time.
 _LOOSE = re.compile(rf"{_ALONE}{_DOTTED}(?!\d|[.,]\d| ?[%€$])")
-_LETTERED = re.compile(
+_LETTERED = lazy_pattern(
     rf"{_ALONE}(?P<h>\d\d?) ?h(?: ?(?P<m>\d\d)(?: ?min(?: (?P<s>\d\d) s)?|m)?)?(?!\w)"
 )
-_ON_THE_CLOCK = re.compile(rf"{_ALONE}{_DOTTED}?(?= ?(?:uhr|uur|o'clock|बजे|น\.){END})")
-_CUED = re.compile(r"\b(?:at|um|om|kl|klo|ore|alle|pukul|godz|saat|เวลา)\.? $")
-_WORDED = re.compile(r"\b(?P<h>noon|midday|midnight)\b")
+_ON_THE_CLOCK = lazy_pattern(rf"{_ALONE}{_DOTTED}?(?= ?(?:uhr|uur|o'clock|बजे|น\.){END})")
+_CUED = lazy_pattern(r"\b(?:at|um|om|kl|klo|ore|alle|pukul|godz|saat|เวลา)\.? $")
+_WORDED = lazy_pattern(r"\b(?P<h>noon|midday|midnight)\b")
 
 
 class TimeOfDay(NamedTuple):

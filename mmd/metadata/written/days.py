@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import Evidence
 from mmd.metadata.partial_date import PartialDate
@@ -15,22 +16,24 @@ from mmd.metadata.written.languages import TAKEN, Reading
 from mmd.metadata.written.vocabulary import END, START, Vocabulary, either
 
 _ALONE, _DONE = r"(?<!\d)(?<!\d[.,:/])", r"(?!\d|[.:/]\d)"
-_DIGITS = re.compile(
+_DIGITS = lazy_pattern(
     rf"{_ALONE}(?:(\d{{1,4}}) ?([-/.]) ?(\d\d?) ?\2 ?(\d{{1,4}}){_DONE}"
     r"|(\d\d?)(/)(\d\d?)[ -](\d{4})(?!\d)|^(\d{4})([: ]?)(\d\d)\10(\d\d)(?!\d))"
 )
-_HAN = re.compile(
+_HAN = lazy_pattern(
     rf"(?:({either(calendars.ERAS)}) ?(元|\d{{1,3}})|{_ALONE}(\d{{2,4}})) ?[年년]"
     r"(?: ?(\d\d?) ?[月월](?: ?(\d\d?)(?!\d) ?[日일号號]?)?)?"
 )
-_PERSIAN = re.compile(
+_PERSIAN = lazy_pattern(
     rf"(?:{_ALONE}(\d\d?) )?{START}({either(calendars.PERSIAN_MONTHS)})(?: ?ماه)?,? (\d{{4}})(?!\d)"
 )
-_MONTH_IN_DIGITS = re.compile(
+_MONTH_IN_DIGITS = lazy_pattern(
     rf"{_ALONE}(?:(?P<y>\d{{4}})[-/.] ?(?P<m>\d\d?)|(?P<m2>\d\d?)[-/.] ?(?P<y2>\d{{4}})){_DONE}"
 )
-_YEAR = re.compile(rf"{_ALONE}\d{{4}}(?![\d%]|[.,:/]\d|'?s\b)")
-_is_numbering = re.compile(r"(?:\b(?:no|nr|vol|volume|issue|page|part|episode|top)\.?|#) ?$").search
+_YEAR = lazy_pattern(rf"{_ALONE}\d{{4}}(?![\d%]|[.,:/]\d|'?s\b)")
+_is_numbering = lazy_pattern(
+    r"(?:\b(?:no|nr|vol|volume|issue|page|part|episode|top)\.?|#) ?$"
+).search
 _ORDERS = {"DMY": (2, 1, 0), "MDY": (2, 0, 1), "YMD": (0, 1, 2)}
 
 

@@ -1,8 +1,8 @@
 """Numbers with the scales of Chinese, Japanese and Korean, which add up: `1億2000万`."""
 
-import re
 from decimal import Decimal
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written.scale_words import HAN
 from mmd.metadata.written.separators import without_groups
@@ -11,12 +11,12 @@ _SMALL = {"十": 1, "百": 2, "千": 3, "십": 1, "백": 2, "천": 3}
 _LARGE = {"万": 4, "萬": 4, "만": 4, "亿": 8, "億": 8, "억": 8, "兆": 12, "조": 12}
 
 _MAX_LENGTH = 28
-_has_hangul = re.compile("[가-힣]").search
-_PART = re.compile(rf" ?(\d+(?:[.,]\d+)*)? ?([{''.join(HAN)}])?")
+_has_hangul = lazy_pattern("[가-힣]").search
+_PART = lazy_pattern(rf" ?(\d+(?:[.,]\d+)*)? ?([{''.join(HAN)}])?")
 # Kilograms, kilometres, kilowatts, per cent and the like.
-_is_unit = re.compile(r"千[克米瓦卡焦赫帕伏字]|百[分帕]").match
+_is_unit = lazy_pattern(r"千[克米瓦卡焦赫帕伏字]|百[分帕]").match
 # In Korean a scale may be the first syllable of another word: `5조각` is five pieces.
-_is_other_word = re.compile(
+_is_other_word = lazy_pattern(
     r"[십백천만억조](?![원회명개건뷰달여부권대장표십백천만억조])[가-힣]"
 ).match
 

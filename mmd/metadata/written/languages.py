@@ -1,9 +1,9 @@
 """Finds the language that a text is in: English, the page's, or the one that explains the most."""
 
-import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written import english, locales, vocabulary
 from mmd.metadata.written.characters import folded, words_in
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 TAKEN = "\0"
 # Words that are long or foreign enough not to be in a language by chance.
-_TELLING = re.compile(r"[a-z]{5,}|[^\W\d\0-\u024f]{2,}")
+_TELLING = lazy_pattern(r"[a-z]{5,}|[^\W\d\0-\u024f]{2,}")
 
 
 class Reading:

@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from mmd.caching import lazy_pattern
 from mmd.errors import nearest
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ DECIMAL_MARKS |= dict.fromkeys("de de-de fr fr-fr es-es it it-it nl nl-nl pt pt-
 DECIMAL_MARKS |= dict.fromkeys("es pl pl-pl ru ru-ru".split(), ",")
 DATE_ORDERS = {"en": "MDY", "en-us": "MDY", "en-gb": "DMY", "de": "DMY", "fr": "DMY"}
 
-_is_tag = re.compile(r"[a-z]{2,3}(?:-[a-z\d]{2,8}){0,8}", re.ASCII).fullmatch
+_is_tag = lazy_pattern(r"[a-z]{2,3}(?:-[a-z\d]{2,8}){0,8}", re.ASCII).fullmatch
 
 
 @lru_cache(512)

@@ -6,6 +6,7 @@ import re
 from datetime import date, datetime
 from functools import lru_cache, partial
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import Evidence
 from mmd.metadata.partial_date import DateValue, PartialDate
@@ -13,11 +14,11 @@ from mmd.metadata.written import clocks, days, english, languages, locales, rela
 from mmd.metadata.written.characters import LETTER, key, plain, words_in
 from mmd.metadata.written.languages import TAKEN, Reading
 
-_NUMBER = re.compile(r"\d+(?:[-.,:/]\d+)*")
-_SEPARATED = re.compile(r"[·•|()\[\];⋅∙]").search
-_WORD_AFTER = re.compile(rf"[kKmM+]? ?({LETTER}+)")
-_BESIDE = re.compile(rf"({LETTER}+)[ .,]*{TAKEN}|{TAKEN} ?({LETTER}+)")
-_is_bounded = re.compile(rf"\b(?:before|after|not) (?:the )?{TAKEN}").search
+_NUMBER = lazy_pattern(r"\d+(?:[-.,:/]\d+)*")
+_SEPARATED = lazy_pattern(r"[·•|()\[\];⋅∙]").search
+_WORD_AFTER = lazy_pattern(rf"[kKmM+]? ?({LETTER}+)")
+_BESIDE = lazy_pattern(rf"({LETTER}+)[ .,]*{TAKEN}|{TAKEN} ?({LETTER}+)")
+_is_bounded = lazy_pattern(rf"\b(?:before|after|not) (?:the )?{TAKEN}").search
 
 
 def read(text: str, locale: str, now: datetime | None, evidence: Evidence) -> DateValue:

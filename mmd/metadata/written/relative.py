@@ -6,6 +6,7 @@ import re
 from datetime import date, datetime, timedelta
 from typing import TypeAlias
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.partial_date import DateValue, PartialDate
 from mmd.metadata.written import english, informal
@@ -21,7 +22,7 @@ _SIZES = [*SECONDS, "month", "year"]
 _FRACTIONS = {"¼": 0.25, "½": 0.5, "¾": 0.75}
 _NUMBER = r"(?<![\d.,/:])(?:\d{1,9}(?:[.,]\d\d?|(?: ?[¼½¾]))?|[¼½¾])(?![\d.,]\d)"
 _ABOUT = f"(?:{either(informal.ABOUT)} ?)?"
-_has_unread_count = re.compile(
+_has_unread_count = lazy_pattern(
     r"\b(?:half|quarter|halbe?n?|demie?|medi[ao]|mei[ao]|mezz[ao]|\w+ty|hundred|thousand|few"
     r"|several|couple)\b|半|половин"
 ).search

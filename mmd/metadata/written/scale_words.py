@@ -1,7 +1,6 @@
 """Tells quickly, and with no data, that the words round a number cannot multiply it."""
 
-import re
-
+from mmd.caching import lazy_pattern
 from mmd.metadata.written.characters import folded
 
 # How the scales of `locales.LANGUAGES` start. A test holds these to CLDR.
@@ -20,10 +19,10 @@ STEMS = frozenset(
 HAN = frozenset("十百千십백천万萬만亿億억兆조")
 
 # An unknown word in `1,2 Xyz €` is likely to be a scale.
-is_before_currency = re.compile(
+is_before_currency = lazy_pattern(
     r" ?(?![Ee]uro? |in |en |[A-Z]{2,3} )[^\W\d]{1,4}\.? ?(?:€| Ft\b| kr\b| EUR\b)"
 ).match
-may_come_first = re.compile("[Tt]hous|illion|Mio|Mrd|Tsd|[Ll]akh|[Cc]rore").search
+may_come_first = lazy_pattern("[Tt]hous|illion|Mio|Mrd|Tsd|[Ll]akh|[Cc]rore").search
 
 
 def may_scale(word: str) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written import currencies, english, informal, locales
 from mmd.metadata.written.characters import LETTER, folded, key, plain
@@ -26,15 +27,15 @@ _INDIAN = {"l": 5, "cr": 7}
 _LARGER_ABROAD = ("b", "bn", "bln", "billion", "billions", "tn", "trillion")
 _OTHER_COUNTS = ("dozen", "dozens", "thou", "grand", "т.р", "tr", "kk", "кк", "тыщ")
 
-_WORD = re.compile(rf"(?: ?(?:(?:de|na) )?|-(?=\w{{5}}))({LETTER}+)(\.?)")
-_WORD_BEFORE = re.compile(rf"({LETTER}+)[.):]* ?(?:[A-Z]{{3}}|[$€£₹])?[): ]*$")
-_PREFIXED_CODE = re.compile(r"(?:([kKT])|(M))(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)|([tk])kr|(m|M)kr")
-_is_count = re.compile(
+_WORD = lazy_pattern(rf"(?: ?(?:(?:de|na) )?|-(?=\w{{5}}))({LETTER}+)(\.?)")
+_WORD_BEFORE = lazy_pattern(rf"({LETTER}+)[.):]* ?(?:[A-Z]{{3}}|[$€£₹])?[): ]*$")
+_PREFIXED_CODE = lazy_pattern(r"(?:([kKT])|(M))(?:EUR|USD|GBP|CHF|SEK|NOK|DKK)|([tk])kr|(m|M)kr")
+_is_count = lazy_pattern(
     rf" (?:people|(?:{'|'.join(english.COUNTED)}|dollar|pound|euro|year)s)\b", re.IGNORECASE
 ).match
 # `4K TV` and `18K gold` count nothing.
-_is_named = re.compile(r" (?!sold|bought|people|[a-zA-Z]*(?:s|ed|ing)\b)[a-zA-Z]+\b").match
-is_measured = re.compile(
+_is_named = lazy_pattern(r" (?!sold|bought|people|[a-zA-Z]*(?:s|ed|ing)\b)[a-zA-Z]+\b").match
+is_measured = lazy_pattern(
     r"\b(?:height|length|width|depth|distance|elevation|altitude|size|long|tall|high|wide|deep"
     r"|away|above|cable|read|ago)\b",
     re.IGNORECASE,
@@ -43,8 +44,8 @@ _UNITS = (
     "length-meter length-mile length-centimeter length-millimeter mass-tonne mass-ton volume-liter "
     "duration-hour duration-minute digital-byte temperature-kelvin force-newton energy-joule"
 ).split()
-_is_large = re.compile(r"\d\d[., ]?\d{3}").search
-_has_decimal_comma = re.compile(r",\d\d?$").search
+_is_large = lazy_pattern(r"\d\d[., ]?\d{3}").search
+_has_decimal_comma = lazy_pattern(r",\d\d?$").search
 _THAI_LOOKALIKES = ("พันธ", "แสนส")
 
 

@@ -2,24 +2,25 @@
 
 import re
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written import currencies
 from mmd.metadata.written.currencies import SIGNS
 
-_LEADING = re.compile(r"(?P<lead>^|.)(?P<dash>[-–—−])(?P<gap> ?)(?P<unit>[^\s\d\-–—−]{0,5}) ?$")
-_LAST_WORD = re.compile(r"[^\s(:]*$")
-_BOUND = re.compile(rf"([<>≤≥±√△▼▽↓])=? ?(?:\w{{0,3}}[{SIGNS}] ?)?[-−]?$")
-_WORDED = re.compile(
+_LEADING = lazy_pattern(r"(?P<lead>^|.)(?P<dash>[-–—−])(?P<gap> ?)(?P<unit>[^\s\d\-–—−]{0,5}) ?$")
+_LAST_WORD = lazy_pattern(r"[^\s(:]*$")
+_BOUND = lazy_pattern(rf"([<>≤≥±√△▼▽↓])=? ?(?:\w{{0,3}}[{SIGNS}] ?)?[-−]?$")
+_WORDED = lazy_pattern(
     rf"(?:\b(?:minus|минус|negative) |(?:[负負]|零下|マイナス|영하) ?)[{SIGNS}]?$", re.IGNORECASE
 )
-_is_less = re.compile(r"(?i)(?<!a[ul] )(?<!ao )(?<!pelo )\b(?:moins|menos?) $").search
-_TRAILING = re.compile(rf"(?: ?[{SIGNS}])?[-–−](?: ?[{SIGNS}]| [A-Z]{{3}})?$")
-_CHANGING = re.compile(
+_is_less = lazy_pattern(r"(?i)(?<!a[ul] )(?<!ao )(?<!pelo )\b(?:moins|menos?) $").search
+_TRAILING = lazy_pattern(rf"(?: ?[{SIGNS}])?[-–−](?: ?[{SIGNS}]| [A-Z]{{3}})?$")
+_CHANGING = lazy_pattern(
     r"[²³¹⁰-⁹⁻]| ?[¼-¾⅐-⅞]|.{0,12}(?:半(?!\w)|\ba (?:half|quarter)\b)| ?(?:DR|Dr)\b"
     r"|.{0,20}\b(?:et demi|y medi|e mei|e mezz|с половин)"
 )
-_OPENED = re.compile(r"([^\s(]{0,4}) ?\( ?([^\s()]{0,4}) ?$")
-_CLOSED = re.compile(r" ?([^\s()]{0,4}(?: [^\s()]{1,4})?) ?\)")
+_OPENED = lazy_pattern(r"([^\s(]{0,4}) ?\( ?([^\s()]{0,4}) ?$")
+_CLOSED = lazy_pattern(r" ?([^\s()]{0,4}(?: [^\s()]{1,4})?) ?\)")
 
 
 def is_negative(before: str, digits: str, after: str, language: str, is_whole: bool) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written import locales
 from mmd.metadata.written.characters import key
@@ -52,16 +53,16 @@ _PLACES = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles
 _PLACES |= {"EASTERN": "New_York", "CENTRAL": "Chicago", "PACIFIC": "Los_Angeles"}
 
 _OFFSET = r"([-+−])(\d\d?)(?::?(\d\d))?(?![\d:])"
-_AT_CLOCK = re.compile(rf"( ?){_OFFSET}(?! ?[ap]\.?m|h)")
-_NAMED = re.compile(
+_AT_CLOCK = lazy_pattern(rf"( ?){_OFFSET}(?! ?[ap]\.?m|h)")
+_NAMED = lazy_pattern(
     rf"(?<![A-Za-z])(?:(?i:UTC|GMT)(?: ?{_OFFSET})?|{either([*HOURS, *_LOCAL, 'мск'])})(?![A-Za-z])"
 )
-_NEXT = re.compile(
+_NEXT = lazy_pattern(
     r"[ ,(\[]*(?:([A-Z][a-z]+/[A-Z][\w/]+)|([A-Z]{2,5}|[ecmp][sd]t|ces?t|bst)\b"
     r"|(Eastern|Central|Pacific)(?: [Tt]ime)?(?! [A-Z]))"
 )
 # `Moscow time`, `hora de Lima`, `по московскому времени`
-_may_name_zone = re.compile(
+_may_name_zone = lazy_pattern(
     r"(?<!local)(?<!reading)(?<!read) time\b|\b(?:hora|heure|ora|horario) d"
     r"|(?<!orts)(?<!lese)zeit\b|времени|时间|時間|시간|توقیت"
 ).search
