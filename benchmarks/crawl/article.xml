@@ -1,6 +1,6 @@
 <meta_metadata_repository name="benchmark">
   <meta_metadata name="benchmark_page" extends="document" parser="xpath">
-    <selector url_regex="http://127\.[\d.:]+/(article|small|graph)/.*" />
+    <selector url_regex="https?://127[^/]+/(article|small|graph)/.*" />
     <scalar name="title" xpath="//title" />
     <scalar name="description" xpath="//meta[@name='description']/@content" />
     <scalar name="language" scalar_type="String" xpath="/html/@lang" />

@@ -40,3 +40,26 @@ def extract(selector, url):
     for name in ("image", "canonical"):
         record[name] = record.get(name) and urljoin(base, record[name])
     return {name: value for name, value in record.items() if value}
+
+
+def extract_by_css(select, url):
+    """For the parsers that have no quick walk. `select` gives elements with `attr` and `text`."""
+
+    def values(css, name=None):
+        found = (each.attr(name) if name else each.text for each in select(css))
+        return [value for text in found if (value := " ".join((text or "").split()))]
+
+    base = urljoin(url, "".join(values("base[href]", "href")[:1]))
+    firsts = {
+        "title": values("title"),
+        "description": values("meta[name=description]", "content"),
+        "language": values("html", "lang"),
+        "headline": values("h1"),
+        "canonical": [urljoin(base, link) for link in values("link[rel=canonical]", "href")],
+        **{name: values(f"meta[property='{key}']", "content") for key, name in META.items()},
+    }
+    record = {name: found[0] for name, found in firsts.items() if found}
+    if "image" in record:
+        record["image"] = urljoin(base, record["image"])
+    pictures = [urljoin(base, link) for link in values("img[src]", "src")]
+    return record | {"location": url, "headings": values("h2"), "pictures": pictures}

@@ -7,7 +7,9 @@
 
 import argparse
 import asyncio
+import resource
 import socket
+import ssl
 from pathlib import Path
 
 import uvloop
@@ -64,17 +66,36 @@ class Connection(asyncio.Protocol):
         return small(number, [b"/graph/%d/%d" % (n % size[0], size[0]) for n in targets])
 
 
+def certify(addresses, authority_file):
+    """Return each address's TLS context. Fifty share a certificate, as on a CDN."""
+    import trustme
+
+    authority, contexts = trustme.CA(), {}
+    authority.cert_pem.write_to_path(authority_file)
+    for start in range(0, len(addresses), 50):
+        group, context = addresses[start : start + 50], ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert("*.bench.test", *group).configure_cert(context)
+        contexts |= dict.fromkeys(group, context)
+    return contexts
+
+
 async def main(options):
     pages = sorted(Path(options.articles).glob("*.html.gz")) if options.articles else []
     articles = [response(page.read_bytes(), HTML, b"Content-Encoding: gzip") for page in pages]
+    # Linux answers on all of 127/8. Crawlers tell hosts apart by address, not all by port.
+    addresses = [f"127.0.{number // 250}.{number % 250 + 1}" for number in range(options.hosts)]
+    contexts = certify(addresses, options.authority) if options.authority else {}
     servers, origins = [], []
-    for number in range(options.hosts):
-        # Linux answers on all of 127/8. Crawlers tell hosts apart by address, not all by port.
-        listener = socket.create_server((f"127.0.{number // 250}.{number % 250 + 1}", 0))
-        origins.append("http://{}:{}".format(*listener.getsockname()))
+    for address in addresses:
+        listener = socket.create_server((address, 0))
+        host = f"{address.replace('.', '-')}.bench.test" if options.names else address
+        origins.append(f"{'https' if contexts else 'http'}://{host}:{listener.getsockname()[1]}")
         servers.append(
             await asyncio.get_running_loop().create_server(
-                lambda: Connection(articles, options.latency), sock=listener, backlog=1024
+                lambda: Connection(articles, options.latency),
+                sock=listener,
+                backlog=1024,
+                ssl=contexts.get(address),
             )
         )
     print(*origins, flush=True)
@@ -86,4 +107,8 @@ if __name__ == "__main__":
     parser.add_argument("--hosts", type=int, default=1)
     parser.add_argument("--latency", type=float, default=0.0)
     parser.add_argument("--articles")
+    parser.add_argument("--authority", help="serve HTTPS, and write its authority to this file")
+    parser.add_argument("--names", action="store_true", help="of names/sitecustomize.py")
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     uvloop.run(main(parser.parse_args()))

@@ -27,6 +27,7 @@ process = AsyncCrawlerProcess(
         "CONCURRENT_REQUESTS_PER_DOMAIN": 32,
         "COOKIES_ENABLED": False,
         "DOWNLOAD_DELAY": 0,
+        "DOWNLOAD_VERIFY_CERTIFICATES": True,
         "FEEDS": {sys.argv[2]: {"format": "jsonlines"}},
         "LOG_LEVEL": "ERROR",
         "MEMUSAGE_ENABLED": False,
