@@ -49,4 +49,4 @@ for core in range(cores):
     if os.fork() == 0:
         uvloop.run(crawl(urls[core::cores], 32 // cores))
         os._exit(0)
-sys.exit(any([os.wait()[1] for _ in range(cores)]))
+sys.exit(any(os.wait()[1] for _ in range(cores)))
