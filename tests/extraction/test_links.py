@@ -61,6 +61,11 @@ def test_what_is_no_redirect(body):
     assert refresh_target(resource(body)) is None
 
 
+def test_a_refresh_is_obeyed_behind_a_long_head():
+    head = f"<html><style>{'a {} ' * 10_000}</style>"
+    assert refresh_target(resource(head + refresh("0; url=new"))) == NEW
+
+
 def test_a_refresh_at_once_leaves_no_time_to_read():
     assert refresh_target(resource(refresh("junk") + refresh("0; url=new") + STORY)) == NEW
 

@@ -1,7 +1,6 @@
 """What Babel writes in 40 locales is read back: nearly always right, and never wrong."""
 
 import random
-import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -99,9 +98,7 @@ def test_values_are_read_back(write, settings, around, told_by):
 
 def test_with_no_language_an_amount_is_right_or_in_doubt():
     results = list(outcomes(amount, "type: Float", AROUND_AMOUNTS, "nobody", seed=1))
-    wrong = [text for _, text, expected, got in results if got not in (expected, "?")]
-    # India's `8.6L` cannot be told from litres.
-    assert [text for text in wrong if not re.search(r"\.\d+L\b", text)] == []
+    assert [text for _, text, expected, got in results if got not in (expected, "?")] == []
     assert sum(got == expected for *_, expected, got in results) >= 0.85 * len(results)
 
 

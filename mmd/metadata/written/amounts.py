@@ -6,7 +6,7 @@ from functools import lru_cache
 from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import MARKS, Evidence
-from mmd.metadata.written import currencies, locales, scale_words, separators
+from mmd.metadata.written import currencies, locales, number_words, scale_words, separators
 from mmd.metadata.written.characters import LETTER, plain
 
 # A space or apostrophe joins digits only before a whole group of three.
@@ -17,13 +17,14 @@ _NUMBER = lazy_pattern(
 _has_digit = re.compile(r"\d").search
 _NEXT_WORD = lazy_pattern(rf"[ -]?(?:(?:de|na) )?({LETTER}+)")
 # Without one of these, the text round a number does not change its sign or its meaning.
-_SIGNS = frozenset("-–—−<>≤≥±√▲△▼▽↓¢⁰¹²³⁴⁵⁶⁷⁸⁹⁻¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞半负負零ナ영")
+_SIGNS = frozenset("-–—−<>≤≥±√▲△▼▽↓¢⁰¹²³⁴⁵⁶⁷⁸⁹⁻¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞π半负負零ナ영")
 _has_sign_word = lazy_pattern(
-    r"minus|минус|negative|moins|meno|below|half|quarter|demi|medi|mei|mezz|половин"
-    r"|cent|pence|dr\b|0p\b|\(.{0,5}0.{0,10}\)"
+    r"minus|минус|negative|moins|meno|zero|zéro|cero|null|нул|less|down|коп"
+    r"|cent|pence|dr\b|0[px]|0 ?° ?[sw]\b|\(.{0,5}0.{0,10}\)"
 ).search
 # Units that some language with decimal commas, or India, uses for a scale.
 _may_be_scale = lazy_pattern(r"(?: (mi|mM|[tBEGNT])|(L))(?![\w/²³'&-])").match
+_names_litres = lazy_pattern(r"(?i)engine|capacity|tank|bottle|petrol|diesel|water").search
 _is_power_of_unit = lazy_pattern(r" ?(?:[ckm]?m|ft)[23]\b\D*").fullmatch
 _RATING = lazy_pattern(
     r" ?(?:(?:stars?|points?) )?(?:/|out of|of|von|van|sur|su|de|av|af|na|z|из|з) ?(5|10|100)"
@@ -53,6 +54,8 @@ def read(text: str, locale: str, evidence: Evidence, is_whole: bool) -> str:
         from mmd.metadata.written import han_numbers
 
         number, rest = han_numbers.read(text[start:])
+        if number_words.starts(rest[:_NEAR], "", is_open=True):
+            raise ConversionError("a part of it is in words")
         end, after = len(text) - len(rest), rest[:_NEAR]
     elif not digits.isdecimal():
         mark = separators.certain_mark(digits, locale)
@@ -104,7 +107,9 @@ def _check_unit(unit: str, words: str, evidence: Evidence) -> None:
     """With no language, `85 mi` is miles only among decimal points or English words."""
     from mmd.metadata.written import scales
 
-    if not scales.is_measured(words) and evidence.choose(MARKS) != ".":
+    # India has decimal points and English too.
+    is_unit = _names_litres(words) if unit == "L" else scales.is_measured(words)
+    if not is_unit and (unit == "L" or evidence.choose(MARKS) != "."):
         raise ConversionError(f"'{unit}' may be a unit or may multiply it; set a locale")
 
 
@@ -116,6 +121,8 @@ def _is_idle(before: str, after: str, language: str) -> bool:
         locales.is_rare(language)
         or _may_have_sign(before, after)
         or scale_words.may_come_first(before)
+        or number_words.ends(before, language, is_open=False)
+        or number_words.starts(after, language, is_open=False)
         or (word and (scale_words.may_scale(word[1]) or scale_words.is_before_currency(after)))
     )
 
@@ -133,6 +140,10 @@ def _sign_and_power(
 
     amount = scales.Amount(before, digits, currencies.unit_before(before), language)
     power, after = scales.read(after, amount)
+    if number_words.ends(before, language, False) or number_words.starts(
+        after, language, power > 0
+    ):
+        raise ConversionError("a part of it is in words")
     may_be = _may_have_sign(before, after)
     is_negative = may_be and signs.is_negative(before, digits, after, language, is_whole)
     return "-" * is_negative, power

@@ -11,7 +11,7 @@ from mmd.errors import ConversionError
 from mmd.metadata.evidence import Evidence
 from mmd.metadata.partial_date import PartialDate
 from mmd.metadata.written import calendars, currencies, english, locales
-from mmd.metadata.written.characters import is_unspaced
+from mmd.metadata.written.characters import is_unspaced, words_in
 from mmd.metadata.written.languages import TAKEN, Reading
 from mmd.metadata.written.vocabulary import END, START, Vocabulary, either
 
@@ -34,6 +34,17 @@ _YEAR = lazy_pattern(rf"{_ALONE}\d{{4}}(?![\d%]|[.,:/]\d|'?s\b)")
 _is_numbering = lazy_pattern(
     r"(?:\b(?:no|nr|vol|volume|issue|page|part|episode|top)\.?|#) ?$"
 ).search
+_is_other_label = lazy_pattern(
+    r"\b(?:room|suite|apt|ext|flight|model|code|id|pin|price|views)\.?:? ?$"
+).search
+# What makes a year a part of a name, an amount or a range; or is a month in Roman figures.
+_is_joined_before = lazy_pattern(r"(?:[a-z]{2}|[abd-z]|[a-z](?<!mid)-|\b[ivx]{2,4}[ .])$").search
+_is_joined_after = lazy_pattern(r"[+°\"]|[-–—](?:\w|$)| [-–—] (?:present|now|today)\b").match
+_is_copyright = lazy_pattern(r"(?:©|\(c\)|copyright|since|est\.?) ?$").search
+_AFTER_YEARS = english.LABELS | frozenset(
+    "ad ce edition season spring summer autumn fall winter г год года году р рік r rok".split()
+)
+_is_lunar = lazy_pattern("[农農阴陰旧舊][历曆暦]|음력").search
 _ORDERS = {"DMY": (2, 1, 0), "MDY": (2, 0, 1), "YMD": (0, 1, 2)}
 
 
@@ -97,6 +108,8 @@ def take_day(reading: Reading, locale: str, evidence: Evidence) -> date | Partia
             return _partial(year, months[match["m"]], reading, is_named=True)
     if match := _MONTH_IN_DIGITS.search(rest):
         year, month = int(match["y"] or match["y2"]), int(match["m"] or match["m2"])
+        if "." in match[0]:
+            _check_alone(reading, match, year)
         reading.take(*match.span())
         if match["y"] and month == (year + 1) % 100 and match[0] != rest.strip():
             raise ConversionError("it may be a month or a span of two years")
@@ -107,13 +120,27 @@ def take_day(reading: Reading, locale: str, evidence: Evidence) -> date | Partia
 def take_year(reading: Reading) -> PartialDate | None:
     if not (match := _YEAR.search(reading.rest)):
         return None
-    before, after = reading.rest[: match.start()], reading.rest[match.end() :]
-    word = currencies.unit_after(after)
-    is_amount = currencies.has_sign(currencies.unit_before(before) + word) or before.endswith("#")
-    if is_amount or english.is_counted(word):
-        raise ConversionError("its number seems to be an amount, and no year")
+    _check_alone(reading, match, int(match[0]))
+    if any(len(word) > 3 and word in english.MONTHS for word in words_in(reading.rest)):
+        raise ConversionError("its month stands apart from its year")
     reading.take(*match.span())
     return _partial(int(match[0]), None, reading)
+
+
+def _check_alone(reading: Reading, match: re.Match[str], year: int) -> None:
+    """Any amount may look like a year, so the word after one must be known: `2048 MB`."""
+    before, after = reading.rest[: match.start()], reading.rest[match.end() :]
+    first, last = currencies.unit_before(before), currencies.unit_after(after)
+    is_known = last in _AFTER_YEARS or last in reading.words.links or _is_copyright(before)
+    is_name = first.isalpha() and first not in _AFTER_YEARS and first.isascii() and year > 2040
+    if (
+        (last and not is_known)
+        or (is_name or _is_numbering(before) or _is_other_label(before))
+        or (_is_joined_before(before) or _is_joined_after(after))
+        or currencies.has_sign(last)
+        or currencies.is_common(currencies.unit_before(reading.text[: match.start()]))
+    ):
+        raise ConversionError("its number may be an amount, a name or a range, and no year")
 
 
 def check_words(reading: Reading, found: date | PartialDate) -> None:
@@ -134,6 +161,8 @@ def check_words(reading: Reading, found: date | PartialDate) -> None:
 
 def _in_other_script(reading: Reading) -> date | PartialDate | None:
     if match := _HAN.search(reading.rest):
+        if _is_lunar(reading.text):
+            raise ConversionError("it seems to be in the lunar calendar")
         era, era_year, digits, month, day = match.groups()
         if not (era or month or len(digits) == 4):
             return None  # So many years.

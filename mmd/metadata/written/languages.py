@@ -1,11 +1,12 @@
 """Finds the language that a text is in: English, the page's, or the one that explains the most."""
 
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
 from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
-from mmd.metadata.written import english, locales, vocabulary
+from mmd.metadata.written import english, locales, number_words, vocabulary
 from mmd.metadata.written.characters import folded, words_in
 from mmd.metadata.written.vocabulary import ENGLISH, Vocabulary
 
@@ -34,6 +35,14 @@ class Reading:
 
     def unknown_words(self) -> list[str]:
         return [word for word in words_in(self.rest) if word not in english.LABELS]
+
+    def adjoins_number_word(self) -> bool:
+        """Tell whether a number in words joins what was taken, as in `ten to 5 pm`."""
+        pieces, language = re.split(f"{TAKEN}+", self.rest), self.words.language
+        language = language if self.words.locale else self.language
+        return any(number_words.ends(piece, language, True) for piece in pieces[:-1]) or any(
+            number_words.starts(piece, language, piece[:1].isalpha()) for piece in pieces[1:]
+        )
 
     def letters_left(self) -> int:
         return sum(map(len, words_in(self.rest)))

@@ -18,7 +18,10 @@ _NUMBER = lazy_pattern(r"\d+(?:[-.,:/]\d+)*")
 _SEPARATED = lazy_pattern(r"[·•|()\[\];⋅∙]").search
 _WORD_AFTER = lazy_pattern(rf"[kKmM+]? ?({LETTER}+)")
 _BESIDE = lazy_pattern(rf"({LETTER}+)[ .,]*{TAKEN}|{TAKEN} ?({LETTER}+)")
-_is_bounded = lazy_pattern(rf"\b(?:before|after|not) (?:the )?{TAKEN}").search
+_is_bounded = lazy_pattern(
+    r"\b(?:before|after|not|more than|(?:vor|nach) dem|avant|apres|(?:antes|despues) del?) "
+    rf"(?:the |le )?{TAKEN}"
+).search
 
 
 def read(text: str, locale: str, now: datetime | None, evidence: Evidence) -> DateValue:
@@ -62,6 +65,8 @@ def _read(reading: Reading, locale: str, now: datetime | None, evidence: Evidenc
     is_year = type(found) is PartialDate and not found.month
     days.check_words(reading, found)
     _check_numbers(reading, is_year)
+    if type(found) is not date and reading.adjoins_number_word():
+        raise ConversionError("a part of it is in words")
     if _is_bounded(reading.rest):
         raise ConversionError("it is a bound, not a date")
     # In another language, a word beside it may be its month, or its part of the day.

@@ -22,10 +22,7 @@ _SIZES = [*SECONDS, "month", "year"]
 _FRACTIONS = {"¼": 0.25, "½": 0.5, "¾": 0.75}
 _NUMBER = r"(?<![\d.,/:])(?:\d{1,9}(?:[.,]\d\d?|(?: ?[¼½¾]))?|[¼½¾])(?![\d.,]\d)"
 _ABOUT = f"(?:{either(informal.ABOUT)} ?)?"
-_has_unread_count = lazy_pattern(
-    r"\b(?:half|quarter|halbe?n?|demie?|medi[ao]|mei[ao]|mezz[ao]|\w+ty|hundred|thousand|few"
-    r"|several|couple)\b|半|половин"
-).search
+_is_vague = lazy_pattern(r"\b(?:few|several|couple)\b|半").search
 
 
 class _Patterns:
@@ -104,7 +101,7 @@ def take_length(reading: Reading) -> Span | None:
 
 
 def _check_counts(reading: Reading) -> None:
-    if _has_unread_count(reading.rest):
+    if _is_vague(reading.rest) or reading.adjoins_number_word():
         raise ConversionError("it has a count in words that is not understood")
 
 

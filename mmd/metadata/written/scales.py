@@ -25,7 +25,7 @@ _ENGLISH = {word: power for power, words in _POWERS.items() for word in words.sp
 _LETTERS = {"k": 3, "к": 3, "m": 6, "mm": 6, "mn": 6, "mil": 6, "b": 9, "t": 12, "tn": 12}
 _INDIAN = {"l": 5, "cr": 7}
 _LARGER_ABROAD = ("b", "bn", "bln", "billion", "billions", "tn", "trillion")
-_OTHER_COUNTS = ("dozen", "dozens", "thou", "grand", "т.р", "tr", "kk", "кк", "тыщ")
+_OTHER_COUNTS = ("thou", "grand", "т.р", "tr", "kk", "кк", "тыщ")
 
 _WORD = lazy_pattern(rf"(?: ?(?:(?:de|na) )?|-(?=\w{{5}}))({LETTER}+)(\.?)")
 _WORD_BEFORE = lazy_pattern(rf"({LETTER}+)[.):]* ?(?:[A-Z]{{3}}|[$€£₹])?[): ]*$")
@@ -133,6 +133,11 @@ def _letter(match: re.Match[str], amount: Amount) -> int:
     if re.match(r"[²³]|[-&'][^\W\d]", rest) or (rest[:1] == "/" and not _is_money(amount, "")):
         return 0
     is_money = _is_money(amount, rest)
+    # In Indonesia it is a thousand millions.
+    is_bare = not (amount.language or is_glued or is_money or "." in amount.digits)
+    is_bare = is_bare and not (_is_count(rest) or rest.startswith((" de ", " d'")))
+    if written == "M" and (is_bare or amount.currency.rstrip(".") in ("Rp", "IDR")):
+        raise _doubt(written)
     if is_money or (_is_count(rest) and written not in ("mm", "t")):
         # `£4.99 m` may be for a metre, and `$350,000 B` is too large to be scaled.
         may_be_unit = written in ("mm", "t") or (

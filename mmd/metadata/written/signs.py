@@ -13,12 +13,14 @@ _BOUND = lazy_pattern(rf"([<>≤≥±√△▼▽↓])=? ?(?:\w{{0,3}}[{SIGNS}] 
 _WORDED = lazy_pattern(
     rf"(?:\b(?:minus|минус|negative) |(?:[负負]|零下|マイナス|영하) ?)[{SIGNS}]?$", re.IGNORECASE
 )
-_is_less = lazy_pattern(r"(?i)(?<!a[ul] )(?<!ao )(?<!pelo )\b(?:moins|menos?) $").search
+_is_less = lazy_pattern(
+    r"(?i)(?<!a[ul] )(?<!ao )(?<!pelo )\b(?:moins|menos?|less than|down(?: by)?) $"
+).search
+_is_below_zero = lazy_pattern(
+    r" ?° ?[SW]\b|.*\b(?:below zero|unter [Nn]ull|bajo cero|sous zéro|sotto ?zero|ниже нуля)"
+).match
 _TRAILING = lazy_pattern(rf"(?: ?[{SIGNS}])?[-–−](?: ?[{SIGNS}]| [A-Z]{{3}})?$")
-_CHANGING = lazy_pattern(
-    r"[²³¹⁰-⁹⁻]| ?[¼-¾⅐-⅞]|.{0,12}(?:半(?!\w)|\ba (?:half|quarter)\b)| ?(?:DR|Dr)\b"
-    r"|.{0,20}\b(?:et demi|y medi|e mei|e mezz|с половин)"
-)
+_CHANGING = lazy_pattern(r"[²³¹⁰-⁹⁻]| ?[¼-¾⅐-⅞π]|.{0,12}半(?!\w)| ?(?:DR|Dr)\b|[xX][xXA-Fa-f]+\b")
 _OPENED = lazy_pattern(r"([^\s(]{0,4}) ?\( ?([^\s()]{0,4}) ?$")
 _CLOSED = lazy_pattern(r" ?([^\s()]{0,4}(?: [^\s()]{1,4})?) ?\)")
 
@@ -31,13 +33,13 @@ def is_negative(before: str, digits: str, after: str, language: str, is_whole: b
         raise ConversionError("the dash before it may be a minus or a nought")  # -,99 €
     if before.endswith("▲") and language.startswith("ja"):
         raise ConversionError("'▲' before it may be a minus")
-    if _is_less(before) or "below zero" in after:
-        raise ConversionError("the words beside it may make it negative")
+    if _is_less(before) or _is_below_zero(after):
+        raise ConversionError("the words beside it may make it negative, or a bound")
     if _CHANGING.match(after):
-        raise ConversionError("it has a fraction, a raised figure or a mark of debit after it")
+        raise ConversionError("a fraction, a raised figure or a mark after it changes it")
     is_pence = len(digits) < 3 and re.match(r"p\b", after)
     # A field of whole numbers can only want the cents themselves.
-    if not is_whole and (is_pence or re.match(r" ?(?:¢|[cC]ents?\b|pence\b)", after)):
+    if not is_whole and (is_pence or re.match(r" ?(?:¢|[cC]ents?\b|pence\b|коп(?:\b|е))", after)):
         raise ConversionError("it is in cents or pence, and the field may not be")
     has_cents = digits[-3:-2] in (".", ",")
     if (opened := _OPENED.search(before)) and (closed := _CLOSED.match(after)):

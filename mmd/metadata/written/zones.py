@@ -14,6 +14,7 @@ from mmd.metadata.written.languages import Reading
 from mmd.metadata.written.vocabulary import Vocabulary, either
 
 _BY_OFFSET = {
+    -12: "AOE",
     -10: "HST",
     -9: "AKST",
     -8: "PST AKDT",
@@ -39,6 +40,7 @@ _BY_OFFSET = {
     13: "NZDT",
 }
 HOURS = {name: hours for hours, names in _BY_OFFSET.items() for name in names.split()}
+_ALSO_WORDS = "Z UT ART CAT EAT WET WEST WIT".split()
 # Names that mean another zone for some languages or countries.
 _LOCAL: dict[str, dict[str, float]] = {
     "CST": {"zh": 8, "cn": 8, "tw": 8, "cu": -5},
@@ -51,6 +53,7 @@ _LOCAL: dict[str, dict[str, float]] = {
 }
 _PLACES = {"ET": "New_York", "CT": "Chicago", "MT": "Denver", "PT": "Los_Angeles"}
 _PLACES |= {"EASTERN": "New_York", "CENTRAL": "Chicago", "PACIFIC": "Los_Angeles"}
+_PLACES |= {"MOUNTAIN": "Denver"}
 
 _OFFSET = r"([-+−])(\d\d?)(?::?(\d\d))?(?![\d:])"
 _AT_CLOCK = lazy_pattern(rf"( ?){_OFFSET}(?! ?[ap]\.?m|h)")
@@ -58,8 +61,8 @@ _NAMED = lazy_pattern(
     rf"(?<![A-Za-z])(?:(?i:UTC|GMT)(?: ?{_OFFSET})?|{either([*HOURS, *_LOCAL, 'мск'])})(?![A-Za-z])"
 )
 _NEXT = lazy_pattern(
-    r"[ ,(\[]*(?:([A-Z][a-z]+/[A-Z][\w/]+)|([A-Z]{2,5}|[ecmp][sd]t|ces?t|bst)\b"
-    r"|(Eastern|Central|Pacific)(?: [Tt]ime)?(?! [A-Z]))"
+    r"[ ,(\[]*(?:([A-Z][a-z]+/[A-Z][\w/]+)|([A-Z]{2,5}|[ecmp][sd]t|ces?t|bst|AoE)\b"
+    r"|(Eastern|Central|Mountain|Pacific)(?: [Tt]ime)?(?! [A-Z]))"
 )
 # `Moscow time`, `hora de Lima`, `по московскому времени`
 _may_name_zone = lazy_pattern(
@@ -88,16 +91,7 @@ def take(reading: Reading, end: int, is_exact: bool) -> tzinfo | None:
         reading.take(*offset.span())
     for named in _NAMED.finditer(text):
         name = named[0].upper()
-        if named.start() > end + 2 and name in (
-            "Z",
-            "UT",
-            "ART",
-            "CAT",
-            "EAT",
-            "WET",
-            "WEST",
-            "WIT",
-        ):
+        if named.start() > end + 2 and name in _ALSO_WORDS:
             continue
         if named[1]:
             zone = zone or _fixed(*named.groups())
