@@ -31,19 +31,18 @@ def command(
 ) -> None:
     """Make one web page of a crawl's records: cards, a table and a board.
 
-    OUT is an output folder, a DocSet or a JSON Lines file, such as changes.jsonl. Pass the crawl's
-    -w for its wrappers' presentation rules.
+    OUT is an output folder, a DocSet or a JSON Lines file. The page also has the crawl's failures,
+    its changes and how well each field is filled. -w replaces the crawl's own wrappers.
 
     \b
     mmd view mmd-out -o results.html
     mmd view mmd-out --explode search_results -o hits.html
     """
-    from mmd.exporting.changes import are_changes, shown_changes
     from mmd.exporting.formats import DOCSET, JSON_LINES, format_of, split_suffix
     from mmd.exporting.readers import read_records, source_files
     from mmd.files import check_overwrite
-    from mmd.output.destination import Destination
-    from mmd.web.view import MAX_RECORDS, check_limits, exploded, is_view, with_rules, write_view
+    from mmd.web.outputs import Outputs
+    from mmd.web.view import MAX_RECORDS, check_limits, exploded, is_view, write_view
 
     target = Path(output)
     if target.suffix.lower() not in (".html", ".htm"):
@@ -53,23 +52,25 @@ def command(
         if format_of(file) not in (DOCSET, JSON_LINES, None):
             raise UsageError(f"{file}: a view is made from a folder, a DocSet or JSON Lines")
     check_overwrite(target, files, overwrite or is_view(target))
-    outputs = [source for source in map(Path, sources) if source.is_dir() or format_of(source)]
-    folders = [Destination(each).files_folder for each in outputs] + [f.parent for f in files]
-    if not (limit or explode):  # Counting is much quicker than drawing.
-        unchecked = read_records(files, on_damage=lambda _: None)
-        check_limits(sum(1 for _ in islice(unchecked, MAX_RECORDS + 1)))
+    is_given = bool(repository.files) or not repository.has_builtin
     with reporting_damage() as on_damage:
-        stored = read_records(files, repository=repository, on_damage=on_damage)
-        if are_changes(files):
-            stored = map(
-                repository["builtin.web_page"].shape.record, shown_changes(files, on_damage)
-            )
-        records = with_rules(stored, repository)
+        outputs = Outputs([*map(Path, sources)], repository if is_given else None, on_damage)
+        if not (limit or explode):  # Counting is much quicker than drawing.
+            unchecked = read_records(outputs.record_files, on_damage=lambda _: None)
+            check_limits(sum(1 for _ in islice(unchecked, MAX_RECORDS + 1)))
+        records = outputs.records()
         count = write_view(
             islice(exploded(records, explode) if explode else records, limit),
             target,
             title=title or split_suffix(Path(sources[0]).resolve())[0],
             offline=offline,
-            picture_folders=[folder / "images" for folder in folders],
+            picture_folders=outputs.picture_folders,
+            failures=outputs.failures(),
+            changes=outputs.changes(),
+            wrappers=outputs.wrappers(),
         )
-        say(f"wrote {target} with {count:,} {plural(count, 'record')}")
+        has_records = bool(outputs.record_files)
+        say(
+            f"wrote {target}"
+            + (f" with {count:,} {plural(count, 'record')}" if has_records else "")
+        )

@@ -81,11 +81,11 @@ def shown_changes(files: list[Path], on_damage: OnDamage) -> Iterator[Values]:
         about = _about(change)
         subject = f"{about['item']} in {change.list}" if change.list else change.url
         lines = (f"{name}: {_in_words(change, each)}" for name, each in change.fields.items())
-        values = {"_type": "change", "title": f"{change.change.capitalize()}: {subject}"}
-        values |= {"location": about.pop("url"), "description": " · ".join(lines)} | about
-        yield {
-            key: value for key, value in (values | {"fields": [*change.fields]}).items() if value
-        }
+        values = {"title": f"{change.change.capitalize()}: {subject}"}
+        values |= {"location": about.pop("url"), "description": " · ".join(lines)}
+        changed = [*change.fields] if change.change == "changed" else []
+        more = {"refresh": about.pop("at"), **about, "fields": changed}
+        yield {key: value for key, value in (values | more).items() if value}
 
 
 def _in_words(change: _Change, difference: _Difference) -> str:

@@ -3,30 +3,33 @@
 from __future__ import annotations
 
 from base64 import b64encode
+from collections import deque
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from html import escape
 from itertools import islice
 from pathlib import Path
 from string import Template
+from typing import BinaryIO
 
 import msgspec
 from isal import igzip
 
 from mmd.errors import UsageError, did_you_mean
 from mmd.files import StrPath, replacing
+from mmd.language import Wrapper
 from mmd.metadata import Metadata
 from mmd.metadata.presentation import present, record_css, to_html
-from mmd.repository import Repository
-from mmd.web.cards import Cards
+from mmd.web.cards import describe
+from mmd.web.columns import Columns
+from mmd.web.fills import Fills
+from mmd.web.scripts import joined
 from mmd.web.thumbnails import Thumbnails
 
 MAX_RECORDS = 100_000
 MAX_BYTES = 512 << 20
 STATIC = Path(__file__).parent / "static"
-_STYLES = "theme view/view view/results view/board view/narrow".split()
-# They are joined into one module, so each sees what those before it declare.
-_SCRIPTS = "dom collection facets results details layout gestures board main".split()
+_STYLES = "theme view/view view/results view/quality view/board view/narrow".split()
 _RECORDS_A_BLOCK = 250
 _GENERATOR = b'<meta name="generator" content="mmd view">'
 
@@ -38,21 +41,17 @@ def write_view(
     title: str = "Records",
     offline: bool = False,
     picture_folders: Iterable[StrPath] = (),
+    failures: Iterable[Metadata] = (),
+    changes: Iterable[Metadata] = (),
+    wrappers: Iterable[Wrapper] = (),
 ) -> int:
     """Write the page and return the number of records. `path` is replaced only once it is whole.
 
     Pictures that `--actions images` saved in `picture_folders` go inside the page. The browser
-    fetches the others from their sites, unless `offline`.
+    fetches the others from their sites, unless `offline`. `failures` and `changes` get lists of
+    their own. With the `wrappers`, a field that no record has is reported too.
     """
-    surrogates, thumbnails = Cards(), Thumbnails(map(Path, picture_folders))
-
-    def item(record: Metadata) -> dict[str, object]:
-        root = present(record)
-        described = surrogates.describe(root)
-        thumbnails.add(described["picture"])
-        return described | {"html": to_html(root, pictures=not offline)}
-
-    script = "\n".join(_read(f"view/{name}.js") for name in _SCRIPTS)
+    script = joined(STATIC / "view/main.js")
     head = Template(_read("view/view.html")).substitute(
         title=escape(title),
         style="\n".join([*(_read(f"{name}.css") for name in _STYLES), record_css()]),
@@ -60,21 +59,70 @@ def write_view(
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         picture_sources="data:" if offline else "data: http: https:",
     )
-    count, size, items = 0, 0, map(item, records)
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with replacing(Path(path)) as draft, draft.open("wb") as file:
         file.write(head.encode(errors="replace"))
+        lists = _Lists(file, Thumbnails(map(Path, picture_folders)), offline, wrappers)
+        lists.write_last("failures", failures)
+        latest = _latest_changes(lists.write_last("changes", changes))
+        count = lists.write("records", records, latest)
+        lists.finish()
+    return count
+
+
+class _Lists:
+    """Writes lists of items in packed blocks, and then what holds for each list as a whole."""
+
+    def __init__(
+        self, file: BinaryIO, thumbnails: Thumbnails, offline: bool, wrappers: Iterable[Wrapper]
+    ) -> None:
+        self._wrappers = {wrapper.name: wrapper for wrapper in wrappers}
+        self._file, self._thumbnails, self._offline = file, thumbnails, offline
+        self._about: dict[str, dict[str, object]] = {}
+        self._size = 0
+
+    def write(self, name: str, records: Iterable[Metadata], changes: dict[str, str]) -> int:
+        columns, fills = Columns(), Fills(self._wrappers if name == "records" else {})
+
+        def item(record: Metadata) -> dict[str, object]:
+            root = present(record)
+            group = str(record._values.get("_wrapper", root.name))
+            about = {"_wrapper": group, "_change": changes.get(root.link, "")}
+            described = describe(root, columns, about)
+            self._thumbnails.add(described["picture"])
+            html = to_html(root, pictures=not self._offline)
+            return described | {"html": html, "filled": fills.note(group, record._values)}
+
+        count, items = 0, map(item, records)
         while block := list(islice(items, _RECORDS_A_BLOCK)):
             encoded = msgspec.json.encode(block)
-            count, size = count + len(block), size + len(encoded)
-            check_limits(count, size)
-            file.write(_data("items", encoded))
-        about = {
-            "columns": [*surrogates.columns.values()],
-            "thumbnails": [*thumbnails.made.items()],
-        }
-        file.write(_data("about", msgspec.json.encode(about)))
-    return count
+            count, self._size = count + len(block), self._size + len(encoded)
+            check_limits(count, self._size)
+            self._file.write(_data(name, encoded))
+        self._about[name] = {"columns": columns.finished(), "fills": fills.rates(), "total": count}
+        return count
+
+    def write_last(self, name: str, records: Iterable[Metadata]) -> list[Metadata]:
+        """Write as many as fit, from the end, and return them."""
+        last = deque(enumerate(records, 1), MAX_RECORDS)
+        self.write(name, kept := [record for _, record in last], {})
+        self._about[name]["total"] = last[-1][0] if last else 0
+        return kept
+
+    def finish(self) -> None:
+        about = {"lists": self._about, "thumbnails": [*self._thumbnails.made.items()]}
+        self._file.write(_data("about", msgspec.json.encode(about)))
+
+
+def _latest_changes(changes: list[Metadata]) -> dict[str, str]:
+    """Return what the last refresh did to each page, by its URL."""
+    lines = [change._values for change in changes]
+    latest = max((line.get("refresh", "") for line in lines), default="")
+    return {
+        line.get("location", ""): "changed" if "list" in line else line.get("change", "")
+        for line in sorted(lines, key=lambda line: "list" not in line)
+        if line.get("refresh", "") == latest
+    }
 
 
 def check_limits(count: int, size: int = 0) -> None:
@@ -91,18 +139,6 @@ def is_view(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return _GENERATOR in file.read(300)
-
-
-def with_rules(records: Iterable[Metadata], repository: Repository) -> Iterator[Metadata]:
-    """Give stored records their wrappers' presentation rules, or else those of any web page."""
-    for record in records:
-        values = record._values
-        try:
-            yield repository.record(values)
-        except (UsageError, KeyError, TypeError, AttributeError):
-            name = str(values.get("_type", record._shape.type_name))
-            lender = repository[name] if name in repository else repository["builtin.web_page"]
-            yield lender.shape.record(values | {"_type": name})
 
 
 def exploded(records: Iterable[Metadata], name: str) -> Iterator[Metadata]:

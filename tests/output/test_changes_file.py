@@ -88,7 +88,7 @@ def test_a_view_has_a_card_for_each_change(changes, tmp_path):
     page = tmp_path / "view.html"
     result = CliRunner().invoke(view.command, [str(changes(CHEAPER, NEW_ITEM)), "-o", str(page)])
     assert result.exit_code == 0, result.output
-    packed = re.search(r'class="items">([^<]+)', page.read_text())[1]
+    packed = re.search(r'class="changes">([^<]+)', page.read_text())[1]
     cheaper, new = json.loads(gzip.decompress(base64.b64decode(packed)))
     assert cheaper["title"] == f"Changed: {BOOK}"
     assert "price: 9.5 → 0" in cheaper["html"]

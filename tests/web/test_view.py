@@ -1,5 +1,6 @@
 """`mmd view`, used in a browser."""
 
+import csv
 import json
 from io import BytesIO
 from pathlib import Path
@@ -9,48 +10,7 @@ from PIL import Image
 
 import mmd
 from mmd.web import view
-
-WRAPPER = """
-name: fruit
-extends: document
-selector: {url_regex: 'http://127.*'}
-fields:
-  title: h1
-  colour: {css: b, is_facet: true}
-  origins: {each: li, is_facet: true}
-  price: {css: data, type: Float, label: price (€)}
-  secret: {css: i, hide: true}
-  image: {css: img, type: URL}
-"""
-FRUIT = [
-    ("Cherry", "red", ["Chile"], 9.5),
-    ("Lemon", "yellow", ["Italy", "Chile"], 2.0),
-    ("Lime", "green", ["Peru"], 3.0),
-    ("Pêche", "red", ["Italy"], 10.0),
-    ("Banana", "yellow", ["Peru"], None),
-    ("Plum", "red", ["Italy"], 4.0),
-]
-SENTENCE = "It is picked by hand late in the summer, and it keeps for a week in a cool dark cellar."
-
-
-def fruit(title, colour, origins, price):
-    values = {"_wrapper": "fruit", "_type": "fruit", "title": title, "colour": colour}
-    values |= {"location": f"http://shop.test/{title}", "origins": origins, "price": price}
-    return values | {"secret": "classified", "description": SENTENCE}
-
-
-@pytest.fixture
-def make_view(cli):
-    Path("w.yaml").write_text(WRAPPER, "utf-8")
-
-    def make(records=None, *options):
-        records = [fruit(*each) for each in FRUIT] if records is None else records
-        Path("out.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
-        result = cli("view", "out.jsonl", "-w", "w.yaml", "-o", "view.html", *options)
-        assert result.exit_code == 0, result.stderr
-        return Path("view.html")
-
-    return make
+from tests.web.orchard import FRUIT, SENTENCE, fruit, troubled_crawl
 
 
 @pytest.fixture
@@ -69,14 +29,22 @@ def titles(page):
     return page.locator(".card h2").all_inner_texts()
 
 
+def first_cells(page):
+    page.wait_for_selector(".window .row")
+    return page.locator(".window .row > :first-child").all_inner_texts()
+
+
 def piece(page, title):
     return page.locator(f'.piece[aria-label="{title}"]')
 
 
 def places(page):
     """Where each piece is on the board, whatever the camera does."""
-    read = "all => all.map(each => [each.ariaLabel, each.offsetParent && [each.piece.x, each.piece.y]])"
-    return {name: tuple(map(round, at)) for name, at in page.locator(".piece").evaluate_all(read)}
+    read = (
+        "all => all.map(each => [each.ariaLabel, each.style.translate.split(' ').map(parseFloat)])"
+    )
+    found = page.locator(".piece").evaluate_all(read)
+    return {name: tuple(map(round, [*at, 0][:2])) for name, at in found}
 
 
 def centre(locator):
@@ -109,18 +77,17 @@ def test_search_facets_and_ranges_narrow_the_cards(make_view, show):
     page.click("#facets summary:text('price (€)')")
     page.get_by_label("price (€), at most").fill("4")
     assert titles(page) == ["Lemon", "Plum"]
-    page.get_by_label("Remove Italy").click()
+    page.get_by_label("Remove origins: Italy").click()
     page.get_by_label("Remove price").click()
     assert len(titles(page)) == 5
 
 
 def test_the_table_sorts_numbers_as_numbers_with_gaps_last(make_view, show):
     page = show(make_view(), "table")
-    first_cells = page.locator("#table .window .row > :first-child")
     page.click(".head >> text=price (€)")
-    assert first_cells.all_inner_texts() == ["Lemon", "Lime", "Plum", "Cherry", "Pêche", "Banana"]
+    assert first_cells(page) == ["Lemon", "Lime", "Plum", "Cherry", "Pêche", "Banana"]
     page.click(".head >> text=price (€)")
-    assert first_cells.all_inner_texts() == ["Pêche", "Cherry", "Plum", "Lime", "Lemon", "Banana"]
+    assert first_cells(page) == ["Pêche", "Cherry", "Plum", "Lime", "Lemon", "Banana"]
     assert "secret" not in page.inner_text("#table")
 
 
@@ -169,8 +136,7 @@ def test_a_dragged_arrangement_is_kept_and_can_be_saved(make_view, show):
         page.click("#save")
     download.value.save_as("board.json")
     page.reload()
-    page.wait_for_selector(".card")
-    page.click("[data-mode=board]")
+    page.wait_for_selector(".piece")
     assert places(page) == arranged
 
     # Another browser, and a newer crawl that lacks one of the records.
@@ -180,6 +146,161 @@ def test_a_dragged_arrangement_is_kept_and_can_be_saved(make_view, show):
     other.set_input_files("#board-file", "board.json")
     other.wait_for_selector("text=Left out 1")
     assert places(other) == {name: at for name, at in arranged.items() if name != "Cherry"}
+
+
+def test_the_board_outlasts_a_second_tab_a_smaller_crawl_and_another_views_file(make_view, show):
+    page = show(make_view(), "board")
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.wait_for_selector(".piece")
+    for tab, title in ((page, "Lime"), (other, "Plum")):
+        tab.bring_to_front()
+        piece(tab, title).press("ArrowDown")
+    arranged = places(other)
+    assert arranged["Lime"] == places(page)["Lime"] != (arranged["Lime"][0], 0)
+
+    def rebuild(records):
+        make_view(records)
+        page.reload()
+        page.wait_for_selector(".piece")
+
+    rebuild([fruit(*FRUIT[0]), fruit(*FRUIT[2]) | {"title": "Key lime"}])
+    assert places(page) == {"Cherry": arranged["Cherry"], "Key lime": arranged["Lime"]}
+    for key in ("ArrowLeft", "ArrowRight"):
+        piece(page, "Cherry").press(key)
+    rebuild(None)
+    assert places(page) == arranged
+
+    def open_file(record):  # As 0.1.0 wrote it.
+        pieces = [{"record": record, "clipping": None, "x": 5, "y": 7}]
+        Path("b.json").write_text(json.dumps({"format": 1, "pieces": pieces}))
+        page.set_input_files("#board-file", "b.json")
+
+    open_file("http://other.test/ Oak 1")
+    page.wait_for_selector("text=none of this page's records")
+    assert places(page) == arranged
+    open_file("http://shop.test/Lime Lime 1")
+    page.wait_for_selector("text=Opened b.json")
+    rebuild(None)
+    assert places(page) == {"Lime": (5, 7)}
+    page.click("#undo")
+    assert places(page) == arranged
+
+
+def test_the_report_counts_what_went_wrong_and_links_to_it(make_view, show):
+    page = show(make_view(troubled_crawl()))
+    tabs = page.locator("#tabs button").all_inner_texts()
+    assert tabs[:3] == ["6 records", "3 failures", "3 changes"] and "2 with warnings" in tabs[3]
+    page.click("#tabs [value=quality]")
+    expected = {
+        "HTTP 404": ("2", ["http://shop.test/fig", "http://shop.test/date"]),
+        "price: cannot read … as Float: no number": ("2", ["Banana", "Plum"]),
+        "price changed": ("1", ["Changed: http://shop.test/Lime"]),
+        "price": ("83% 1 empty", ["Banana"]),
+        "image": ("0% 6 empty", [name for name, *_ in FRUIT]),
+        "sellers.since": ("50% 1 of 2 empty", ["Plum"]),
+    }
+    for name, (counts, listed) in expected.items():
+        row = page.locator("#quality tr", has=page.get_by_text(name, exact=True))
+        assert " ".join(row.locator("td").all_inner_texts()).strip() == counts
+        row.locator("a").click()
+        page.wait_for_selector("#cards")
+        assert titles(page) == listed
+        page.go_back()
+    page.goto(page.url.partition("#")[0] + "#is._change=changed")
+    page.wait_for_selector("#cards")
+    assert titles(page) == ["Lime"]
+
+
+def test_search_in_a_field_the_address_and_the_download(make_view, show):
+    page = show(make_view(troubled_crawl()))
+    for query in ('"sour cream" you\'ll', "“SOUR cream” you’ll"):
+        page.fill("#search", query)
+        assert page.locator(".card mark").all_inner_texts() == ["You’ll", "sour cream"]
+    found = {"lime": ["Cherry", "Lime"], "title:lime": ["Lime"], "origins:": [f[0] for f in FRUIT]}
+    for query, listed in (found | {"shop.test/plum": ["Plum"], "crates": []}).items():
+        page.fill("#search", query)
+        assert titles(page) == listed
+    page.fill("#search", "lime")
+    page.select_option("#within", "description")
+    page.click(".card")
+    assert page.locator("#details mark:visible").all_inner_texts() == ["lime"]
+    page.press("#search", "Escape")
+    assert (page.input_value("#search"), page.inner_text("#count")) == ("", "6 records")
+    page.keyboard.press("Escape")
+
+    page.fill("#search", "a")
+    page.check('label[title="Chile"] input')
+    page.click("[data-mode=table]")
+    page.select_option("#sort", "_title")
+    page.click("#direction")
+    page.wait_for_url("**order=descending*")
+    page.reload()
+    assert first_cells(page) == ["Lemon", "Cherry"]
+    assert (page.input_value("#search"), page.input_value("#within")) == ("a", "description")
+    with page.expect_download() as download:
+        page.click("#csv")
+    with Path(download.value.path()).open(encoding="utf-8-sig", newline="") as file:
+        lemon, cherry = csv.DictReader(file)
+    assert (lemon["origins"], lemon["location"]) == ("Italy; Chile", "http://shop.test/Lemon")
+    assert (cherry["colour"], cherry["price"]) == ("'=1+1", "1234567.89")
+    assert cherry["description"] == troubled_crawl()[0]["description"] and "secret" not in cherry
+    page.click("text=Clear all")
+    assert (page.input_value("#search"), page.inner_text("#count")) == ("", "6 records")
+
+
+def test_values_are_as_stored_and_details_name_the_likest(make_view, show):
+    page = show(make_view(troubled_crawl()), "table")
+    page.click(".head >> text=price (€)")
+    assert first_cells(page) == ["Lime", "Plum", "Pêche", "Cherry", "Lemon", "Banana"]
+    assert {"1234567.89", "Stone: free, Skin: soft"} <= {*page.inner_text("#table").split("\n")}
+    page.click(".row >> text=Lime")
+    likes = page.locator(".similar button")
+    assert likes.first.inner_text().split("\n") == ["Lemon", "citrus, zest"]
+    assert "crates" not in page.inner_text(".similar")
+    likes.first.click()
+    assert page.inner_text("#details [data-field=title]") == "Lemon"
+
+
+def test_many_values_and_rows_by_keyboard(make_view, show):
+    records = [
+        fruit(f"Kind {n}", "red", ["Peru"], n)
+        | {"location": f"http://h{n % 127}.test/{n}", "host": n % 2 == 0}
+        | {"steps": [f"Step {step}: {SENTENCE}" for step in range(12)] * (n == 0)}
+        for n in range(300)
+    ]
+    page = show(make_view(records), "table")
+    options = page.locator("#sort option").all_inner_texts()
+    assert len(options) == len(set(options))
+    page.locator(".window .row").first.press("End")
+    for _ in range(25):
+        page.keyboard.press("ArrowUp")
+    head, row = (page.locator(each).bounding_box() for each in (".head", ":focus"))
+    assert row["y"] >= head["y"] + head["height"] - 1
+    for key in ("Home", "Enter", "End"):
+        page.keyboard.press(key)
+    page.wait_for_function("() => document.querySelector('#details-body').scrollTop > 0")
+    page.keyboard.press("Escape")
+    page.get_by_label("Find in record host").fill("h126")
+    page.check('label[title="h126.test"] input')
+    page.check('label[title="yes"] input')
+    chips = ["Clear all", "× record host: h126.test", "× host: yes"]
+    assert page.locator("#chosen button").all_inner_texts() == chips
+
+
+def test_a_narrow_phone_shows_whole_values_and_back_closes_details(make_view, show):
+    narrow = {"viewport": {"width": 360, "height": 740}}
+    page = show(make_view(troubled_crawl()), "table", phone=True, **narrow)
+    page.fill("#search", "plum")
+    is_whole = "e => e.scrollWidth <= e.clientWidth && e.getBoundingClientRect().right <= 360"
+    for selector in ("html", "#count", "#tabs", ".window .row > :first-child"):
+        assert page.locator(selector).evaluate(is_whole), selector
+    page.tap(".row >> text=Plum")
+    lines = "e => { const r = new Range(); r.selectNode(e.firstChild); return r.getClientRects().length }"
+    assert page.locator("#details td", has_text="1987").evaluate(lines) == 1
+    page.go_back()
+    page.wait_for_selector("#details", state="hidden")
+    assert page.inner_text("#count") == "1 of 6 records"
 
 
 def test_a_clipping_goes_on_the_board_and_brings_its_matches(make_view, show):
@@ -251,7 +372,7 @@ def test_text_and_addresses_from_pages_are_inert(make_view, show):
     assert page.inner_text("#details [data-field=colour]") == markup
     for mode in ("table", "board"):
         page.click(f"[data-mode={mode}]")
-    assert page.locator("img, a").count() == 0
+    assert page.locator("img, a:not([href^='#'])").count() == 0
     assert page.title() == markup
 
 

@@ -49,7 +49,11 @@ export function element(description, properties, ...children) {
   return made;
 }
 
-/** Have the browser save a text as a file. @param {string} name @param {string} text */
+/**
+ * Have the browser save a text as a file.
+ * @param {string} name
+ * @param {string} text
+ */
 export function download(name, text, type = "") {
   const href = URL.createObjectURL(new Blob([text], { type }));
   element("a", { href, download: name }).click();
@@ -66,7 +70,11 @@ export const memory = {
       return null;
     }
   },
-  /** Return whether it was kept. @param {string} key @param {unknown} value */
+  /**
+   * Return whether it was kept.
+   * @param {string} key
+   * @param {unknown} value
+   */
   set(key, value) {
     try {
       localStorage.setItem(`mmd ${key}`, JSON.stringify(value));

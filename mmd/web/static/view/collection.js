@@ -1,76 +1,89 @@
-// The records, and which of them the search and the facets leave, in what order.
+// A list of items, and which of them the search and the facets leave, in what order.
+
+import { facetValues, isOrigin, QUALITY, sortedBy, tally, tellApart, valuesOf } from "./columns.js";
+import { placeOf, termsOf } from "./search.js";
+
+/** @import { Column, Item, ListFacts, Pair, Term, Value } from "./types.js" */
 
 const MAX_INFERRED_FACET_VALUES = 300;
 const FEW_VALUES = 12;
-const compareTexts = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" }).compare;
-const TITLE = { label: "title", type: "text" };
 
-/** Lower case, without accents. */
-const fold = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-
-async function unpack(script) {
-  const text = script.textContent;
-  script.remove();
-  const bytes =
-    Uint8Array.fromBase64?.(text) ?? Uint8Array.from(atob(text), (c) => c.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(stream).json();
-}
-
-async function loadCollection() {
-  const about = await unpack(document.querySelector("script.about"));
-  for (const [url, data] of about.thumbnails) thumbnails.set(url, data);
-  const blocks = await Promise.all([...document.querySelectorAll("script.items")].map(unpack));
-  return new Collection(blocks.flat(), about.columns);
-}
-
-const valuesOf = (item, column) =>
-  column === TITLE ? [item.title] : (item.values.get(column.number) ?? []);
-
-/** The values that an item is filed under: a date goes by its year. */
-function facetValues(item, column) {
-  const values = valuesOf(item, column);
-  return column.type === "date" ? values.map((date) => date.slice(0, 4)) : values;
-}
-
-/** A date's time of day is left to the details. */
-function cellText(item, column) {
-  const values = valuesOf(item, column);
-  const short = (value) => (Number.isInteger(value) ? value : +value.toPrecision(8));
-  if (column.type === "number") return values.map(short).join(", ");
-  return (column.type === "date" ? values.map((date) => date.slice(0, 10)) : values).join(", ");
-}
-
-class Collection {
+export class Collection {
   query = "";
-  sort = { column: null, descending: false };
-  chosen = new Map(); // Column to a set of values: an item needs one of each set.
-  ranges = new Map(); // Column to {min, max}.
+  within = ""; // The name of the field to search.
+  /** @type {Term[]} */
+  terms = [];
+  /** @type {{column?: Column, descending: boolean}} */
+  sort = { descending: false };
+  /** An item needs one value of each set. @type {Map<Column, Set<Value>>} */
+  chosen = new Map();
+  /** @type {Map<Column, {min: number, max: number}>} */
+  ranges = new Map();
+  /** @type {Item[]} */
+  shown = [];
+  /** By the facet's number. @type {Map<number, Map<Value, number>>} */
+  counts = new Map();
   #order;
-  #found = { query: "", items: null };
+  /** @type {{key: string, items: Item[]} | undefined} */
+  #found;
 
-  constructor(items, columns) {
-    const repeats = new Map();
-    for (const item of items) {
-      item.values = new Map(item.values);
-      // What a saved board calls it, so that the board outlives a new crawl.
-      const name = `${item.url} ${item.title}`;
-      repeats.set(name, (repeats.get(name) ?? 0) + 1);
-      item.key = `${name} ${repeats.get(name)}`;
-    }
+  /** @param {string} noun @param {Item[]} items @param {ListFacts} facts */
+  constructor(noun, items, { columns, fills, total }) {
+    this.noun = noun;
     this.items = this.#order = items;
     this.columns = columns;
+    this.fills = fills;
+    this.total = total;
+    this.#complete();
     this.#survey();
-    this.refresh();
+    this.facets = this.#facets();
+    this.origins = this.facets.filter(isOrigin).sort((a, b) => a.number - b.number);
+    this.types = [...new Set(items.map((item) => item.type))];
+    this.measures = columns
+      .filter(({ type, tally }) => type === "number" && tally.size > 1)
+      .sort((a, b) => b.count - a.count);
   }
 
-  /** A field is a facet if its wrapper says so, or if a few short values keep coming back. */
+  /** One of those that every list has. @param {string} name */
+  column(name) {
+    const column = this.named(name);
+    if (!column) throw new Error(`The page lacks the column ${name}.`);
+    return column;
+  }
+
+  /** @param {string | null} name */
+  named(name) {
+    return this.columns.find((column) => column.name === name);
+  }
+
+  /** Give each item the values that depend on the others. */
+  #complete() {
+    const [title, wrapper, empty] = ["_title", "_wrapper", "_empty"].map((n) => this.column(n));
+    const expected = new Map(this.fills.map(({ wrapper, fields }) => [wrapper, fields]));
+    /** @type {Map<string, number>} */
+    const repeats = new Map();
+    for (const item of this.items) {
+      item.values = new Map(item.values).set(title.number, [item.title]);
+      // What a saved board calls it, so that the board outlives a new crawl.
+      const name = `${item.url} ${item.title}`;
+      tally(repeats, [name]);
+      item.key = `${name} ${repeats.get(name)}`;
+      if (this.noun !== "record") continue;
+      const filled = new Set(item.filled.splice(0));
+      const lacking = (expected.get(String(valuesOf(item, wrapper)[0])) ?? [])
+        .map(({ path }) => path)
+        .filter(
+          (path) => !filled.has(path) && filled.has(path.slice(0, path.lastIndexOf(".") + 1)),
+        );
+      if (lacking.length) item.values.set(empty.number, lacking);
+    }
+  }
+
   #survey() {
-    for (const column of this.columns) Object.assign(column, { count: 0, tally: new Map() });
+    for (const column of this.columns) {
+      Object.assign(column, { count: 0, tally: new Map() });
+      if (Object.hasOwn(QUALITY, column.name)) column.label = QUALITY[column.name];
+    }
     for (const item of this.items) {
       for (const number of item.values.keys()) {
         const column = this.columns[number];
@@ -83,30 +96,42 @@ class Collection {
         column.tally.size <= FEW_VALUES &&
         [...column.tally.keys()].some((value) => this.isUsual({ column, value }));
     }
+    tellApart(this.columns.filter((column) => column.count));
+  }
+
+  /** A field is a facet if its wrapper says so, or if a few short values keep coming back. */
+  #facets() {
+    /** @param {Column} column */
     const divides = ({ tally }) => tally.size > 1 || [...tally.values()][0] < this.items.length;
-    const repeats = ({ tally, count, is_prose }) =>
-      !is_prose && tally.size > 1 && tally.size <= Math.min(count / 2, MAX_INFERRED_FACET_VALUES);
-    const worded = this.columns.filter((column) => column.type !== "number" && divides(column));
-    const byUse = (a, b) => b.count - a.count;
-    this.facets = [
-      ...worded.filter((column) => column.is_facet).sort(byUse),
-      ...worded
-        .filter((column) => !column.is_facet && (column.type === "date" || repeats(column)))
-        .sort(byUse),
+    /** @param {Column} column */
+    const repeats = ({ tally, count, is_prose, name }) =>
+      !is_prose &&
+      !["_title", "_wrapper"].includes(name) &&
+      tally.size > 1 &&
+      tally.size <= Math.min(count / 2, MAX_INFERRED_FACET_VALUES);
+    const quality = Object.keys(QUALITY).map((name) => this.column(name));
+    const worded = this.columns
+      .filter((column) => column.type !== "number" && divides(column) && !quality.includes(column))
+      .sort((a, b) => b.count - a.count);
+    return [
+      ...worded.filter((column) => column.is_facet),
+      ...worded.filter((column) => !column.is_facet && (column.type === "date" || repeats(column))),
+      ...quality.filter((column) => column.count),
     ];
-    this.origins = this.facets
-      .filter((column) => column.is_origin)
-      .sort((a, b) => a.number - b.number);
-    this.types = [...new Set(this.items.map((item) => item.type))];
-    this.measures = this.columns
-      .filter(({ type, tally }) => type === "number" && tally.size > 1)
-      .sort(byUse);
   }
 
-  get isFiltered() {
-    return Boolean(this.query || this.chosen.size || this.ranges.size);
+  get filterCount() {
+    const chosen = [...this.chosen.values()].reduce((sum, values) => sum + values.size, 0);
+    return Number(Boolean(this.query.trim())) + chosen + this.ranges.size;
   }
 
+  clear() {
+    this.query = "";
+    this.chosen.clear();
+    this.ranges.clear();
+  }
+
+  /** @param {Column} column @param {Value} value */
   toggle(column, value) {
     const values = this.chosen.get(column) ?? new Set();
     if (!values.delete(value)) values.add(value);
@@ -114,24 +139,12 @@ class Collection {
     else this.chosen.delete(column);
   }
 
-  /** Items with no value come last in either direction. */
+  /** @param {Column | undefined} column @param {boolean} descending */
   sortBy(column, descending) {
     this.sort = { column, descending };
-    this.#found = { query: "", items: null };
-    if (!column) {
-      this.#order = descending ? this.items.toReversed() : this.items;
-      return;
-    }
-    const keyed = this.items.map((item) => ({
-      item,
-      key: sortKey(valuesOf(item, column)[0], column),
-    }));
-    const compare = column.type === "text" ? compareTexts : (a, b) => a - b;
-    const filled = keyed.filter(({ key }) => key !== undefined);
-    filled.sort((a, b) => (descending ? compare(b.key, a.key) : compare(a.key, b.key)));
-    this.#order = [...filled, ...keyed.filter(({ key }) => key === undefined)].map(
-      ({ item }) => item,
-    );
+    this.#found = undefined;
+    if (column) this.#order = sortedBy(this.items, column, descending);
+    else this.#order = descending ? this.items.toReversed() : this.items;
   }
 
   /** Set `shown` and `counts`. A facet's counts ignore its own choice, so that it can be widened. */
@@ -140,75 +153,56 @@ class Collection {
     this.counts = new Map(this.facets.map((column) => [column.number, new Map()]));
     const [chosen, ranges] = [[...this.chosen], [...this.ranges]];
     for (const item of this.#search()) {
-      const inRange = ([column, { min, max }]) =>
-        valuesOf(item, column).some((n) => min <= n && n <= max);
-      if (!ranges.every(inRange)) continue;
+      const isInRange = ranges.every(([column, { min, max }]) =>
+        valuesOf(item, column).some((n) => typeof n === "number" && min <= n && n <= max),
+      );
+      if (!isInRange) continue;
       const missed = chosen.filter(
         ([column, values]) => !facetValues(item, column).some((v) => values.has(v)),
       );
       if (missed.length > 1) continue;
       if (!missed.length) this.shown.push(item);
       for (const number of missed.length ? [missed[0][0].number] : item.values.keys()) {
-        if (this.counts.has(number))
-          tally(this.counts.get(number), facetValues(item, this.columns[number]));
+        const counts = this.counts.get(number);
+        if (counts) tally(counts, facetValues(item, this.columns[number]));
       }
     }
   }
 
-  /** Every word, or "quoted phrase", must be somewhere in the record. */
   #search() {
-    if (!this.query) return this.#order;
-    if (this.#found.query !== this.query) {
-      const terms = [...fold(this.query).matchAll(/"([^"]+)"?|[^\s"]+/g)].map(
-        (term) => term[1] ?? term[0],
-      );
-      const items = this.#order.filter((item) =>
-        terms.every((term) => searchText(item).includes(term)),
-      );
-      this.#found = { query: this.query, items };
+    const key = `${this.within} ${this.query}`;
+    if (this.#found?.key !== key) {
+      this.terms = termsOf(this.query, this.columns, this.within);
+      const items = this.#order.filter((item) => this.terms.every((t) => placeOf(item, t) >= 0));
+      this.#found = { key, items };
     }
     return this.#found.items;
   }
 
-  /** Fold the texts a few at a time, so that the first search need not. */
-  async prepareSearch() {
-    for (let next = 0; next < this.items.length;) {
-      await new Promise((resume) => setTimeout(resume));
-      const until = performance.now() + 8;
-      while (next < this.items.length && performance.now() < until) searchText(this.items[next++]);
-    }
-  }
-
-  /** Whether so many of the records with this field have this value that it says little. */
+  /**
+   * Whether so many of the records with this field have this value that it says little.
+   * @param {Pair} pair
+   */
   isUsual({ column, value }) {
-    return column.tally.get(value) > Math.max(8, column.count * 0.3);
+    return (column.tally.get(value) ?? 0) > Math.max(8, column.count * 0.3);
   }
 
-  /** Each type's is a golden angle from the last, starting at blue. */
+  /** Each type's is a golden angle from the last, starting at blue. @param {Item} item */
   hueOf(item) {
-    return (255 + 137.5 * this.types.indexOf(item.type)) % 360;
+    return String((255 + 137.5 * this.types.indexOf(item.type)) % 360);
   }
 
-  /** The facet values that this item has in common with some others, and not with all. */
+  /**
+   * The facet values that this item has in common with some others, and not with all.
+   * @param {Item} item
+   */
   sharedValues(item) {
-    const pairs = this.facets.flatMap((column) =>
-      facetValues(item, column).map((value) => ({ column, value })),
-    );
-    const others = ({ column, value }) => column.tally.get(value);
-    return pairs.filter((pair) => others(pair) > 1 && others(pair) < this.items.length);
+    return this.facets
+      .filter((column) => !Object.hasOwn(QUALITY, column.name))
+      .flatMap((column) => facetValues(item, column).map((value) => ({ column, value })))
+      .filter(({ column, value }) => {
+        const count = column.tally.get(value) ?? 0;
+        return count > 1 && count < this.items.length;
+      });
   }
-}
-
-function searchText(item) {
-  if (!item.isFolded) Object.assign(item, { text: fold(item.text), isFolded: true });
-  return item.text;
-}
-
-function sortKey(value, column) {
-  if (value === undefined || column.type === "number") return value;
-  return column.type === "date" ? Date.parse(value.replace(" ", "T")) || 0 : String(value);
-}
-
-function tally(counts, values) {
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
 }

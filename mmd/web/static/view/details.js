@@ -1,60 +1,87 @@
-// Details on demand: the whole record, the values that it shares, and its clippings.
+// Details on demand: the whole record, the values that it shares, its likes and its clippings.
+
+import { byId, element, find } from "../dom.js";
+import { chip } from "./cards.js";
+import { valuesOf } from "./columns.js";
+import { picture, pictureSource } from "./data.js";
+import { marked } from "./search.js";
+import { TermVectors } from "./similar.js";
+
+/** @import { Board } from "./board.js" */
+/** @import { Collection } from "./collection.js" */
+/** @import { Item, Pair } from "./types.js" */
 
 const MAX_CHIPS = 16;
 
-function chip({ column, value }, activate) {
-  const title = `${column.label}: ${value} (${formatCount(column.tally.get(value))})`;
-  return element(
-    "button.chip",
-    { title, onclick: () => activate(column, value) },
-    element("bdi", {}, String(value)),
-  );
-}
+export class Details {
+  /** @type {Item | undefined} */
+  item;
+  /** @type {Element | null} */
+  #opener = null;
+  #vectors;
 
-class Details {
-  #opener;
-
-  constructor(collection, board, activate) {
-    Object.assign(this, { collection, board, activate });
+  /**
+   * @param {Board} board
+   * @param {(pair: Pair, item: Item) => void} activate
+   * @param {() => void} changed
+   */
+  constructor(board, activate, changed) {
+    this.board = board;
+    this.activate = activate;
+    this.changed = changed;
+    this.#vectors = new TermVectors(board.collection);
     byId("close-details").onclick = () => this.close();
   }
 
-  open(item) {
-    if (byId("details").hidden || !byId("details").contains(document.activeElement)) {
-      this.#opener = document.activeElement;
-    }
-    const shared = this.collection.sharedValues(item).slice(0, MAX_CHIPS);
-    const chips = shared.map((pair) =>
-      chip(pair, (column, value) => this.activate(column, value, item)),
-    );
-    chips.forEach((each, at) => each.prepend(element("small", {}, `${shared[at].column.label} `)));
-    const record = this.#record(item);
+  /** @param {Item} item @param {Collection} collection */
+  open(item, collection) {
+    if (!byId("details").contains(document.activeElement)) this.#opener = document.activeElement;
+    this.item = item;
+    const chips = collection
+      .sharedValues(item)
+      .slice(0, MAX_CHIPS)
+      .map((pair) => chip(pair, () => this.activate(pair, item), true));
+    const record = marked(recordOf(item), collection.terms);
+    for (const folded of record.querySelectorAll("details:has(mark)"))
+      folded.setAttribute("open", "");
     record.querySelector(":scope > dl")?.before(element("div.chips", {}, ...chips));
-    byId("details-body").replaceChildren(record, this.#clippings(item));
+    const empty = valuesOf(item, collection.column("_empty")).join(", ");
+    const body = byId("details-body");
+    body.replaceChildren(record, empty && element("p.empty", {}, `Empty: ${empty}`));
+    byId("pin").hidden = collection !== this.board.collection;
+    if (!byId("pin").hidden) body.append(this.#similar(item), this.#clippings(item));
     this.#makePin(byId("pin"), item, null);
     byId("details").hidden = false;
-    byId("details-body").scrollTop = 0;
-    byId("details").focus();
+    body.scrollTop = 0;
+    body.focus();
+    this.changed();
   }
 
   close() {
-    if (byId("details").hidden) return;
+    if (!this.item) return;
+    this.item = undefined;
     byId("details").hidden = true;
-    this.#opener?.focus({ preventScroll: true });
+    if (this.#opener instanceof HTMLElement) this.#opener.focus({ preventScroll: true });
+    this.changed();
   }
 
-  /** The one place where markup is parsed. mmd drew it, and escaped all text from the page. */
-  #record(item) {
-    const template = element("template", { innerHTML: item.html });
-    for (const image of template.content.querySelectorAll("img")) {
-      const url = image.getAttribute("src");
-      image.src = thumbnails.get(url) ?? url;
-      image.onerror = () =>
-        image.replaceWith(image.matches(".mmd-picture") ? "Open the picture" : image.alt);
-    }
-    return template.content.firstChild;
+  /** @param {Item} item */
+  #similar(item) {
+    const list = element("ul", {}, element("li", {}, element("small", {}, "Comparing…")));
+    const section = element("section.similar", {}, element("h3", {}, "Most like it"), list);
+    this.#vectors.like(item).then((likes) => {
+      const rows = likes.map(({ other, terms }) => {
+        const onclick = () => this.open(other, this.board.collection);
+        const words = [element("bdi", {}, other.title), element("small", {}, terms.join(", "))];
+        return element("li", {}, element("button.quiet", { onclick }, ...words));
+      });
+      list.replaceChildren(...rows);
+      section.hidden = !rows.length;
+    });
+    return section;
   }
 
+  /** @param {Item} item */
   #clippings(item) {
     if (!item.clippings.length) return "";
     const rows = item.clippings.map((clipping, number) => {
@@ -67,15 +94,18 @@ class Details {
       element("summary", {}, "Clippings for the board"),
       element("ul", {}, ...rows),
     );
-    const addPictures = () =>
-      rows.forEach((row, number) => row.prepend(picture(item.clippings[number].picture) ?? ""));
+    const addPictures = () => {
+      for (const [at, row] of rows.entries())
+        row.prepend(picture(item.clippings[at].picture) ?? "");
+    };
     section.addEventListener("toggle", addPictures, { once: true });
     return section;
   }
 
+  /** @param {HTMLElement} button @param {Item} item @param {number | null} clipping */
   #makePin(button, item, clipping) {
     const words = clipping === null ? ["Add to board", "Remove from board"] : ["Add", "Remove"];
-    const label = () => (button.textContent = words[+this.board.has(item, clipping)]);
+    const label = () => button.replaceChildren(words[Number(this.board.has(item, clipping))]);
     button.onclick = () => {
       this.board.toggle(item, clipping);
       label();
@@ -85,4 +115,18 @@ class Details {
   }
 }
 
-const fileName = (url) => url.split(/[?#]/)[0].split("/").findLast(Boolean);
+/**
+ * The one place where markup is parsed. mmd drew it, and escaped all text from the page.
+ * @param {Item} item
+ */
+function recordOf(item) {
+  const { content } = element("template", { innerHTML: item.html });
+  for (const image of content.querySelectorAll("img")) {
+    image.src = pictureSource(image.getAttribute("src") ?? "");
+    image.onerror = () =>
+      image.replaceWith(image.matches(".mmd-picture") ? "Open the picture" : image.alt);
+  }
+  return find("article", HTMLElement, content);
+}
+
+const fileName = (url = "") => url.split(/[?#]/)[0].split("/").findLast(Boolean);

@@ -1,121 +1,160 @@
 // The panel of facets and ranges, and the row that says what is chosen.
 
+import { byId, element, formatCount } from "../dom.js";
+import { setRange } from "./address.js";
+import { fold } from "./search.js";
+
+/** @import { Collection } from "./collection.js" */
+/** @import { Column, Value } from "./types.js" */
+
 const FIRST_VALUES = 6;
 const MORE_VALUES = 30;
 const OPEN_FACETS = 5;
+const SEARCHED_FROM = 13; // Values.
 
-class Facets {
-  #lists = new Map();
-  #ranges = new Map();
+export class Facets {
+  #groups;
 
+  /** @param {Collection} collection @param {() => void} changed */
   constructor(collection, changed) {
-    Object.assign(this, { collection, changed });
-    const groups = [
+    this.collection = collection;
+    this.changed = changed;
+    this.#groups = [
       ...collection.facets.map((column, index) => this.#facet(column, index < OPEN_FACETS)),
       ...collection.measures.map((column) => this.#range(column)),
     ];
-    byId("facets").append(...groups);
-    document.body.classList.toggle("no-facets", !groups.length);
-  }
-
-  #facet(column, open) {
-    const values = element("div");
-    const group = element("details", { open }, element("summary", {}, column.label), values);
-    group.ontoggle = () => this.#drawValues(column);
-    this.#lists.set(column, { group, values, most: FIRST_VALUES });
-    return group;
-  }
-
-  #range(column) {
-    const numbers = [...column.tally.keys()].sort((a, b) => a - b);
-    const input = (end, bound) =>
-      element("input", {
-        type: "number",
-        step: "any",
-        placeholder: +bound.toPrecision(8),
-        "aria-label": `${column.label}, ${end}`,
-      });
-    const [low, high] = [input("at least", numbers[0]), input("at most", numbers.at(-1))];
-    low.oninput = high.oninput = () => {
-      const range = { min: +(low.value || -Infinity), max: +(high.value || Infinity) };
-      if (low.value || high.value) this.collection.ranges.set(column, range);
-      else this.collection.ranges.delete(column);
-      this.changed();
-    };
-    const inputs = element("div.range", {}, low, "to", high);
-    const group = element(
-      "details",
-      { open: column.is_facet },
-      element("summary", {}, column.label),
-      inputs,
-    );
-    this.#ranges.set(column, { group, low, high });
-    return group;
+    byId("facets").replaceChildren(...this.#groups.map(({ group }) => group));
+    document.body.classList.toggle("no-facets", !this.#groups.length);
   }
 
   draw() {
-    const { shown, ranges } = this.collection;
-    for (const column of this.#lists.keys()) this.#drawValues(column);
-    for (const [column, { group, low, high }] of this.#ranges) {
-      if (ranges.has(column)) continue;
-      group.hidden = !shown.some((item) => item.values.has(column.number));
-      if (!group.contains(document.activeElement)) low.value = high.value = "";
-    }
+    for (const { draw } of this.#groups) draw();
     this.#drawChosen();
   }
 
-  #drawValues(column) {
-    const list = this.#lists.get(column);
-    const counts = this.collection.counts.get(column.number);
-    const chosen = this.collection.chosen.get(column) ?? new Set();
-    list.group.hidden = !counts.size && !chosen.size;
-    if (!list.group.open) return;
-    const ranked = [...counts.keys()].sort(
-      column.type === "date" ? (a, b) => b - a : (a, b) => counts.get(b) - counts.get(a),
-    );
-    const values = [...new Set([...ranked.slice(0, list.most), ...chosen])];
-    const focused = [...list.values.children].findIndex((row) =>
-      row.contains(document.activeElement),
-    );
-    const rows = values.map((value) => {
-      const box = element("input", { type: "checkbox", checked: chosen.has(value) });
-      box.onchange = () => this.toggle(column, value);
-      const count = element("small", {}, formatCount(counts.get(value) ?? 0));
-      return element("label", { title: value }, box, element("bdi", {}, String(value)), count);
-    });
-    if (ranked.length > list.most) {
-      const onclick = () => {
-        list.most += MORE_VALUES;
-        this.#drawValues(column);
-      };
-      rows.push(
-        element("button.quiet", { onclick }, `${formatCount(ranked.length - list.most)} more`),
-      );
-    }
-    list.values.replaceChildren(...rows);
-    (rows[focused]?.control ?? rows[focused])?.focus();
-  }
-
+  /** @param {Column} column @param {Value} value */
   toggle(column, value) {
     this.collection.toggle(column, value);
     this.changed();
   }
 
-  #drawChosen() {
-    const { chosen, ranges } = this.collection;
-    const chip = (text, remove) =>
-      element("button.chip.on", { onclick: remove, "aria-label": `Remove ${text}` }, `${text} ×`);
-    const chips = [...chosen].flatMap(([column, values]) =>
-      [...values].map((value) => chip(value, () => this.toggle(column, value))),
+  /** @param {Column} column @param {boolean} isOpen */
+  #facet(column, isOpen) {
+    const list = element("div");
+    const finder = element("input", {
+      type: "search",
+      placeholder: `Find among ${formatCount(column.tally.size)}`,
+      hidden: column.tally.size < SEARCHED_FROM,
+      "aria-label": `Find in ${column.label}`,
+    });
+    const open = isOpen || this.collection.chosen.has(column);
+    const group = element("details", { open }, element("summary", {}, column.label), finder, list);
+    let most = FIRST_VALUES;
+
+    const draw = () => {
+      const counts = this.collection.counts.get(column.number) ?? new Map();
+      const chosen = this.collection.chosen.get(column) ?? new Set();
+      group.hidden = !counts.size && !chosen.size;
+      if (!group.open) return;
+      const wanted = fold(finder.value.trim());
+      const ranked = [...counts.keys()]
+        .filter((value) => !wanted || fold(value).includes(wanted))
+        .sort((a, b) => (column.type === "date" && b - a) || counts.get(b) - counts.get(a));
+      /** @type {HTMLElement[]} */
+      const rows = [...new Set([...ranked.slice(0, most), ...chosen])].map((value) => {
+        const onchange = () => this.toggle(column, value);
+        const box = element("input", { type: "checkbox", checked: chosen.has(value), onchange });
+        const count = element("small", {}, formatCount(counts.get(value) ?? 0));
+        return element("label", { title: value }, box, element("bdi", {}, value), count);
+      });
+      const onclick = () => {
+        most += MORE_VALUES;
+        draw();
+      };
+      if (ranked.length > most)
+        rows.push(
+          element("button.quiet", { onclick }, `${formatCount(ranked.length - most)} more`),
+        );
+      replaceKeepingFocus(list, rows);
+    };
+    group.ontoggle = finder.oninput = draw;
+    return { group, draw };
+  }
+
+  /** @param {Column} column */
+  #range(column) {
+    const numbers = [...column.tally.keys()].filter((each) => typeof each === "number");
+    numbers.sort((a, b) => a - b);
+    /** @param {string} end @param {number} [bound] */
+    const input = (end, bound) =>
+      element("input", {
+        type: "number",
+        step: "any",
+        placeholder: String(bound),
+        "aria-label": `${column.label}, ${end}`,
+      });
+    const [low, high] = [input("at least", numbers[0]), input("at most", numbers.at(-1))];
+    low.oninput = high.oninput = () => {
+      setRange(this.collection, column.number, low.value, high.value);
+      this.changed();
+    };
+    const group = element(
+      "details",
+      { open: column.is_facet || this.collection.ranges.has(column) },
+      element("summary", {}, column.label),
+      element("div.range", {}, low, "to", high),
     );
-    for (const [column, { min, max }] of ranges) {
-      const bounds = [isFinite(min) && `≥ ${min}`, isFinite(max) && `≤ ${max}`].filter(Boolean);
-      const remove = () => {
-        ranges.delete(column);
+    const draw = () => {
+      const range = this.collection.ranges.get(column);
+      group.hidden =
+        !range && !this.collection.shown.some((each) => each.values.has(column.number));
+      if (group.contains(document.activeElement)) return;
+      [low.value, high.value] = [range?.min, range?.max].map((bound) =>
+        Number.isFinite(bound) ? String(bound) : "",
+      );
+    };
+    return { group, draw };
+  }
+
+  #drawChosen() {
+    const { chosen, ranges, filterCount } = this.collection;
+    /** @param {string} text @param {() => void} remove */
+    const chip = (text, remove) => {
+      const onclick = () => {
+        remove();
         this.changed();
       };
-      chips.push(chip(`${column.label} ${bounds.join(", ")}`, remove));
+      const properties = { onclick, title: text, "aria-label": `Remove ${text}` };
+      return element("button.chip.on", properties, `× ${text}`);
+    };
+    const chips = [...chosen].flatMap(([column, values]) =>
+      [...values].map((value) =>
+        chip(`${column.label}: ${value}`, () => this.collection.toggle(column, value)),
+      ),
+    );
+    for (const [column, { min, max }] of ranges) {
+      const bounds = [min > -Infinity && `≥ ${min}`, max < Infinity && `≤ ${max}`].filter(Boolean);
+      chips.push(chip(`${column.label} ${bounds.join(", ")}`, () => ranges.delete(column)));
     }
-    byId("chosen").replaceChildren(...chips);
+    const onclick = () => {
+      this.collection.clear();
+      this.changed();
+    };
+    if (filterCount > 1) chips.unshift(element("button.chip", { onclick }, "Clear all"));
+    replaceKeepingFocus(byId("chosen"), chips, byId("count"));
   }
+}
+
+/**
+ * The focus goes to the control in the same place, or else to the last, or else to `spare`.
+ * @param {Element} parent
+ * @param {HTMLElement[]} children
+ * @param {HTMLElement} [spare]
+ */
+export function replaceKeepingFocus(parent, children, spare) {
+  const at = [...parent.children].findIndex((child) => child.contains(document.activeElement));
+  parent.replaceChildren(...children);
+  if (at < 0) return;
+  const successor = children[at] ?? children.at(-1) ?? spare;
+  (successor?.querySelector("input") ?? successor?.querySelector("button") ?? successor)?.focus();
 }

@@ -1,17 +1,25 @@
 // The board's camera, and the pointers that move it and the pieces. Each finger can hold a piece.
 
+import { targetOf } from "../dom.js";
+import { boundsOf, CELL, PIECE } from "./layout.js";
+
+/** @import { Board } from "./board.js" */
+/** @import { Piece, Point } from "./types.js" */
+
 const ZOOM = { min: 0.1, max: 2.5 };
-const READABLE_ZOOM = 0.65;
+export const READABLE_ZOOM = 0.65;
 const TAP_SLACK = 6; // Pixels that a pointer may slip and still tap.
 const MARGIN = { side: 20, top: 44, bottom: 72 }; // The note and the tools lie over the board.
 
-class Camera {
+export class Camera {
   x = 0;
   y = 0;
   zoom = 1;
 
+  /** @param {HTMLElement} surface @param {HTMLElement} world */
   constructor(surface, world) {
-    Object.assign(this, { surface, world });
+    this.surface = surface;
+    this.world = world;
   }
 
   get aspect() {
@@ -20,6 +28,7 @@ class Camera {
 
   /** How many pieces can be read at once. */
   get room() {
+    /** @param {number} length @param {number} cell */
     const fitting = (length, cell) => Math.max(2, Math.floor(length / (cell * READABLE_ZOOM)));
     return fitting(this.#clear.width, CELL.width) * fitting(this.#clear.height, CELL.height);
   }
@@ -40,18 +49,24 @@ class Camera {
     };
   }
 
+  /** @param {boolean} glide */
   #apply(glide) {
     this.world.classList.toggle("gliding", glide);
     this.world.style.transform = `translate(${this.x}px, ${this.y}px) scale(${this.zoom})`;
   }
 
+  /** @param {number} dx @param {number} dy */
   pan(dx, dy) {
     this.x += dx;
     this.y += dy;
     this.#apply(false);
   }
 
-  /** `point` is on the screen, and stays still. */
+  /**
+   * `point` is on the screen, and stays still.
+   * @param {number} factor
+   * @param {Point} [point]
+   */
   zoomBy(factor, point) {
     const box = this.surface.getBoundingClientRect();
     const [x, y] = point ? [point.x - box.x, point.y - box.y] : [box.width / 2, box.height / 2];
@@ -62,7 +77,7 @@ class Camera {
     this.#apply(!point);
   }
 
-  /** Show all of `pieces`, but no smaller than `least`. */
+  /** Show all of `pieces`, but no smaller than `least`. @param {Point[]} pieces */
   fit(pieces, { least = ZOOM.min, glide = true } = {}) {
     if (!pieces.length) return;
     const bounds = boundsOf(pieces);
@@ -73,8 +88,9 @@ class Camera {
     this.#apply(glide);
   }
 
-  /** Pan just enough to show a piece. */
+  /** Pan just enough to show a piece. @param {Point} piece */
   reveal(piece) {
+    /** @type {(start: number, size: number, room: number) => number} */
     const shift = (start, size, room) => (start < 0 ? -start : Math.min(0, room - start - size));
     const { x, y, zoom, surface } = this;
     this.pan(
@@ -84,15 +100,21 @@ class Camera {
   }
 }
 
-/** Calls `pieces.lift(piece)`, `.move(piece, dx, dy)` and `.drop(piece)`. A tap stays a click. */
-function trackPointers(surface, camera, pieces) {
+/**
+ * Calls `pieces.lift(piece)`, `.move(piece, dx, dy)` and `.drop(piece)`. A tap stays a click.
+ * @param {HTMLElement} surface
+ * @param {Camera} camera
+ * @param {Board} pieces
+ */
+export function trackPointers(surface, camera, pieces) {
+  /** @type {Map<number, Point & {piece?: Piece, isDragging: boolean}>} */
   const pointers = new Map();
   let draggedLast = false;
 
   surface.onpointerdown = (event) => {
     if (event.button) return;
     draggedLast = false;
-    const piece = event.target.closest(".piece")?.piece;
+    const piece = pieces.pieces.find(({ element }) => element?.contains(targetOf(event)));
     pointers.set(event.pointerId, { piece, x: event.clientX, y: event.clientY, isDragging: false });
   };
 
@@ -109,6 +131,7 @@ function trackPointers(surface, camera, pieces) {
     if (pointer.piece) {
       pieces.move(pointer.piece, dx / camera.zoom, dy / camera.zoom);
     } else if (other) {
+      /** @param {number} x @param {number} y */
       const spread = (x, y) => Math.max(1, Math.hypot(x - other.x, y - other.y));
       camera.zoomBy(spread(event.clientX, event.clientY) / spread(pointer.x, pointer.y), other);
     } else {
@@ -117,6 +140,7 @@ function trackPointers(surface, camera, pieces) {
     Object.assign(pointer, { x: event.clientX, y: event.clientY });
   });
 
+  /** @param {PointerEvent} event */
   const release = (event) => {
     const pointer = pointers.get(event.pointerId);
     pointers.delete(event.pointerId);
@@ -132,7 +156,7 @@ function trackPointers(surface, camera, pieces) {
     true,
   );
 
-  // A touchpad's pinch arrives as the wheel with Ctrl.
+  /** A touchpad's pinch arrives as the wheel with Ctrl. @param {WheelEvent} event */
   const onWheel = (event) => {
     event.preventDefault();
     if (!event.ctrlKey && !event.metaKey) return camera.pan(-event.deltaX, -event.deltaY);

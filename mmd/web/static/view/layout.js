@@ -1,11 +1,15 @@
 // Where pieces go on the board. A piece's `x` and `y` are its top left corner.
 
-const PIECE = { width: 200, height: 208 };
-const CELL = { width: PIECE.width + 20, height: PIECE.height + 20 };
+/** @import { Point } from "./types.js" */
 
+export const PIECE = { width: 200, height: 208 };
+export const CELL = { width: PIECE.width + 20, height: PIECE.height + 20 };
+
+/** @param {Point} a @param {Point} b */
 const overlap = (a, b) => Math.abs(a.x - b.x) < PIECE.width && Math.abs(a.y - b.y) < PIECE.height;
 
-function placeInRows(pieces, aspect) {
+/** @param {Point[]} pieces @param {number} aspect */
+export function placeInRows(pieces, aspect) {
   const rows = Math.max(1, Math.round(Math.sqrt(pieces.length / aspect)));
   const perRow = Math.ceil(pieces.length / rows);
   pieces.forEach((piece, position) => {
@@ -14,7 +18,11 @@ function placeInRows(pieces, aspect) {
   });
 }
 
-/** At least `count` places of a grid around `centre`, nearest first, in a blob of this aspect. */
+/**
+ * At least `count` places of a grid around `centre`, nearest first, in a blob of this aspect.
+ * @param {Point} centre
+ * @param {number} count
+ */
 function placesAround(centre, count, aspect = 1) {
   const reach = Math.ceil(Math.sqrt(count)) + 1;
   const places = [];
@@ -27,16 +35,24 @@ function placesAround(centre, count, aspect = 1) {
   return places.sort((a, b) => a.distance - b.distance).map(({ x, y }) => ({ x, y }));
 }
 
-function freePlace(near, taken) {
-  return placesAround(near, 4 * taken.length + 1).find(
-    (place) => !taken.some((piece) => overlap(place, piece)),
+/** @param {Point} near @param {Point[]} taken */
+export function freePlace(near, taken) {
+  return (
+    placesAround(near, 4 * taken.length + 1).find(
+      (place) => !taken.some((piece) => overlap(place, piece)),
+    ) ?? near
   );
 }
 
-/** Put `matching` around its first piece. Of the `others`, only those in the way move. */
-function gather(matching, others, aspect) {
+/**
+ * Put `matching` around its first piece. Of the `others`, only those in the way move.
+ * @param {Point[]} matching
+ * @param {Point[]} others
+ * @param {number} aspect
+ */
+export function gather(matching, others, aspect) {
   const places = placesAround(matching[0], matching.length, aspect);
-  matching.forEach((piece, position) => Object.assign(piece, places[position]));
+  for (const [position, piece] of matching.entries()) Object.assign(piece, places[position]);
   const inTheWay = others.filter((other) => matching.some((piece) => overlap(piece, other)));
   const settled = [...matching, ...others.filter((other) => !inTheWay.includes(other))];
   for (const piece of inTheWay) {
@@ -45,7 +61,8 @@ function gather(matching, others, aspect) {
   }
 }
 
-function boundsOf(pieces) {
+/** @param {Point[]} pieces */
+export function boundsOf(pieces) {
   const [xs, ys] = [pieces.map(({ x }) => x), pieces.map(({ y }) => y)];
   const [x, y] = [Math.min(...xs), Math.min(...ys)];
   return {
