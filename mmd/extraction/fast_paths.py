@@ -24,19 +24,19 @@ _FIRST = lazy_pattern(r"""(?:[^\s>+~\[]|\[(?:[^\]'"]|'[^']*'|"[^"]*")*\])+""")
 _COMMA = lazy_pattern(r"""(?:[^,'"]|'[^']*'|"[^"]*")+""")
 
 
-def for_xpath(xpath: str) -> FastPath | None:
+def for_xpath(xpath: str, only_first: bool = False) -> FastPath | None:
     if not (match := _XPATH.fullmatch(xpath)):
         return None
     selector = "".join(
         (" " if step[1] == "//" else ">") + step[2] + _TEST.sub(_attribute_test, step[3])
         for step in _STEP.finditer(match["steps"])
     )
-    return _fast_path(selector, match["attribute"])
+    return _fast_path(selector, match["attribute"], only_first)
 
 
-def for_css(css: str) -> FastPath | None:
+def for_css(css: str, only_first: bool = False) -> FastPath | None:
     plain = paths.plain_css(css)
-    return _fast_path(*plain) if plain else None
+    return _fast_path(*plain, only_first) if plain else None
 
 
 def for_nested_css(
@@ -67,12 +67,20 @@ def _attribute_test(test: re.Match[str]) -> str:
     return f"[{name}={value} s]" if value else f"[{name}]"
 
 
-def _fast_path(selector: str, attribute: str | None) -> FastPath | None:
+def _fast_path(selector: str, attribute: str | None, only_first: bool = False) -> FastPath | None:
     try:
         html.Element("p").select_one(selector)
     except ValueError:
         return None
+    selector = selector if attribute is None else f"{selector}[{attribute}]"
+
+    def first(node: html.Document | html.Element) -> list[Item]:
+        if (element := node.select_one(selector)) is None:
+            return []
+        return [element if attribute is None else element.attr(attribute)]
+
+    if only_first:
+        return first
     if attribute is None:
         return lambda node: node.select(selector)
-    selector = f"{selector}[{attribute}]"
     return lambda node: [element.attr(attribute) for element in node.select(selector)]

@@ -62,6 +62,16 @@ def compile_rule(
     return _regex_on_found(find, rule.regex, to_text, many) if rule.regex else find
 
 
+def first_on_page(rule: Rule) -> fast_paths.FastPath | None:
+    """Return what finds just the first item in an HTML document, if the rule is one plain path."""
+    others = rule.header, rule.table, rule.column, rule.schema, rule.json_path, rule.key, rule.regex
+    if any(others) or bool(rule.xpath) == bool(rule.css):
+        return None
+    if rule.xpath:
+        return fast_paths.for_xpath(rule.xpath, only_first=True)
+    return fast_paths.for_css(rule.css, only_first=True)
+
+
 def _chain(first: Finder, second: Finder) -> Finder:
     return lambda context, run: [item for node in first(context, run) for item in second(node, run)]
 

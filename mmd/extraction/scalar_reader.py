@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 from mmd import urls
 from mmd.extraction import html, nodes
 from mmd.extraction.conversion import converter
-from mmd.extraction.finders import Finder, ToText, compile_rule
+from mmd.extraction.fast_paths import FastPath
+from mmd.extraction.finders import Finder, ToText, compile_rule, first_on_page
 from mmd.extraction.item_text import reads_markup, text_reader, wants_link, with_format
 from mmd.extraction.nodes import Item, Json
 from mmd.extraction.run import Attempt, Run
@@ -24,6 +25,7 @@ class _Alternative(NamedTuple):
     rule: Rule
     find: Finder
     to_text: ToText
+    first_on_page: FastPath | None
 
 
 def scalar_reader(field: Field, rules: Sequence[Rule], locale: str) -> Reader:
@@ -49,17 +51,19 @@ class _ScalarReader:
         to_text = text_reader(self._field, rule)
         is_whole = self._field.scalar_type == "JSON" and not self._field.many
         find = compile_rule(rule, to_text, self.wants_all, keeps_arrays=is_whole)
-        find = with_format(self._field, find)
+        formatted = with_format(self._field, find)
+        first = first_on_page(rule) if formatted is find else None
         # What a regex captured is text already.
         is_cut = rule.regex and rule.has_path
-        return _Alternative(rule, find, str.strip if is_cut else to_text)
+        return _Alternative(rule, formatted, str.strip if is_cut else to_text, first)
 
     def read_first(self, context: Item, run: Run, record: Values) -> Any:
         """`read` for the usual field, which is one item's text. It builds no lists."""
         if run.trace is not None:
             return self.read(context, run, record)
-        for rule, find, to_text in self._alternatives:
-            if found := find(context, run):
+        is_page = type(context) is html.Document
+        for rule, find, to_text, first in self._alternatives:
+            if found := first(context) if is_page and first else find(context, run):
                 if text := to_text(found[0]):
                     if self._field.ops and not (text := _edited(text, self._field.ops, run)):
                         return None
@@ -76,7 +80,7 @@ class _ScalarReader:
 
     def read(self, context: Item, run: Run, record: Values) -> Any:
         field = self._field
-        for rule, find, to_text in self._alternatives:
+        for rule, find, to_text, _ in self._alternatives:
             found = find(context, run)
             raw = self._texts(rule, found, to_text, run) if found else []
             if rule.parts and (raw or not (rule.has_path or rule.regex)):

@@ -1,6 +1,7 @@
 """Settles `2,750` or `04/05/2021` by the other values of its column, and then by its page."""
 
 import re
+import weakref
 from collections import Counter
 from urllib.parse import urlsplit
 
@@ -55,7 +56,8 @@ class PageEvidence(Evidence):
     """A page's language, and its other numbers and dates. Each is looked for on first need."""
 
     def __init__(self, resource: Resource) -> None:
-        self._resource = resource
+        # The page holds this, and a cycle would keep its tree until the collector runs.
+        self._resource: Resource = weakref.proxy(resource)
         self._chosen: dict[Conventions, str] = {}
 
     @cached_property
