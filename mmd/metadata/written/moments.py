@@ -19,8 +19,8 @@ _SEPARATED = lazy_pattern(r"[·•|()\[\];⋅∙]").search
 _WORD_AFTER = lazy_pattern(rf"[kKmM+]? ?({LETTER}+)")
 _BESIDE = lazy_pattern(rf"({LETTER}+)[ .,]*{TAKEN}|{TAKEN} ?({LETTER}+)")
 _is_bounded = lazy_pattern(
-    r"\b(?:before|after|not|more than|(?:vor|nach) dem|avant|apres|(?:antes|despues) del?) "
-    rf"(?:the |le )?{TAKEN}"
+    r"\b(?:before|after|not|more than|(?:vor|nach) dem|avant|apres|(?:antes|despues) del?"
+    rf"|prima del|dopo il) (?:the |le )?{TAKEN}"
 ).search
 
 

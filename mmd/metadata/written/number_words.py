@@ -19,8 +19,8 @@ _ENGLISH = frozenset(english.COUNTS) - {"a", "an"} | frozenset(
     "seventy eighty ninety".split()
 )
 _ORDINALS = frozenset(
-    "first second third fourth fifth sixth seventh eighth ninth tenth twelfth erster ersten "
-    "premier primero primeiro primo".split()
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth "
+    "erster ersten premier primero primeiro primo".split()
 )
 _PLUS_A_HALF = frozenset("einhalb bucuk ونصف".split())
 _FRACTIONS = _PLUS_A_HALF | frozenset(
@@ -33,7 +33,7 @@ _LARGE = tuple(
     "hundred thousand illion dozen dozens myriad hundert tausend dutzend honderd duizend hundra "
     "tusen douzaine douzaines docena docenas cientos quinientos zentos ocentos quinhentos ecentos "
     "scentos ecento ocento tomila dwiescie trzysta cset ratus двести триста четыреста ьсот مائة "
-    "مئة हज़ार हजार".split()
+    "مئة ятсот centaines".split()
 )
 _HUNDRED = ("cent", "cents", "ciento", "yuz", "tram", "सौ")  # After a count, as in `cinq cent`.
 _AND = frozenset("and y e et und en och i с point".split())
@@ -66,8 +66,9 @@ def ends(before: str, language: str, is_open: bool) -> bool:
         return False
     words = ["", *words_in(folded(before))[-3:]]
     last = [word for word in words if word not in _JOINS][-1]
+    is_ordinal = last in _ORDINALS or last.endswith(("teenth", "tieth"))
     is_joined = is_open or last != words[-1] or before.endswith("-") or last > "\u0900"
-    return is_joined and (_is_number(last, language) or (is_open and last in _ORDINALS))
+    return is_joined and (_is_number(last, language) or (is_open and is_ordinal))
 
 
 def starts(after: str, language: str, is_open: bool) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.written import currencies, english, informal, locales
-from mmd.metadata.written.characters import LETTER, folded, key, plain
+from mmd.metadata.written.characters import LETTER, folded, key, plain, words_in
 from mmd.metadata.written.scale_words import is_before_currency, may_scale
 
 # English, and the short forms that CLDR lacks.
@@ -70,6 +70,11 @@ def read(after: str, amount: Amount) -> tuple[int, str]:
         total, after = total + power, after[end:]
     if match and not total and is_before_currency(after):
         raise _doubt(match[1])
+    if total and amount.language and not locales.is_english(amount.language):
+        # A further scale has a count in words before it.
+        for word in words_in(after)[1:4]:
+            if len(word) > 3 and folded(word) in _own(amount.language):
+                raise _doubt(word)
     return total, after
 
 
@@ -185,6 +190,9 @@ def _foreign(match: re.Match[str], amount: Amount) -> int:
     if not powers:
         # Perhaps a scale in a grammatical case that CLDR does not list.
         if len(word) > 6 and any(len(n) > 5 and word.startswith(n) for n in _everywhere()):
+            raise _doubt(written)
+        # Or one that is cut short in another way than CLDR's.
+        if match[2] and len(word) > 2 and any(n.startswith(word) for n in _everywhere()):
             raise _doubt(written)
         return 0
     if word == "mill" and not match[2]:  # `3 Mill Road`
