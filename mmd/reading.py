@@ -126,7 +126,7 @@ class PageReader:
         if resource.provenance.referrer or resource.provenance.carried:
             shape = self.carrying.joined(shape)
         if resource.provenance.carried:
-            fields = _with_carried(fields, shape, resource)
+            fields = with_carried(fields, shape, resource)
             missing = [name for name in missing if name not in fields]
         is_hidden = wrapper.builtin and self._wrappers.get(wrapper.name, wrapper) is not wrapper
         name = BUILTIN_PREFIX + wrapper.name if is_hidden else wrapper.name
@@ -169,7 +169,7 @@ class PageReader:
         return None
 
 
-def _with_carried(own: Values, shape: Shape, resource: Resource) -> Values:
+def with_carried(own: Values, shape: Shape, resource: Resource) -> Values:
     """Return the fields in their order, with the item's where the page has no value."""
     names = {name.lower(): name for name in shape.fields}
     given = {}

@@ -94,7 +94,7 @@ def _lines(summary: Summary) -> Iterator[str]:
     elif summary.resumed and (summary.pending or summary.unread_input):
         yield "Nothing left to do within --max-pages. A greater --max-pages goes on."
     elif summary.resumed:
-        yield "Nothing left to do. To crawl it all again, add --overwrite."
+        yield "Nothing left to do. To see what has changed since, add --refresh."
     elif not summary.inputs:
         yield "error: the input has no URL to crawl."
     if summary.total > summary.records.total():
@@ -112,6 +112,13 @@ def _lines(summary: Summary) -> Iterator[str]:
     if any(stats.unread for stats in summary.wrappers.values()):
         yield _row(
             "", "give such a field a locale or a format, or a rule that finds only the value"
+        )
+    if summary.changes_path:
+        found = _counts(summary.changes) + f", listed in {summary.changes_path}"
+        yield _row("Changes", found if summary.changes else "none")
+    if summary.kept:
+        yield _row(
+            "Kept", f"{_many(summary.kept, 'record')} from before, whose pages were not read again"
         )
     if summary.duplicates_path:
         yield _row("Same", f"duplicates are listed with their records in {summary.duplicates_path}")

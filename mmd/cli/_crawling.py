@@ -31,6 +31,15 @@ def _depth(context: click.Context, _: click.Parameter, text: str | None) -> int 
     return int(text)
 
 
+def _refreshed(
+    context: click.Context, _: click.Parameter, names: tuple[str, ...]
+) -> bool | tuple[str, ...]:
+    for name in names:
+        if "/" in name or "." in name.removeprefix("builtin."):
+            raise click.BadParameter(f"it takes a wrapper's name, so put {name} before it")
+    return "" in names or names
+
+
 _OPTIONS = [
     option(
         "-o",
@@ -42,6 +51,17 @@ _OPTIONS = [
     ),
     option("--overwrite", help="Start afresh, replacing the output."),
     option("--retry-failed", help="When resuming, try the failed pages again."),
+    click.option(
+        "--refresh",
+        metavar="[WRAPPER]",
+        is_flag=False,
+        flag_value="",
+        multiple=True,
+        callback=_refreshed,
+        help="Ask for the pages again, or only for this wrapper's, and list what has changed.",
+    ),
+    option("--older-than", metavar="AGE", help="Refresh only pages this old, such as 12h or 7d."),
+    option("--timestamps", help="Add _fetched_at to records."),
     option("--skeleton", metavar="FILE", help="Write DocSets with this skeleton."),
     option("--rows", help="Give the input table back, row for row, with the fields filled in."),
     option("--wrapper", metavar="NAME", help="Use this wrapper for every page."),

@@ -6,7 +6,7 @@ import logging
 from collections.abc import AsyncGenerator, Callable
 from functools import partial
 from threading import Event
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 from mmd.crawler.driver import drive
 from mmd.crawler.engine import Engine, Setup
@@ -22,6 +22,8 @@ from mmd.sources.inputs import InputReader, Inputs
 if TYPE_CHECKING:
     import httpx
 
+OnChange: TypeAlias = Callable[[dict[str, Any]], object] | None
+
 _log = logging.getLogger("mmd")
 _NOT_BEGUN = "nothing fetched; it runs as you iterate, as in list(mmd.crawl(...))"
 
@@ -32,15 +34,19 @@ def crawl(
     repository: Repository | None = None,
     actions: Actions | None = None,
     on_failure: Callable[[Failure], object] | None = None,
+    on_change: OnChange = None,
     transport: httpx.AsyncBaseTransport | None = None,
     **options: Unpack[CrawlKeywords],
 ) -> Crawl:
     """Crawl URLs, URL lists, sitemaps or saved pages, and yield a record for each page.
 
     The crawl runs as it is iterated. The options are those of `mmd crawl`; with `output`, records
-    are written too, and the same call resumes. A failed page goes to `on_failure`.
+    are written too, and the same call resumes. A failed page goes to `on_failure`, and what
+    a `refresh` finds to `on_change`.
     """
-    return Crawl(_setup(inputs, repository, actions, on_failure, options), transport)
+    return Crawl(
+        _setup(inputs, repository, actions, _Logger(on_failure, on_change), options), transport
+    )
 
 
 def acrawl(
@@ -49,11 +55,14 @@ def acrawl(
     repository: Repository | None = None,
     actions: Actions | None = None,
     on_failure: Callable[[Failure], object] | None = None,
+    on_change: OnChange = None,
     transport: httpx.AsyncBaseTransport | None = None,
     **options: Unpack[CrawlKeywords],
 ) -> AsyncCrawl:
     """Like `crawl`, for `async for`. Bridge functions run on the caller's event loop."""
-    return AsyncCrawl(_setup(inputs, repository, actions, on_failure, options), transport)
+    return AsyncCrawl(
+        _setup(inputs, repository, actions, _Logger(on_failure, on_change), options), transport
+    )
 
 
 class Crawl:
@@ -131,8 +140,13 @@ class AsyncCrawl:
 class _Logger(Listener):
     """Logs what went wrong, if the caller gave no `on_failure`."""
 
-    def __init__(self, on_failure: Callable[[Failure], object] | None) -> None:
+    def __init__(self, on_failure: Callable[[Failure], object] | None, on_change: OnChange) -> None:
         self._on_failure = on_failure
+        self._on_change = on_change
+
+    def change(self, change: dict[str, Any]) -> None:
+        if self._on_change:
+            self._on_change(change)
 
     def notice(self, message: str) -> None:
         _log.warning("%s", message)
@@ -160,7 +174,7 @@ def _setup(
     inputs: Inputs,
     repository: Repository | None,
     actions: Actions | None,
-    on_failure: Callable[[Failure], object] | None,
+    listener: Listener,
     options: CrawlKeywords,
 ) -> Setup:
     return Setup(
@@ -168,7 +182,7 @@ def _setup(
         given_or_builtin(repository, actions),
         actions or Actions(),
         CrawlOptions.from_keywords("a crawl", options),
-        _Logger(on_failure),
+        listener,
         Summary(),
         wants_values=True,
     )

@@ -1,15 +1,21 @@
 """The file of `--archive`. Like the output, it is cut back to the last commit on resuming."""
 
+import json
 import os
+from contextlib import closing
 from pathlib import Path
 
 from mmd.crawler.options import CrawlOptions
 from mmd.crawler.state import State
+from mmd.crawler.tasks import Task
 from mmd.errors import UsageError
 from mmd.files import check_overwrite
 from mmd.output.destination import Destination
 from mmd.output.recovery import restore
 from mmd.output.stream import Offset, Stream
+from mmd.request import Request
+from mmd.sources.seeds import Seed, StoredAt
+from mmd.urls import route_of
 
 _START_AGAIN = "or pass --overwrite to start again"
 
@@ -32,6 +38,7 @@ class Archive:
         self._name = os.path.relpath(path.resolve(), Path(options.output or ".").resolve())
         self._offset = Offset(*stored["mark"]) if stored and stored["mark"][0] else None
         self._stream: Stream | None = None
+        self._is_indexed = False
         if state.get("wrappers") and (not stored or stored["path"] != self._name):
             raise UsageError(
                 f"this crawl was not begun with --archive {path}, which would lack the pages "
@@ -66,6 +73,37 @@ class Archive:
             self._stream.write(Recorder(compressed=compressed).heading(self.path.name))
         for record in records:
             self._stream.write(record)
+
+    def index(self) -> None:
+        """Make ready for `locate`."""
+        from mmd.sources.warc.index import Index
+
+        self._state.db.execute("CREATE TEMP TABLE archived (key PRIMARY KEY, place)")
+        with closing(Index()) as index:
+            for seed in index.pages_of(self.path):
+                if isinstance(seed, Seed) and seed.stored_at:
+                    url, _, marks = seed.url.partition("#")
+                    method, digest, *_ = [*marks.split("-"), ""]
+                    key = Request(url).fingerprint + f" {method} {digest}" * method.isupper()
+                    row = key, json.dumps([url, *seed.stored_at])
+                    self._state.db.execute("REPLACE INTO archived VALUES (?, ?)", row)
+        self._is_indexed = True
+
+    def locate(self, task: Task, final_url: str | None) -> None:
+        """Have the page read from the archive, if it is there. `final_url` is after redirects."""
+        request = task.request
+        if final_url and Request(final_url).fingerprint != Request(task.url).fingerprint:
+            request = request.linking_to(final_url)
+        url, route = request.url.partition("#")[0], route_of(request.url)
+        key = request._replace(url=url, variant=request.variant + route).fingerprint
+        query = "SELECT place FROM archived WHERE key = ?"
+        if self._is_indexed and (found := self._state.db.execute(query, (key,)).fetchone()):
+            assert task.earlier
+            url, *place = json.loads(found[0])
+            task.stored_at, task.earlier = StoredAt(*place), task.earlier._replace(is_archived=True)
+            if request is not task.request:
+                task.first_request, task.redirects = task.request, 1
+            task.request = request._replace(url=url + route)
 
     def commit(self) -> None:
         assert self._stream

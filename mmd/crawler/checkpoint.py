@@ -9,6 +9,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 
@@ -18,14 +19,15 @@ from mmd.crawler.options import CrawlOptions
 from mmd.crawler.records import RecordIndex
 from mmd.crawler.state import State
 from mmd.crawler.summary import Failure, Summary
-from mmd.crawler.tasks import Task
+from mmd.crawler.tasks import PageResult, Task
 from mmd.errors import CrawlStopped
 from mmd.exporting.api import Export
 from mmd.exporting.writers.json import json_line
 from mmd.files import replacing
 from mmd.net.cookies import Cookie
 from mmd.output.destination import Destination
-from mmd.output.writer import Output, open_output
+from mmd.output.kept_wrappers import keep_wrappers
+from mmd.output.writer import Output, ResumePoint, open_output
 from mmd.repository import Repository
 
 _FAILURES_IN_ORDER = "SELECT line FROM failures ORDER BY page > 0, abs(page)"
@@ -55,7 +57,7 @@ class Checkpoint:
     ) -> None:
         self._summary = summary
         self._new_failures: list[bytes] = []
-        self._fingerprint = [repository.fingerprint, options.wrapper, "".join(options.follow)]
+        self._links = [options.paginate, "".join(options.follow)]
         self.changing = _Changing()
         self.output: Output | None = None
         self.archive: Archive | None = None
@@ -65,19 +67,29 @@ class Checkpoint:
         try:
             if options.overwrite:
                 self.state.clear()
+            self.gains_timestamps = options.timestamps and not self.state.get("timestamps")
+            self.has_timestamps = options.timestamps or self.state.get("timestamps", False)
+            self.state.set("timestamps", self.has_timestamps)
             if options.archive or self.state.get("archive"):
                 self.archive = Archive(options, self.state, protected)
             if options.output:
                 self._duplicates_path = Destination(options.output).duplicates_path
                 relocate(self.state, Path(options.output).resolve().parent)
-                self.output = open_output(
+                self._open_output = partial(
+                    open_output,
                     options.output,
                     repository,
-                    skeleton=options.skeleton,
-                    checkpoint=self.state.get("checkpoint"),
-                    overwrite=options.overwrite,
+                    options.skeleton,
                     protected=protected,
+                    timestamps=self.has_timestamps,
                 )
+                point = self.state.get("checkpoint")
+                self.output = self._open_output(checkpoint=point, overwrite=options.overwrite)
+                keep_wrappers(repository, self.output.state_dir)
+                if point and self.state.was_migrated:
+                    from mmd.crawler.migration import adopt_records
+
+                    adopt_records(self.state.db, self.output)
             if self.archive:
                 self.archive.open()
         except BaseException:
@@ -86,11 +98,13 @@ class Checkpoint:
         self._lines_without_page = count(-1, -1)
         summary.resumed = bool(self.state.db.execute("SELECT 1 FROM pages LIMIT 1").fetchone())
         summary.records.update(self.state.get("records", {}))
-        self.wrappers_changed = self.state.get("wrappers") not in (None, self._fingerprint)
+        self.follows_other_links = self.state.get("wrappers", self._links)[-1] != self._links[-1]
         self.crashed_last_time = bool(self.state.get("running"))
 
     def begin(self) -> None:
-        self.state.set("wrappers", self._fingerprint)
+        if self.state.get("wrappers") != self._links:  # A 304 would hide the links now wanted.
+            self.state.db.execute("UPDATE records SET etag = NULL, modified = NULL")
+        self.state.set("wrappers", self._links)
         self.state.set("running", True)
 
     def relist(self, duplicates: Iterator[dict[str, str]] | None = None) -> None:
@@ -123,10 +137,21 @@ class Checkpoint:
         rows = ((site, json.dumps(cookies)) for site, cookies in by_site.items())
         self.state.db.executemany("REPLACE INTO cookies VALUES (?, ?)", rows)
 
-    def write(self, task: Task, encoded: tuple[str, bytes]) -> None:
+    def write(self, task: Task, result: PageResult) -> None:
+        assert self.output and result.encoded
+        self.records.add(task, result, self.output.write(*result.encoded))
+
+    def swap_in(self, drafts: ResumePoint | None, has_changes: bool) -> None:
+        """Commit to the output's drafts, and then put them in its place, as a resume would."""
         assert self.output
-        self.output.write(*encoded)
-        self.records.add(task, encoded[0])
+        current = self.output.commit()  # Raises if another program has changed the files.
+        point = (drafts or current) | {"has_changes": has_changes}
+        self.output.close()
+        self.state.set("checkpoint", point)
+        self.state.set("records", self._summary.records)
+        self.state.commit()
+        self.output = self._open_output(checkpoint=point)
+        self._summary.changes_path = self.output.changes_path if has_changes else None
 
     def fail(self, page: int | None, failure: Failure) -> None:
         line = json_line(failure.to_dict())
@@ -137,7 +162,12 @@ class Checkpoint:
         self._new_failures.append(line)
         self._summary.failures[failure.cause] += 1
 
+    def forget_failure(self, page: int, cause: str) -> None:
+        if self.state.db.execute("DELETE FROM failures WHERE page = ?", (page,)).rowcount:
+            self._summary.failures[cause] -= 1
+
     def commit(self) -> None:
+        self.records.flush()
         if self.output:
             self.state.set("checkpoint", self.output.commit())
         if self.archive:
@@ -151,6 +181,8 @@ class Checkpoint:
 
     def finish(self, *, complete: bool) -> None:
         self.state.set("running", False)
+        if complete:
+            self.state.set("was_whole", True)
         if complete and not (self._summary.pending or self._summary.deferred):
             self.state.db.execute("DELETE FROM cookies")
         self.commit()

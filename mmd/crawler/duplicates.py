@@ -15,7 +15,9 @@ INSERT OR IGNORE INTO pages (key, url, host, rank, depth, turns, status, root)
 SELECT ?, ?, ?, rank, depth, turns, {Status.TARGET}, coalesce(root, id) FROM pages WHERE id = ?
 """
 _RECORD_AT = f"""
-SELECT iif(status = {Status.DONE}, coalesce(url, key), same_as) FROM pages WHERE key = ? AND id != ?
+SELECT iif(status = {Status.DONE} OR records.url = own, own, same_as)
+FROM (SELECT *, coalesce(url, key) AS own FROM pages WHERE key = ? AND id != ?)
+LEFT JOIN records ON page = id
 """
 
 
@@ -33,6 +35,8 @@ class Duplicates:
         if url is None and task.redirects:
             self._frontier.flush()
             url = self._first(_RECORD_AT, task.request.fingerprint, task.id)
+        if task.earlier and task.earlier.url:  # It is no copy of its own record, or of a later one.
+            return None if url == task.earlier.url else url
         return url or self._same_content(task)
 
     def was_superseded(self, task: Task) -> bool:
@@ -45,6 +49,8 @@ class Duplicates:
 
     def claim(self, task: Task, has_moved: bool) -> None:
         """Note that the page has its record now, so that no other way to it makes a second."""
+        if task.earlier:
+            self._db.execute("DELETE FROM contents WHERE url = ?", (task.url,))
         if task.digest:
             row = task.digest.text, path_of(task.url), task.digest.links, task.url
             self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?, ?, ?)", row)

@@ -5,20 +5,30 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mmd.crawler.catch_alls import CatchAlls
 from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.frontier import ON_DISK, Frontier
 from mmd.crawler.hosts import Hosts
 from mmd.crawler.options import CrawlOptions
+from mmd.crawler.outdating import Edits
 from mmd.crawler.results import Results
 from mmd.crawler.scheduler import FinishedTask, Scheduler
 from mmd.crawler.scope import Scope
 from mmd.crawler.seeding import add_batch, read_batches
 from mmd.crawler.subrequests import Subrequests
 from mmd.crawler.summary import Listener, Summary
-from mmd.crawler.tasks import Downloaded, JobDone, NeedsCaller, Subrequest, Task
+from mmd.crawler.tasks import (
+    BY_SCRIPT,
+    Downloaded,
+    JobDone,
+    NeedsCaller,
+    PageResult,
+    Result,
+    Subrequest,
+    Task,
+)
 from mmd.crawler.workers.encoding import PageEncoder, WorkerSpec
 from mmd.crawler.workers.launchers import Launchers
 from mmd.crawler.workers.pool import Lost, Pool
@@ -31,6 +41,9 @@ from mmd.output.destination import Destination
 from mmd.repository import Repository
 from mmd.semantics import Actions, Page
 from mmd.sources.inputs import InputReader
+
+if TYPE_CHECKING:
+    from mmd.crawler.revision import Revision
 
 _COMMIT_EVERY = 0.25
 _ALWAYS_READ = 50_000  # Inputs, however few pages `max_pages` allows.
@@ -61,6 +74,7 @@ class Engine:
         self._listener, self._summary = listener, summary
         self._started = self._committed = time.monotonic()
         scope, session = Scope(options), Session(options, repository, options.wrapper)
+        options.check_refresh(repository)
         downloader = options.for_downloader()
         if options.render and not options.cluster:
             from mmd.net.browser.chromium import find_browser
@@ -79,6 +93,7 @@ class Engine:
         try:
             with checkpoint.changing:
                 frontier = Frontier(checkpoint.state, scope)
+                self._revision = _revision_of(checkpoint, frontier, setup)
                 checkpoint.commit()
                 checkpoint.relist()
                 cookies = checkpoint.cookies()
@@ -89,7 +104,8 @@ class Engine:
             spec = WorkerSpec(
                 repository,
                 options.wrapper,
-                options.markdown or str(options.output).lower().endswith(".md"),
+                options.wants_markdown,
+                checkpoint.has_timestamps,
                 downloader,
                 scope,
                 checkpoint.output.spec if checkpoint.output else None,
@@ -196,7 +212,7 @@ class Engine:
             if error:
                 self._summary.bridge_errors += 1
                 raise PageError(error.cause, error.message, error.record or page.record.to_dict())
-            finished = FinishedTask(task, self._encoder.encode(page))
+            finished = FinishedTask(task, _of_application(self._encoder.encode(page, task.earlier)))
         except PageError as failure:
             finished = FinishedTask(task, failure)
         return self._results.enter(finished)
@@ -211,6 +227,10 @@ class Engine:
             if not self._checkpoint.changing.was_cut_short:
                 with self._checkpoint.changing:
                     self._checkpoint.save_cookies(self._session.jar.take_changes())
+                    if self._revision:
+                        if complete and self._revision.is_active:
+                            self._revision.finish()
+                        self._revision.count()
                     self._results.count_all()
                     self._checkpoint.finish(complete=complete)
         finally:
@@ -242,6 +262,8 @@ class Engine:
         """Whether `max_pages` makes the rest of a long input needless, for now."""
         if self._options.max_pages is None or self._summary.inputs < _ALWAYS_READ:
             return False
+        if self._options.refreshes:
+            return False
         if not (wanted := self._within_budget(sys.maxsize)):
             return True
         # A page left by an earlier run needs its input read, or it would go without its secrets.
@@ -257,12 +279,12 @@ class Engine:
         elif repeats := summary.inputs - self._frontier.size():
             self._listener.notice(f"{repeats:,} of the inputs repeat an earlier URL")
         self._checkpoint.relist()
-        if self._checkpoint.wrappers_changed:
-            self._listener.notice(
-                "the wrappers have changed since the last run of this crawl, or --wrapper or "
-                "--follow has. Pages that are done stay as they are; --overwrite does all again."
-            )
+        if self._checkpoint.follows_other_links:
+            self._listener.notice("--follow has changed. For pages that are done, add --refresh.")
         self._checkpoint.begin()
+        if self._revision:
+            self._revision.begin()
+            self._results.revision = self._revision if self._revision.is_active else None
         self._commit()
 
     def _scale(self) -> None:
@@ -303,6 +325,9 @@ class Engine:
             return True
         if not self._hosts.busy:
             self._hosts.rescan()
+        if not self._hosts.busy and self._revision and self._revision.open_more():
+            self._hosts.rescan()
+            self._has_workers = False
         self._is_seeding = self._summary.unread_input and not self._hosts.busy
         return not (self._hosts.busy or self._is_seeding)
 
@@ -312,3 +337,23 @@ class Engine:
         self._checkpoint.commit()
         self._committed = time.monotonic()
         self._listener.progress(self._summary, self._frontier.pending)
+
+
+def _revision_of(checkpoint: Checkpoint, frontier: Frontier, setup: Setup) -> "Revision | None":
+    _, repository, _, options, listener, summary, *_ = setup
+    if not checkpoint.output:
+        return None
+    edits = Edits(checkpoint.state, options, repository)
+    if not summary.resumed:
+        return None
+    from mmd.crawler.revision import Revision
+
+    return Revision(checkpoint, frontier, edits, options, repository, listener, summary)
+
+
+def _of_application(result: Result) -> Result:
+    """Its functions may fetch more, or use carried values, so only they can renew the record."""
+    if not isinstance(result, PageResult):
+        return result
+    fetched_at, _, _, carried = result.reading
+    return result._replace(reading=(fetched_at, None, None, carried and BY_SCRIPT))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
 from pathlib import Path
 
@@ -31,13 +31,15 @@ class Status(IntEnum):
     WITHDRAWN = 10  # It belongs to inputs that this run does not have.
     PAST_LIMIT = 11
     PAST_LAST_PAGE = 12
+    KEPT = 13  # It has its record still, though a revision could not read it.
+    GONE = 14  # Until its revision ends: it is missing, and nothing links to it.
 
 
 _NEARER = "(excluded.depth, excluded.turns) < (depth, turns)"
 _HELD = f"status IN ({Status.TOO_DEEP}, {Status.EXCLUDED}, {Status.PAST_LIMIT})"
 _INSERT = """
-INSERT INTO pages (key, url, host, rank, depth, turns, status, context, root, run)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
+INSERT INTO pages (key, url, host, rank, depth, turns, status, context, root, run, parent)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
 """
 _IS_TARGET, _IS_WITHDRAWN = f"status = {Status.TARGET}", f"status = {Status.WITHDRAWN}"
 _ADD_LINK = f"""{_INSERT} SET
@@ -45,6 +47,7 @@ _ADD_LINK = f"""{_INSERT} SET
     depth = min(depth, excluded.depth),
     turns = iif({_NEARER}, excluded.turns, turns),
     context = iif({_NEARER}, excluded.context, context),
+    parent = iif({_NEARER}, excluded.parent, parent),
     root = CASE WHEN {_IS_WITHDRAWN} THEN excluded.root
         WHEN root != excluded.root THEN 0 ELSE root END,
     status = CASE WHEN {_IS_TARGET} THEN {Status.DUPLICATE}
@@ -52,11 +55,11 @@ _ADD_LINK = f"""{_INSERT} SET
 WHERE {_NEARER} OR (excluded.rank < rank AND status = 0)
     OR {_IS_TARGET} OR {_IS_WITHDRAWN} OR (root AND root != excluded.root)
 """
-_HAS_RECORD = f"status IN ({Status.DONE}, {Status.REDIRECTED})"
+HAS_RECORD = f"status IN ({Status.DONE}, {Status.REDIRECTED})"
 # A table's row gets a record of its own, even if a redirect has already led to its page.
 _ADD_SEED = f"""{_INSERT} SET
-    run = excluded.run, root = NULL, depth = 0, turns = 0,
-    context = iif({_HAS_RECORD}, context, excluded.context),
+    run = excluded.run, root = NULL, parent = NULL, chain = NULL, depth = 0, turns = 0,
+    context = iif({{keeps_row}}, context, excluded.context),
     status = CASE WHEN {_IS_TARGET} AND json_extract(excluded.context, '$._input') IS NULL
             THEN {Status.DUPLICATE}
         WHEN {_IS_TARGET} OR {_HELD} THEN excluded.status
@@ -64,6 +67,9 @@ _ADD_SEED = f"""{_INSERT} SET
             AND json_extract(excluded.context, '$._input') IS NOT NULL THEN 0
         ELSE status END
 WHERE run != excluded.run
+"""
+_JOIN_CHAIN = """
+UPDATE pages SET chain = ?1 WHERE key = ?2 AND root IS NOT NULL AND id != ?1 AND depth >= ?3
 """
 # A page may be reached the long way round first. When the short way turns up, what lies
 # beyond it comes nearer too, so the pages crawled do not depend on which server was quicker.
@@ -91,6 +97,11 @@ class Frontier:
         self._taken: set[int] = set()
         self._marks: list[tuple[int, int]] = []
         self.named = SeedOrigins(state)
+        self.is_named = "1"  # SQL: whether a page belongs to this run's inputs.
+        # For a revision, in which a page that has a record may get another.
+        self.takes_new_rows = False
+        self.on_take: Callable[[Task], None] | None = None
+        self.on_link: Callable[[int, Task, str], None] | None = None
         self._run = state.get("run", 0) + 1
         state.set("run", self._run)
         self._known_before = self.size()
@@ -105,7 +116,8 @@ class Frontier:
     def add_seeds(self, tasks: list[Task]) -> list[Task]:
         """Return the rows of a table that can have no record, since their page is another row's."""
         before = self.size()
-        self._add(_ADD_SEED, tasks, None, self._run)
+        keeps_row = "0" if self.takes_new_rows else f"{HAS_RECORD} OR status = {Status.KEPT}"
+        self._add(_ADD_SEED.format(keeps_row=keeps_row), tasks, (None, self._run, None))
         if self.size() == before + len(tasks):
             return []
         return [task for task in tasks if task.provenance.row and not self._has_row(task)]
@@ -114,7 +126,7 @@ class Frontier:
         """Once the inputs are read, take up what earlier runs left of them, and nothing else."""
         ours = f"SELECT id FROM pages WHERE run = {self._run}"
         is_same_crawl = f"EXISTS ({ours} AND id <= {self._known_before})"
-        is_named = (
+        self.is_named = is_named = (
             "1" if all_named else f"iif(root = 0, {is_same_crawl}, coalesce(root, id) IN ({ours}))"
         )
         due = f"{Status.WITHDRAWN}, {Status.DEFERRED}, {Status.FAILED if retry_failed else -1}"
@@ -126,8 +138,8 @@ class Frontier:
 
     def add_links(self, page: int, links: list[Task]) -> dict[str, int]:
         """Add a page's links. Return each host that may have work now, with its priority."""
-        query = "SELECT depth, turns, coalesce(root, id), url, key FROM pages WHERE id = ?"
-        depth, next_page_count, root, url, key = self._db.execute(query, (page,)).fetchone()
+        query = "SELECT depth, turns, coalesce(root, id), url, key, chain FROM pages WHERE id = ?"
+        depth, next_page_count, root, url, key, chain = self._db.execute(query, (page,)).fetchone()
         session = session_in([link.url for link in links], url or key, key)
         if depth and self._scope.depth != UNLIMITED:
             keys = [[_key_of(k, session) for k in links if k.depth == cost] for cost in (0, 1)]
@@ -135,14 +147,19 @@ class Frontier:
         for link in links:
             link.depth += depth
             link.next_page_count = link.next_page_count and next_page_count + 1
-        return self._add(_ADD_LINK, links, root, 0, session)
+        hosts = self._add(_ADD_LINK, links, (root, 0, page), session)
+        for link in links:
+            if link.next_page_count or link.provenance.forms:
+                self._db.execute(_JOIN_CHAIN, (chain or page, _key_of(link, session), link.depth))
+            if self.on_link:
+                self.on_link(page, link, _key_of(link, session))
+        return hosts
 
     def _add(
         self,
         statement: str,
         tasks: list[Task],
-        root: int | None,
-        run: int,
+        origin: tuple[int | None, int, int | None],  # Their root, run and parent.
         session: str | None = None,
     ) -> dict[str, int]:
         rows = []
@@ -150,11 +167,11 @@ class Frontier:
         context, last = None, None
         for task in tasks:
             if (parts := (task.provenance, task.stored_at, task.request[1:])) != last:
-                context, last = _context_of(task), parts  # A page's links often share it.
+                context, last = context_of(task), parts  # A page's links often share it.
             key, host, status = _key_of(task, session), queue_of(task), self._status(task)
             place = task.priority, task.depth, task.next_page_count, status
             rows.append(
-                (key, None if task.url == key else task.url, host, *place, context, root, run)
+                (key, None if task.url == key else task.url, host, *place, context, *origin)
             )
             if status == 0:
                 hosts[host] = min(task.priority, hosts.get(host, task.priority))
@@ -179,6 +196,8 @@ class Frontier:
             if status := self._status(task := _task_of(*row)):
                 self._marks.append((status, task.id))  # The scope has changed since it was added.
                 continue
+            if self.on_take:
+                self.on_take(task)
             tasks.append(task)
             if len(tasks) == count:
                 break
@@ -288,7 +307,7 @@ def _key_of(task: Task, session: str | None) -> str:
     return request.fingerprint
 
 
-def _context_of(task: Task) -> str | None:
+def context_of(task: Task) -> str | None:
     stored = task.provenance.to_json()
     if task.stored_at:
         stored |= {"source": task.stored_at.path, "place": task.stored_at[1:]}

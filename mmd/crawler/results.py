@@ -1,6 +1,9 @@
 """Enters what became of each page: its record or failure, its links, and its status."""
 
+from __future__ import annotations
+
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.duplicates import Duplicates
@@ -8,8 +11,17 @@ from mmd.crawler.frontier import ON_DISK, Frontier, Status
 from mmd.crawler.hosts import Hosts
 from mmd.crawler.scheduler import FinishedTask
 from mmd.crawler.summary import Failure, Listener, Summary, WrapperStats, filled_in
-from mmd.crawler.tasks import FormPage, NeedsCaller, PageResult, PastLastPage, Result, Sitemap, Task
-from mmd.errors import Cause, PageError
+from mmd.crawler.tasks import (
+    FormPage,
+    NeedsCaller,
+    NotModified,
+    PageResult,
+    PastLastPage,
+    Result,
+    Sitemap,
+    Task,
+)
+from mmd.errors import WRAPPER_FAILURES, Cause, PageError
 from mmd.masking import masked, masked_text, secrets_in
 from mmd.metadata import Values
 from mmd.net.addresses import name_of
@@ -18,10 +30,12 @@ from mmd.semantics.progress import Progress
 from mmd.sources.seeds import BadLine
 from mmd.urls import domains
 
+if TYPE_CHECKING:
+    from mmd.crawler.revision import Revision
+
 _BACK_OFF = 3600.0
 _MAX_NESTED_SITEMAPS = 10
 _NOT_PAGES = (Cause.BAD_LINE, Cause.REPEATED_URL, Cause.ROBOTS)  # Failures that cost no request.
-_WRAPPER_FAILURES = (Cause.MISSING_FIELD, Cause.NEEDS_JAVASCRIPT, Cause.NOTHING_FOUND)
 _COUNTED = {
     "pending": Status.PENDING,
     "deferred": Status.DEFERRED,
@@ -52,6 +66,7 @@ class Results:
         self._listener = listener
         self._summary = summary
         self._sitemap_levels: dict[str | None, int] = {}  # By URL, in this run.
+        self.revision: Revision | None = None  # Set while one is under way.
         self.duplicates = Duplicates(checkpoint.state, frontier)
 
     @property
@@ -68,8 +83,13 @@ class Results:
             result, status = PastLastPage(), Status.PAST_LAST_PAGE
         elif type(result) is Sitemap:
             result = self._unless_too_nested(task, result)
+        elif task.redirects and task.earlier and _is_led_astray(task, result):
+            problem = f"{task.asked_url} now leads to {task.url}, which is another kind of page"
+            result = PageError(Cause.REDIRECTED_AWAY, problem)
         values = failure = None
         with self._checkpoint.changing:
+            if task.earlier and task.earlier.failure:
+                self._checkpoint.forget_failure(task.id, task.earlier.failure)
             is_page = isinstance(result, PageResult | NeedsCaller)
             original = self.duplicates.original_of(task) if is_page else None
             is_repeat = self.duplicates.was_superseded(task) or original
@@ -82,8 +102,16 @@ class Results:
                 status = Status.DUPLICATE
                 if original:
                     self.duplicates.note(task, original)
+            elif isinstance(result, NotModified):
+                assert self.revision and task.earlier and task.earlier.type_name
+                self._hosts.notify(self.revision.keep(task))
+                self._summary.records[task.earlier.type_name] += 1
+                status = _status_of_record(task)
             elif isinstance(result, PageError):
-                failure = self._fail(task, result, status)
+                if self.revision and self.revision.is_forgotten(task, result):
+                    status = Status.GONE
+                else:
+                    failure = self._fail(task, result, status)
             elif isinstance(result, Sitemap):
                 status = Status.SITEMAP
                 if task.is_seed and not isinstance(result, FormPage):
@@ -94,7 +122,7 @@ class Results:
                 if result.failure:
                     failure = self._fail(task, result := result.failure, status)
                 else:
-                    values, status = result.values, self._accept(task, result)
+                    values, status = self._accept(task, result)
             self._frontier.mark(task, status)
             self._hosts.note_result(task, result if isinstance(result, PageError) else None)
         self._summary.pages += 1
@@ -119,7 +147,8 @@ class Results:
         for name, status in _COUNTED.items():
             setattr(summary, name, counts[status])
         summary.duplicates += summary.repeats + self._checkpoint.state.get("uncounted", 0)
-        pages = counts.total() - counts[Status.TARGET]
+        uncounted = counts[Status.TARGET] + counts[Status.GONE] + counts[Status.KEPT]
+        pages = counts.total() - uncounted + summary.kept
         summary.total = pages + summary.repeats + self._checkpoint.lines_without_page()
         if summary.failures[Cause.ROBOTS]:
             disallowed = f"id IN (SELECT page FROM failures WHERE cause = '{Cause.ROBOTS}')"
@@ -141,20 +170,22 @@ class Results:
         if task.redirects and task.is_seed and self._summary.inputs == 1:
             self._frontier.named.add_sites([task.url])  # The site has moved.
         is_archived = task.stored_at and task.stored_at.offset is not None
-        if result.links and not is_archived:  # Every page of an archive is a seed already.
+        is_own = task.earlier and task.earlier.is_archived
+        if result.links and (is_own or not is_archived):  # An input archive's pages are all seeds.
             self._hosts.notify(self._frontier.add_links(task.id, result.links))
         for domain in result.back_offs:
             self._back_off(domain)
 
-    def _accept(self, task: Task, result: PageResult) -> Status:
-        first = task.first_request
-        has_moved = first is not None and first.fingerprint != task.request.fingerprint
-        self.duplicates.claim(task, has_moved)
-        if result.encoded:
-            self._checkpoint.write(task, result.encoded)
+    def _accept(self, task: Task, result: PageResult) -> tuple[Values | None, Status]:
+        values, status = result.values, _status_of_record(task)
+        self.duplicates.claim(task, status is Status.REDIRECTED)
+        if self.revision:
+            values = values if self.revision.put(task, result) else None
+        elif result.encoded:
+            self._checkpoint.write(task, result)
         self._summary.records[result.type_name] += 1
         self._stats_of(result.wrapper).count(result.filled, result.unread)
-        return Status.REDIRECTED if has_moved else Status.DONE
+        return values, status
 
     def _back_off(self, domain: str) -> None:
         for host in self._hosts.busy.values():
@@ -174,7 +205,7 @@ class Results:
         failure = Failure(url, str(error.cause), message, record, redirected_to, referrer, row)
         self._checkpoint.fail(task.id, failure)
         self._summary.deferred += status == Status.DEFERRED and error.cause not in _NOT_PAGES
-        if error.cause in _WRAPPER_FAILURES and error.record:
+        if error.cause in WRAPPER_FAILURES and error.record:
             wrapper = error.record["_wrapper"]
             filled = filled_in([error.record], self._repository[wrapper].shape)
             self._stats_of(wrapper).count(filled, {}, failed=True)
@@ -185,6 +216,24 @@ class Results:
         if wrapper not in stats:
             stats[wrapper] = WrapperStats(self._repository[wrapper])
         return stats[wrapper]
+
+
+def _status_of_record(task: Task) -> Status:
+    first = task.first_request
+    has_moved = first is not None and first.fingerprint != task.request.fingerprint
+    return Status.REDIRECTED if has_moved else Status.DONE
+
+
+def _is_led_astray(task: Task, result: Result) -> bool:
+    """A site that is down may send its pages to a notice, or to its front page."""
+    assert task.earlier
+    if not isinstance(result, PageResult | NeedsCaller) or task.earlier.url in (None, task.url):
+        return False
+    wrapper = result.wrapper if isinstance(result, PageResult) else result.values["_wrapper"]
+    was_front, is_front = (
+        url.endswith("/") and url.count("/") == 3 for url in (task.earlier.url or "", task.url)
+    )
+    return wrapper != task.earlier.wrapper or (is_front and not was_front)
 
 
 def _is_past_last_page(task: Task, result: Result) -> bool:

@@ -80,7 +80,7 @@ class InputRows:
     def export(self, checkpoint: Checkpoint, session: Session, repository: Repository) -> Export:
         output = checkpoint.output
         assert output
-        if len(checkpoint.records) < sum(checkpoint.state.get("records", {}).values()):
+        if not checkpoint.records.is_whole:
             raise UsageError(
                 "this crawl was begun by mmd 0.1.0, which did not note each record's row. "
                 "Leave out --rows, or add --overwrite to start again."

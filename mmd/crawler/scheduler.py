@@ -10,11 +10,11 @@ from itertools import count
 from random import random
 from typing import NamedTuple
 
-from mmd.crawler.frontier import Frontier, Status, queue_of
+from mmd.crawler.frontier import ON_DISK, Frontier, Status, queue_of
 from mmd.crawler.hosts import Host, Hosts
 from mmd.crawler.logins import Logins
 from mmd.crawler.options import CrawlOptions
-from mmd.crawler.tasks import Downloaded, Job, JobDone, Purpose, Result, Task
+from mmd.crawler.tasks import Downloaded, Earlier, Job, JobDone, NotModified, Purpose, Result, Task
 from mmd.errors import LOGIN_WALLS, NO_ANSWER, WORTH_A_RETRY, Cause, NotSent, PageError
 from mmd.net.addresses import origin_of
 from mmd.net.options import MAX_BYTES
@@ -162,6 +162,10 @@ class Scheduler:
             self.open_pages += 1
             host.begun.append(host.backlog.popleft())
         task = host.begun[0]
+        if task.stored_at and host.name != ON_DISK:  # The archive has it, so it need not wait.
+            self.submit(host.begun.popleft())
+            self._hosts.mark_ready(host)
+            return None
         if host.closed:
             return self._refuse(host, host.closed, Status.DEFERRED)
         is_exempt = task.purpose in _EXEMPT or self.logins.is_sending_form(task)
@@ -221,15 +225,29 @@ class Scheduler:
             prepared = PreparedRequest(task.request, {}, public_only=True)
         elif is_page:
             prepared = self._session.prepare_page(task.request, task.provenance)
+            if task.earlier:
+                prepared = self._asking_again(task.earlier, task, prepared)
         else:
             prepared = self._session.prepare(task.request, task.initiator)
         if task.purpose is Purpose.ROBOTS:  # A small --max-bytes must not hide robots.txt.
             prepared = prepared._replace(max_bytes=MAX_BYTES)
         asked_url = task.asked_url if task.redirects else ""
-        page = is_page, task.provenance, task.stored_at, asked_url
+        page = is_page, task.provenance, task.stored_at, asked_url, task.earlier
         return Job(next(self._numbers), self.logins.prepare(task, prepared), *page)
 
+    def _asking_again(
+        self, earlier: Earlier, task: Task, prepared: PreparedRequest
+    ) -> PreparedRequest:
+        # The cache sets its own conditions. A rendered page may change though its HTML does not.
+        is_plain = not (prepared.render or (self._options.cache and prepared.cacheable))
+        if is_plain and task.url == earlier.url and task.request.method == "GET":
+            prepared.headers.update(earlier.conditions)
+        return prepared._replace(as_of=earlier.as_of)
+
     def _on_response(self, task: Task, host: Host, response: Response) -> None:
+        earlier = task.earlier
+        if response.status == 304 and earlier and earlier.conditions and task.url == earlier.url:
+            return self._finish(task, NotModified())
         if response.status in _RETRIED_STATUSES or (response.status >= 400 and response.wait):
             if host.closed:
                 return self._finish(task, host.closed, Status.DEFERRED)

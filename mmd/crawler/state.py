@@ -34,7 +34,21 @@ _FORMAT_2 = """
 ALTER TABLE pages ADD root INTEGER;                    -- the input that led to it. 0: several
 ALTER TABLE pages ADD run INTEGER NOT NULL DEFAULT 0;  -- the last run that had it as an input
 ALTER TABLE pages ADD same_as TEXT;                    -- the URL of its record, if another
-CREATE TABLE records (page, stream, url);              -- in the order of the output
+ALTER TABLE pages ADD parent INTEGER;                  -- the page whose link gave its context
+ALTER TABLE pages ADD chain INTEGER;                   -- the first page of its list, or its form
+CREATE TABLE records (
+    page INTEGER PRIMARY KEY,
+    stream TEXT NOT NULL,
+    number INTEGER,            -- its place in that stream
+    type TEXT NOT NULL,
+    wrapper TEXT,
+    url TEXT,                  -- after redirects
+    fetched_at REAL,
+    etag TEXT,
+    modified TEXT,
+    carried TEXT,              -- the fields that only its link gave, parted by spaces
+    outdated TEXT              -- the fields whose rules have changed since, likewise
+);
 CREATE TABLE contents (text, path, links, url, PRIMARY KEY (text, path, links)) WITHOUT ROWID;
 CREATE TABLE cookies (site TEXT PRIMARY KEY, cookies TEXT NOT NULL) WITHOUT ROWID;
 UPDATE pages SET root = 0 WHERE json_extract(context, '$._from') IS NOT NULL;
@@ -46,7 +60,6 @@ INSERT INTO notes SELECT 'uncounted', count(*) - (
     WHERE name = 'records'
 ) FROM pages WHERE status IN (1, 6)
 """
-_TABLES = ("notes", "pages", "failures", "named", "pauses", "records", "contents", "cookies")
 
 
 class State:
@@ -86,10 +99,12 @@ class State:
             raise UsageError(f"{self._path} was written by a newer mmd; upgrade to resume it")
         self.db.create_function("fingerprint", 1, lambda url: Request(url).fingerprint)
         self._migrate(stored_format)
+        self.was_migrated = 0 < stored_format < FORMAT
 
     def clear(self) -> None:
-        for table in _TABLES:
-            self.db.execute(f"DROP TABLE IF EXISTS {table}")
+        tables = self.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        for (table,) in tables:
+            self.db.execute(f"DROP TABLE {table}")
         self._migrate(0)
 
     def _migrate(self, stored_format: int) -> None:

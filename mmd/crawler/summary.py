@@ -116,11 +116,13 @@ class Summary:
     past_last_page: int = 0
     sitemaps: int = 0
     repeats: int = 0  # Duplicates that are an earlier input again.
+    kept: int = 0  # Records from before a refresh, whose pages it could not read.
     deferred: int = 0  # Failures that the next run tries again.
     disallowed_links: int = 0  # Failures by robots.txt of links, as opposed to inputs.
 
     # These are of this run alone.
     wrappers: dict[str, WrapperStats] = field(default_factory=dict)
+    changes: Counter[str] = field(default_factory=Counter)  # added, changed and removed
     inputs: int = 0
     pages: int = 0
     seconds: float = 0.0
@@ -131,6 +133,7 @@ class Summary:
     paths: list[Path] = field(default_factory=list)
     failures_path: Path | None = None
     duplicates_path: Path | None = None
+    changes_path: Path | None = None
 
     @property
     def left_out(self) -> int:
@@ -140,7 +143,7 @@ class Summary:
     @property
     def mostly_failed(self) -> bool:
         failed = self.failures.total() - self.failures[Cause.REPEATED_URL] - self.disallowed_links
-        return failed > self.records.total() + self.duplicates - self.repeats
+        return failed > self.records.total() - self.kept + self.duplicates - self.repeats
 
     @property
     def broken(self) -> dict[str, str]:
@@ -169,5 +172,6 @@ class Listener:
 
     def notice(self, message: str) -> None: ...
     def failure(self, failure: Failure) -> None: ...
+    def change(self, change: dict[str, Any]) -> None: ...
     def progress(self, summary: Summary, pending: Callable[[], int]) -> None: ...
     def finished(self, summary: Summary) -> None: ...

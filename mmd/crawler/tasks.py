@@ -14,6 +14,7 @@ from mmd.request import NO_PROVENANCE, Provenance, Request
 from mmd.sources.seeds import StoredAt
 
 URGENT, ORDINARY = 0, 1
+BY_SCRIPT = "*"  # For the names of a record's carried fields, if a script may have used them.
 
 
 class Purpose(IntEnum):
@@ -26,6 +27,20 @@ class Purpose(IntEnum):
 class Digest(NamedTuple):
     text: int  # Of all but where its links lead.
     links: int  # 0 if it has none.
+
+
+class Earlier(NamedTuple):
+    """What a revision knows of a page. The first three are of its record, if it has one."""
+
+    url: str | None
+    type_name: str | None
+    wrapper: str | None
+    conditions: dict[str, str]  # The headers that ask whether it has changed.
+    as_of: float | None  # As in `PreparedRequest`.
+    checksum: int  # Of its record's line.
+    context: str | None
+    failure: str | None  # The cause of its last one.
+    is_archived: bool = False  # It is read from the crawl's own archive.
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +60,7 @@ class Task:
     redirects: int = 0
     retries: int = 0
     crashes: int = 0
+    earlier: Earlier | None = None
     proxy: str | None = None  # That of its last try.
     logins: int = 0  # How many the crawl had made when the request was sent.
     has_caused_login: bool = False
@@ -63,6 +79,11 @@ class Task:
         return (self.first_request or self.request).url
 
     @property
+    def is_derived(self) -> bool:
+        """Whether it is a list's later page or a form's answer, which may move at any time."""
+        return bool(self.next_page_count or self.provenance.forms)
+
+    @property
     def is_seed(self) -> bool:
         return not (self.depth or self.next_page_count)
 
@@ -76,6 +97,7 @@ class Job(NamedTuple):
     provenance: Provenance
     stored_at: StoredAt | None
     asked_url: str  # Empty unless it was redirected.
+    earlier: Earlier | None
 
 
 class PageResult(NamedTuple):
@@ -90,6 +112,9 @@ class PageResult(NamedTuple):
     links: list[Task]
     back_offs: list[str]
     failure: PageError | None = None  # It gives no record, though its links are followed.
+    # When it was fetched, its ETag and Last-Modified, and the fields that only its link gave.
+    reading: tuple[float | None, str | None, str | None, str | None] = None, None, None, None
+    relative: tuple[str, ...] = ()  # In a revision: the fields with dates such as "2 days ago".
 
 
 class NeedsCaller(NamedTuple):
@@ -108,11 +133,17 @@ class FormPage(Sitemap):
     """A page that was read only for its form."""
 
 
+class NotModified(NamedTuple):
+    """A page that the server says is as it was."""
+
+
 class PastLastPage(NamedTuple):
     """A page of a list that has brought no new item."""
 
 
-Result: TypeAlias = PageResult | NeedsCaller | Sitemap | PastLastPage | Response | PageError
+Result: TypeAlias = (
+    PageResult | NeedsCaller | Sitemap | NotModified | PastLastPage | Response | PageError
+)
 
 
 # What a worker sends. `Downloaded` and `Subrequest` come only while it renders a page.

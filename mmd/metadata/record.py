@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 # Field name to scalar, to nested values, or to a list of either. Empty fields are absent.
 Values: TypeAlias = dict[str, Any]
 
-# What a page's record says about itself: two names, a URL, a list of texts, a mapping of texts.
-RESERVED = ("_wrapper", "_type", "_from", "_warnings", "_input")
+# What a page's record says about itself: two names, a URL, texts, a mapping of texts, a time.
+RESERVED = ("_wrapper", "_type", "_from", "_warnings", "_input", "_fetched_at")
 
 
 class Metadata:

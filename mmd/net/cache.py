@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -18,6 +19,7 @@ from mmd.net.session import PreparedRequest
 
 _FORMAT = "1"  # A folder's name. Entries of another format are not seen.
 _ANY_RELEASE = "mmd/0.1.0"  # Stands for our user agent in names, so that entries outlast upgrades.
+_ONE_REQUEST = 10.0  # Seconds.
 _MAX_AGE = re.compile(r'(?<![\w-])max-age="?(\d{1,12})')
 _OF_THE_BODY = ("content-encoding", "content-type")  # A 304 must not change how it is read.
 
@@ -59,8 +61,12 @@ class Cache:
         if entry := self._read(path):
             kept = dict(entry.fields)
             # With other cookies it may be another's page. Only an ETag can say that it is not.
+            if prepared.as_of is not None and _was_current(entry, cookies, prepared.as_of):
+                response = self._response(url, entry, entry.fields)
+                response.fetched_at = datetime.fromtimestamp(entry.stored_at, UTC)
+                return response
             if entry.cookies == cookies:
-                if time.time() < _stale_at(kept, entry.stored_at):
+                if prepared.as_of is None and time.time() < _stale_at(kept, entry.stored_at):
                     return self._response(url, entry, entry.fields)
                 conditions["if-modified-since"] = kept.get("last-modified", "")
             conditions["if-none-match"] = kept.get("etag", "")
@@ -118,6 +124,14 @@ class Cache:
         except OSError:
             Path(unfinished).unlink()
             raise
+
+
+def _was_current(entry: _Entry, cookies: str, moment: float) -> bool:
+    """Whether it is the reply that was read at that moment, or a later one to the same request."""
+    if abs(moment - entry.stored_at) < _ONE_REQUEST:
+        return True
+    stale_at = _stale_at(dict(entry.fields), entry.stored_at)
+    return entry.cookies == cookies and moment < max(stale_at, entry.stored_at)
 
 
 def _digest(*parts: object) -> str:

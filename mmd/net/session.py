@@ -43,6 +43,7 @@ class PreparedRequest(NamedTuple):
     max_bytes: int = 0  # In place of the user's limit.
     proxy: str | None = None  # None leaves it to the environment.
     route: str = ""  # A fragment such as `#/books`, which is not sent.
+    as_of: float | None = None  # What the cache held at this time will do. Infinity: nothing will.
     has_form: bool = False  # Its page's form is to be sent before the host is asked for more.
 
     def page_of(self, response: Response, max_bytes: int, asked_url: str) -> Resource | Response:

@@ -24,6 +24,7 @@ class Destination:
             name = stem if self.format is JSON_LINES else stem + suffix
             self.failures_path = self.path.with_name(f"{name}.failures.jsonl")
             self.duplicates_path = self.path.with_name(f"{name}.duplicates.jsonl")
+            self.changes_path = self.path.with_name(f"{name}.changes.jsonl")
             self.state_dir = self.path.with_name(f".{self.path.name}.mmd")
             return
         if not self.path.is_dir() and (
@@ -35,6 +36,7 @@ class Destination:
             )
         self.failures_path = self.path / "failures.jsonl"
         self.duplicates_path = self.path / "duplicates.jsonl"
+        self.changes_path = self.path / "changes.jsonl"
         self.state_dir = self.path / ".mmd"
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from mmd.docset import Skeleton, parse_skeleton, skeleton_of
+from mmd.docset import Item, Skeleton, parse_skeleton, skeleton_of
 from mmd.docset.encoder import Encoder
 from mmd.docset.files import delimiter_of
 from mmd.docset.shapes import BUILTIN_PREFIX
@@ -24,6 +24,7 @@ class OutputSpec(NamedTuple):
 
     json_lines: bool
     skeletons: dict[str, bytes]  # XML by stream: an architect's, or those of a resumed crawl.
+    timestamps: bool = False
 
 
 class RecordEncoder:
@@ -75,14 +76,18 @@ def stream_of(shape: Shape, repository: Repository) -> str:
 def stream_skeleton(stream: str, spec: OutputSpec, repository: Repository) -> Skeleton:
     if stream in spec.skeletons:
         return parse_skeleton(spec.skeletons[stream])
-    return type_skeleton(stream, repository)
+    return type_skeleton(stream, repository, spec.timestamps)
 
 
-def type_skeleton(name: str, repository: Repository) -> Skeleton:
+def type_skeleton(name: str, repository: Repository, timestamps: bool = False) -> Skeleton:
     """Return the skeleton of a type, or of the type of a wrapper."""
     is_visible = name in repository or name.startswith(BUILTIN_PREFIX)
     try:
         shape = repository[name if is_visible else BUILTIN_PREFIX + name].shape
     except UsageError:
         shape = repository[name].shape  # Raises again, with the nearest name.
-    return skeleton_of(*repository.type_shapes(shape), name=stream_of(shape, repository))
+    skeleton = skeleton_of(*repository.type_shapes(shape), name=stream_of(shape, repository))
+    if not timestamps:
+        return skeleton
+    skeleton.root.add(Item("_fetched_at", type="Date", description="When the page was fetched."))
+    return Skeleton(skeleton.name, skeleton.root, skeleton.header)

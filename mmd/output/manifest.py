@@ -62,6 +62,11 @@ class Manifest:
         self._entries = _Entries()
         self._save()
 
+    def note_replaced(self) -> None:
+        """The streams have been written anew."""
+        self._entries = _Entries(digests=self._entries.digests)
+        self._save()
+
     def was_edited(self, path: Path) -> bool:
         """Whether an exported file is no longer as the crawl left it."""
         digest = self._entries.digests.get(path.name)

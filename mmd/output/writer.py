@@ -13,8 +13,11 @@ file before it is made, so that only files of this crawl are ever cut or removed
 from __future__ import annotations
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -25,14 +28,14 @@ from mmd.docset.library import SkeletonSource, skeleton_path
 from mmd.docset.shapes import BUILTIN_PREFIX
 from mmd.docset.widening import widen
 from mmd.docset.writer import stamped
-from mmd.errors import DamagedDocSet, SkeletonError, UsageError
+from mmd.errors import DamagedDocSet, SkeletonError, UsageError, Violation
 from mmd.exporting.api import Export, path_for_type, tables_export
 from mmd.exporting.formats import JSON_LINES, file_stem
 from mmd.exporting.readers import tables_of
 from mmd.files import StrPath, check_overwrite, replacing
-from mmd.metadata import to_json
 from mmd.output.destination import Destination
 from mmd.output.encoding import ONE_STREAM, OutputSpec, stream_skeleton, type_skeleton
+from mmd.output.lines import Codec, read_lines, recoded, write_lines
 from mmd.output.manifest import Manifest
 from mmd.output.recovery import forget_rescued, keep_aside, restore
 from mmd.output.stream import Offset, Stream
@@ -54,6 +57,7 @@ def open_output(
     checkpoint: ResumePoint | None = None,
     overwrite: bool = False,
     protected: Iterable[StrPath] = (),
+    timestamps: bool = False,
 ) -> Output:
     """Start an output, or resume it at `checkpoint`. Raises `UsageError` rather than harm a file.
 
@@ -64,7 +68,7 @@ def open_output(
     if skeleton is not None and not isinstance(skeleton, Skeleton):
         protected.append(skeleton_path(skeleton))
     layout = None if skeleton is None else load_skeleton(skeleton)
-    output = Output(Destination(path), repository, layout, protected)
+    output = Output(Destination(path), repository, layout, protected, timestamps)
     try:
         if checkpoint is None or overwrite:
             output._start(overwrite)
@@ -84,9 +88,11 @@ class Output:
         repository: Repository,
         skeleton: Skeleton | None,
         protected: list[StrPath],
+        timestamps: bool,
     ) -> None:
         self.failures_path = destination.failures_path
         self.duplicates_path = destination.duplicates_path
+        self.changes_path = destination.changes_path
         self.state_dir = destination.state_dir
         self._path = destination.path
         self._format = destination.format
@@ -97,7 +103,10 @@ class Output:
         self._renamed: dict[str, str] = {}
         self._manifest = Manifest(self.state_dir)
         skeletons = {} if skeleton is None else {ONE_STREAM: skeleton_xml(skeleton)}
-        self.spec = OutputSpec(self._format is JSON_LINES and skeleton is None, skeletons)
+        self.spec = OutputSpec(
+            self._format is JSON_LINES and skeleton is None, skeletons, timestamps
+        )
+        self._codecs: dict[str, Codec] = {}
         is_one_docset = skeleton is not None and self._path.suffix.lower() == ".docset"
         # Other formats cannot be cut back, so they are made from staged DocSets at the end.
         self._is_staged = bool(self._format) and not (self.spec.json_lines or is_one_docset)
@@ -115,13 +124,21 @@ class Output:
     def streams(self) -> list[str]:
         return list(self._streams)
 
-    def read(self, stream: str) -> Iterator[dict[str, Any]]:
-        """Yield the committed records of a stream of DocSet lines, in JSON form."""
-        return (to_json(document.to_dict()) for document in Reader(self._path_of(stream)))
+    def lines(self, stream: str) -> Iterator[bytes]:
+        """Yield the committed records, for `codec` to decode."""
+        return read_lines(self._path_of(stream), self.spec.json_lines)
 
-    def write(self, stream: str, data: bytes) -> None:
-        """Add what `RecordEncoder.encode` returned. Raises `OSError` if the disk is full."""
-        (self._streams.get(stream) or self._create(stream)).write(data)
+    def codec(self, stream: str) -> Codec:
+        if stream not in self._codecs:
+            is_json = self.spec.json_lines
+            skeleton = None if is_json else stream_skeleton(stream, self.spec, self._repository)
+            self._codecs[stream] = Codec(skeleton)
+        return self._codecs[stream]
+
+    def write(self, stream: str, data: bytes) -> int:
+        """Add what `RecordEncoder.encode` returned, and return its number in the stream."""
+        (file := self._streams.get(stream) or self._create(stream)).write(data)
+        return file.records
 
     def commit(self) -> ResumePoint:
         """Put every record so far on disk, and return the point to resume from."""
@@ -137,6 +154,58 @@ class Output:
             self._export(repr(sorted(checkpoint["streams"].items())), export)
         else:
             self._drop_prefixes()
+
+    def draft(
+        self, streams: list[str], lines: Callable[[str], Iterable[bytes]], *, adapts: bool
+    ) -> ResumePoint:
+        """Write all the streams anew, beside the state. Opening at the result swaps them in.
+
+        `adapts`: lay them out as a new crawl would, unless records of an earlier wrapper remain.
+        """
+        offsets = {}
+        for name in streams:
+            self._claim(path := self._path_of(name))
+            draft, codec = self._draft_of(path), self.codec(name)
+            fresh = self._fresh_skeleton(name) if adapts and not self.spec.json_lines else None
+            if fresh is not None:
+                with suppress(Violation):
+                    adapted = recoded(lines(name), codec, Codec(fresh))
+                    offsets[name] = write_lines(draft, stamped(fresh, path.name), adapted)
+                    continue
+            skeleton = None if codec.skeleton is None else stamped(codec.skeleton, path.name)
+            offsets[name] = write_lines(draft, skeleton, lines(name))
+        return {"version": _VERSION, "streams": offsets, "replaces": self.streams}
+
+    def draft_changes(self, lines: Iterator[bytes], even_none: bool) -> bool:
+        """Draft the changes file with these lines added. Return whether there is a draft."""
+        first = next(lines, b"")
+        if not (first or even_none):
+            return False
+        check_overwrite(self.changes_path, self._protected, overwrite=True)
+        with self._draft_of(self.changes_path).open("wb") as draft:
+            with suppress(FileNotFoundError), self.changes_path.open("rb") as earlier:
+                shutil.copyfileobj(earlier, draft)
+            draft.writelines(chain([first], lines))
+            draft.flush()
+            os.fsync(draft.fileno())
+        return True
+
+    def _swap_in(self, point: ResumePoint) -> None:
+        """A kill may have come at any step, so each can be done again."""
+        paths = [self.changes_path] if point.get("has_changes") else []
+        if "replaces" in point:
+            self._manifest.note_replaced()
+            paths += map(self._path_of, point["streams"])
+        for path in paths:
+            if (draft := self._draft_of(path)).exists():
+                with suppress(OSError):
+                    shutil.copymode(path, draft)
+                shutil.move(draft, path.resolve())
+        if emptied := {*point.get("replaces", ())} - {*point["streams"]}:
+            self._manifest.remove(map(self._path_of, emptied))
+
+    def _draft_of(self, path: Path) -> Path:
+        return self.state_dir / f"output.next.{path.name}"
 
     def _lone_builtins(self, streams: Collection[str]) -> dict[str, str]:
         """The streams of built-in types whose namesakes have not turned up, with plain names."""
@@ -193,6 +262,7 @@ class Output:
 
     def _start(self, overwrite: bool) -> None:
         ours = [*self._manifest.paths(), self.failures_path, self.duplicates_path]
+        ours.append(self.changes_path)
         ours += [self._path] if self._format else []
         others = [path for path in self._possible_paths() if path not in ours and path.exists()]
         for path in [*ours, *others]:
@@ -231,6 +301,7 @@ class Output:
         ):
             raise UsageError(f"{self._path} was begun with another --skeleton; {_START_AGAIN}")
         self._restore_prefixes(offsets)
+        self._swap_in(checkpoint)
         for name, offset in offsets.items():
             self._resume_stream(name, offset)
         kept = {self._path_of(name) for name in offsets}
@@ -289,13 +360,17 @@ class Output:
     def _widened(self, name: str, old: Skeleton, path: Path) -> Skeleton:
         """The wrappers may have gained fields, or changed their types, since the file was begun."""
         try:
-            new = self._skeleton or type_skeleton(name, self._repository)
-        except UsageError:
-            return old  # No wrapper gives this type any more.
-        try:
-            return widen(old, new, str(path), retype=self._skeleton is None)
+            return widen(
+                old, self._fresh_skeleton(name) or old, str(path), retype=self._skeleton is None
+            )
         except SkeletonError as error:
             raise UsageError(f"{error}\nThe crawl cannot resume; {_START_AGAIN}") from error
+
+    def _fresh_skeleton(self, name: str) -> Skeleton | None:
+        try:
+            return self._skeleton or type_skeleton(name, self._repository, self.spec.timestamps)
+        except UsageError:
+            return None  # No wrapper gives this type any more.
 
     def _create(self, name: str) -> Stream:
         path = self._path_of(name)

@@ -140,7 +140,7 @@ def test_a_changed_wrapper_is_reported(serve, crawl, tmp_path, caplog):
     assert not caplog.text
     edited = mmd.Repository({"w.xml": WRAPPERS.read_bytes().replace(b".author", b".byline")})
     crawl(site.url(), output=tmp_path, repository=edited)
-    assert "wrappers have changed" in caplog.text
+    assert "the pages of note (1) are read again, from the site" in caplog.text
 
 
 def test_retry_failed_and_overwrite(serve, crawl, tmp_path):

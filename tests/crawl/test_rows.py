@@ -320,3 +320,12 @@ def test_the_command_fills_in_a_table_from_stdin(serve, tmp_path):
     _, errors = process.communicate(f"id,url\n1,{site.url('/a')}\n2,{site.url('/a')}\n")
     assert process.returncode == 0, errors
     assert read(output)[1:] == [[n, site.url("/a"), "ok", "A"] for n in "12"]
+
+
+def test_a_refresh_reaches_the_table(fill, site):
+    table = f"id,url\n1,{site.url('/shop/ann')}\n2,{site.url('/shop/bo')}\n"
+    fill(table)
+    site.routes["/shop/ann"] = ANN.replace("9.5", "7.5")
+    del site.routes["/shop/bo"]
+    rows = fill(table, refresh=True)
+    assert (column(rows, "price"), column(rows, "_status")) == (["7.5", ""], ["ok", "HTTP 404"])

@@ -26,6 +26,7 @@ _OF_A_PAGE = {
     "_from": _TEXT,
     "_warnings": {"type": "array", "items": _TEXT},
     "_input": {"type": "object"},
+    "_fetched_at": _TEXT,
 }
 
 

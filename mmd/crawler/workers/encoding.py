@@ -1,21 +1,36 @@
 """The last step for a page, wherever its script ran: its record encoded, its links made ready."""
 
 import json
+from contextlib import suppress
+from datetime import UTC, date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 from mmd.crawler.scope import MAX_URL_LENGTH, Scope, canonical
 from mmd.crawler.summary import filled_in
-from mmd.crawler.tasks import ORDINARY, URGENT, FormPage, PageResult, PastLastPage, Sitemap, Task
+from mmd.crawler.tasks import (
+    BY_SCRIPT,
+    ORDINARY,
+    URGENT,
+    Earlier,
+    FormPage,
+    PageResult,
+    PastLastPage,
+    Sitemap,
+    Task,
+)
 from mmd.errors import Cause, PageError, UsageError
 from mmd.extraction.conversion import UNREAD
 from mmd.extraction.js_detection import RENDERED_TYPE
 from mmd.extraction.resource import Resource
 from mmd.language import Wrapper
 from mmd.masking import masked
+from mmd.metadata import PartialDate
 from mmd.net.addresses import host_of, web_url
 from mmd.net.options import DownloaderOptions
 from mmd.output.encoding import OutputSpec, RecordEncoder
+from mmd.output.lines import bare
 from mmd.repository import Repository
 from mmd.request import Provenance, Request, is_same_origin
 from mmd.semantics import Link, Page, paging
@@ -28,6 +43,7 @@ class WorkerSpec(NamedTuple):
     repository: Repository
     wrapper: str | None  # To use for every page.
     markdown: bool
+    timestamps: bool
     downloader: DownloaderOptions
     scope: Scope
     output: OutputSpec | None  # None if nothing is written.
@@ -43,7 +59,7 @@ class PageEncoder:
         self._spec = spec
         self._records = spec.output and RecordEncoder(spec.output, spec.repository)
 
-    def encode(self, page: Page) -> PageResult | FormPage:
+    def encode(self, page: Page, earlier: Earlier | None) -> PageResult | FormPage:
         expected, failure = _expected_fields(page.wrapper), None
         is_empty = expected.isdisjoint(page.own_values)
         if any(link.is_form and (is_empty or self._reads_again(page, link)) for link in page.links):
@@ -52,23 +68,45 @@ class PageEncoder:
             paging.follow_next_page(page)
         links = self._links(page) if page.links or self._spec.scope.follow else []
         record = page.masked_record()
-        values = record._values
+        values, resource = record._values, page.resource
+        if self._spec.timestamps and resource.fetched_at:
+            values["_fetched_at"] = resource.fetched_at.astimezone(UTC).replace(microsecond=0)
         if is_empty and expected and all(link.next_page for link in page.links):
             message = f"no rule of '{values['_wrapper']}' found anything"
             if error := _stated_error(page.resource):
                 message += f"; the reply says: {error}"
             failure = PageError(Cause.NOTHING_FOUND, message, record.to_dict())
+        encoded = self._records.encode(record) if self._records else None
+        is_other = earlier and encoded and crc32(bare(encoded[1])) != earlier.checksum
         return PageResult(
             values["_wrapper"],
             values["_type"],
             filled_in([values], record._shape),
             _unread(page, values.get("_warnings", [])),
             values if self._spec.wants_values else None,
-            self._records.encode(record) if self._records else None,
+            encoded,
             links,
             page.back_offs,
             failure,
+            (
+                resource.fetched_at.timestamp() if resource.fetched_at else None,
+                resource.headers.get("etag"),
+                resource.headers.get("last-modified"),
+                _carried_names(page) if resource.provenance.carried else None,
+            ),
+            self._relative_names(page) if is_other else (),
         )
+
+    def _relative_names(self, page: Page) -> tuple[str, ...]:
+        """Return the fields that would hold other dates if the page were read at another time."""
+        if not (page.resource.fetched_at and (dates := _dates_in(page.record._values))):
+            return ()
+        later = page.resource.to_read(keeps_positions=False)
+        later.fetched_at = page.resource.fetched_at + timedelta(days=400, minutes=90)
+        with suppress(PageError):
+            other = self._spec.repository.read(later, wrapper=page.wrapper).record._values
+            return tuple({name for name, _ in _dates_in(other) - dates})
+        return ()
 
     def forms_of(self, page: Page) -> FormPage:
         page.links = [link for link in page.links if link.is_form]
@@ -144,6 +182,28 @@ def _stated_error(resource: Resource) -> str:
     reply = resource.json if resource.kind == "json" else None
     error = isinstance(reply, dict) and (reply.get("errors") or reply.get("error"))
     return json.dumps(error, ensure_ascii=False)[:300] if error else ""
+
+
+def _dates_in(value: object, name: str = "") -> set[tuple[str, str]]:
+    if isinstance(value, dict):
+        return set().union(*(_dates_in(each, key) for key, each in value.items()))
+    if isinstance(value, list):
+        return set().union(*(_dates_in(each, name) for each in value))
+    return {(name, value.isoformat())} if isinstance(value, date | PartialDate) else set()
+
+
+def _carried_names(page: Page) -> str | None:
+    return (
+        BY_SCRIPT if _sets_fields(page.wrapper) else " ".join(page.resource.carried_names) or None
+    )
+
+
+@lru_cache(maxsize=1024)
+def _sets_fields(wrapper: Wrapper) -> bool:
+    statements = list(wrapper.actions)
+    for statement in statements:
+        statements += statement.body
+    return any(statement.kind == "set_field" for statement in statements)
 
 
 def _reached_from(page: Resource) -> Provenance:

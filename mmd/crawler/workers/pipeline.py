@@ -9,6 +9,7 @@ from collections.abc import Callable
 from mmd.crawler.digests import digest_of
 from mmd.crawler.tasks import (
     Downloaded,
+    Earlier,
     Job,
     JobDone,
     NeedsCaller,
@@ -74,7 +75,7 @@ class Pipeline:
                 is_compared = job.asked_url or self._spec.scope.paginates
                 if response and is_compared and not result.attachments:
                     digest = digest_of(result)
-                result = self._extract(result)
+                result = self._extract(result, job.earlier)
         except PageError as error:
             # A copy, without the traceback and the cause, which may not survive pickling.
             message = "; ".join([error.message, *(rendered.warnings if rendered else ())])
@@ -115,7 +116,10 @@ class Pipeline:
             if job.stored_at.offset is not None:
                 from mmd.sources.warc.replay import read_archived
 
-                return read_archived(job.stored_at, job.prepared.request.url, limit)
+                page = read_archived(job.stored_at, job.prepared.request.url, limit)
+                if job.earlier and job.earlier.is_archived:  # Its link may carry other values now.
+                    page.request, page.provenance = job.prepared.request, job.provenance
+                return page
             page = read_saved(path, limit=limit)
         except OSError as error:
             raise PageError(Cause.UNREADABLE, f"{path}: {error.strerror}") from None
@@ -132,7 +136,7 @@ class Pipeline:
         listed = None if page.kind == "json" else sitemaps.listed_urls(page)
         return page if listed is None else self._encoder.listed(page, listed)
 
-    def _extract(self, resource: Resource) -> Result:
+    def _extract(self, resource: Resource, earlier: Earlier | None) -> Result:
         spec = self._spec
         resource.markdown = spec.markdown
         try:
@@ -150,7 +154,7 @@ class Pipeline:
         if spec.has_hooks or (spec.bridges and self._placeholders.involves(page.wrapper)):
             return NeedsCaller(page.resource, page.record._values, page.variables)
         run_script(page)
-        return self._encoder.encode(page)
+        return self._encoder.encode(page, earlier)
 
     def _after(self, job: Job, rendered: Response) -> Job:
         """Return the job for the page that its steps have led to, which their wrapper reads."""

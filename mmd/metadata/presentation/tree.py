@@ -15,7 +15,12 @@ LONG_TEXT = 600  # Characters. A longer text, or a longer list, starts closed.
 LONG_LIST = 12
 MAX_DEPTH = 64
 _HEADINGS = ("title", "name", "heading")
-_RESERVED_LABELS = {"_from": "linked from", "_input": "input", "_warnings": "warnings"}
+_RESERVED_LABELS = {
+    "_from": "linked from",
+    "_input": "input",
+    "_fetched_at": "fetched",
+    "_warnings": "warnings",
+}
 _is_web_url = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f]+", re.IGNORECASE).fullmatch
 _has_picture_suffix = re.compile(r"[^?#]+\.(jpe?g|png|gif|webp|avif|svg)(\?|$)", re.I).match
 
