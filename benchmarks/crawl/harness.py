@@ -46,10 +46,12 @@ def mmd_crawl(inputs, output, *options, concurrency=32):
     ]
 
 
-def timed(command):
+def timed(command, afterwards=lambda: None):
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     finished = subprocess.run(command, capture_output=True, text=True)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall = time.perf_counter() - start
+    afterwards()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if finished.returncode:
         sys.exit(finished.stderr)
     return Timing(wall, sum(after[:2]) - sum(before[:2]))

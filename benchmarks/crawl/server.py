@@ -2,11 +2,13 @@
 
 /article/N   a real page, gzipped, from the folder given
 /small/N     a page of a few hundred bytes
+/shelf/N     a page that /app.js fills from /books/N
 /graph/N/M   page N of M, with links to others
 """
 
 import argparse
 import asyncio
+import json
 import resource
 import socket
 import ssl
@@ -15,6 +17,9 @@ from pathlib import Path
 import uvloop
 
 ROBOTS = b"User-agent: *\nDisallow: /private/\nDisallow: /*?session=\n"
+SHELF = (
+    b'<!doctype html><link rel=icon href="data:,"><div id=root></div><script src=/app.js></script>'
+)
 
 
 def response(body, *headers):
@@ -36,8 +41,8 @@ def small(number, links=()):
 
 
 class Connection(asyncio.Protocol):
-    def __init__(self, articles, latency):
-        self.articles, self.latency, self.received = articles, latency, b""
+    def __init__(self, articles, files, latency):
+        self.articles, self.files, self.latency, self.received = articles, files, latency, b""
 
     def connection_made(self, transport):
         self.transport = transport
@@ -56,12 +61,17 @@ class Connection(asyncio.Protocol):
             self.transport.write(answer)
 
     def answer(self, path):
-        if path == b"/robots.txt":
-            return response(ROBOTS, b"Content-Type: text/plain")
+        if path in self.files:
+            return self.files[path]
         _, kind, *numbers = path.split(b"/")
         number, *size = map(int, numbers)
         if kind == b"article":
             return self.articles[number % len(self.articles)]
+        if kind == b"shelf":
+            return response(SHELF, HTML)
+        if kind == b"books":
+            titles = [f"Book {number}.{place}" for place in range(20)]
+            return response(json.dumps(titles).encode(), b"Content-Type: application/json")
         targets = [2 * number + 1, 2 * number + 2, number * 7 + 3, number // 2] if size else []
         return small(number, [b"/graph/%d/%d" % (n % size[0], size[0]) for n in targets])
 
@@ -82,6 +92,10 @@ def certify(addresses, authority_file):
 async def main(options):
     pages = sorted(Path(options.articles).glob("*.html.gz")) if options.articles else []
     articles = [response(page.read_bytes(), HTML, b"Content-Encoding: gzip") for page in pages]
+    files = {b"/robots.txt": response(ROBOTS, b"Content-Type: text/plain")}
+    if options.bundle:
+        headers = b"Content-Type: text/javascript", b"Cache-Control: max-age=3600"
+        files[b"/app.js"] = response(Path(options.bundle).read_bytes(), *headers)
     # Linux answers on all of 127/8. Crawlers tell hosts apart by address, not all by port.
     addresses = [f"127.0.{number // 250}.{number % 250 + 1}" for number in range(options.hosts)]
     contexts = certify(addresses, options.authority) if options.authority else {}
@@ -92,7 +106,7 @@ async def main(options):
         origins.append(f"{'https' if contexts else 'http'}://{host}:{listener.getsockname()[1]}")
         servers.append(
             await asyncio.get_running_loop().create_server(
-                lambda: Connection(articles, options.latency),
+                lambda: Connection(articles, files, options.latency),
                 sock=listener,
                 backlog=1024,
                 ssl=contexts.get(address),
@@ -107,6 +121,7 @@ if __name__ == "__main__":
     parser.add_argument("--hosts", type=int, default=1)
     parser.add_argument("--latency", type=float, default=0.0)
     parser.add_argument("--articles")
+    parser.add_argument("--bundle")
     parser.add_argument("--authority", help="serve HTTPS, and write its authority to this file")
     parser.add_argument("--names", action="store_true", help="of names/sitecustomize.py")
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]

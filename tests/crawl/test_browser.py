@@ -326,3 +326,29 @@ def test_a_missing_browser_is_named(render, serve, monkeypatch):
     result = render([site.url("/shelf"), site.url("/plain")])
     assert (items(result), result.causes) == ([["A"]], ["no browser"])
     assert "playwright install chromium" in result.failures[0].message
+
+
+@needs_chromium
+def test_a_page_finds_nothing_that_an_earlier_page_of_its_site_left(render, serve):
+    script = page("""
+      const stored = (await indexedDB.databases()).length + (await caches.keys()).length;
+      add(`${localStorage.length} ${sessionStorage.length} ${stored} ${document.cookie}${name}.`);
+      const store = () => { localStorage.a = sessionStorage.a = name = document.cookie = "a=1"; };
+      setInterval(store, 5);
+      addEventListener("pagehide", store);
+      indexedDB.open("a");
+      caches.open("a");""")
+    site = serve({f"/shelf/{n}": script for n in range(7)})
+    result = render([site.url(f"/shelf/{n}") for n in range(7)], workers=1)
+    assert items(result) == [["0 0 0 ."]] * 7
+
+
+@needs_chromium
+def test_time_in_which_a_page_is_too_busy_to_answer_is_no_rest(render, serve):
+    script = page("""
+      await get("/one");
+      await (await fetch("/one")).text();
+      for (const end = Date.now() + 800; Date.now() < end;);
+      setTimeout(() => add("Two"), 100);""")
+    site = serve({"/shelf": script, "/one": "One"})
+    assert items(render([site.url("/shelf")])) == [["One", "Two"]]

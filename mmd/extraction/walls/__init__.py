@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from mmd.caching import lazy_pattern
 from mmd.errors import Cause, PageError
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
@@ -24,7 +25,7 @@ _OF_ANY_PAGE = frozenset(
     "title location description language site_name canonical image keywords mixins query".split()
 )
 # A rule such as `h1` or `//p/text()` finds something on any page, a wall included.
-_ANY_PAGE_PATH = re.compile(
+_ANY_PAGE_PATH = lazy_pattern(
     r".*(?:og:(?:type|title|url|image|locale|site_name|description)|twitter:).*|"
     r"(?:[\s./>,|()*]|\[\d\]|\[@?href\]|@(?:href|src)|::|attr|text|string|normalize-space"
     r"|\b(?:html|head|title|body|main|div|span|h[12]|p|a|img|href|src)\b)++"

@@ -2,21 +2,21 @@
 
 import re
 from base64 import urlsafe_b64encode
-from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from mmd.caching import cached_property, lazy_pattern
 from mmd.extraction.walls.wording import Phrases
 
 _LONGEST = 500
-_LOCALE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
-_INDEX = re.compile(r"(?:index|default|home|homepage|start|main)(?:\.\w+)?")
-_SUFFIX = re.compile(r"\.(?:s?html?|php|aspx?|jsp)$")
-_RETURN_PARAMETER = re.compile(
+_LOCALE = lazy_pattern(r"[a-z]{2}(?:[-_][a-z]{2,4})?")
+_INDEX = lazy_pattern(r"(?:index|default|home|homepage|start|main)(?:\.\w+)?")
+_SUFFIX = lazy_pattern(r"\.(?:s?html?|php|aspx?|jsp)$")
+_RETURN_PARAMETER = lazy_pattern(
     r"next|return|retur|redir|continue|goto|dest|back|target|service|resume|relay|came.?from"
     r"|forward|origin|done|^(?:rd|url|uri|to)$"
 )
 # What a front page's query may hold without making it another page.
-_INCIDENTAL_PARAMETER = re.compile(
+_INCIDENTAL_PARAMETER = lazy_pattern(
     r"utm_.*|ref|from|source|lang.*|locale|hl|.*error.*|404|not.?found|redir.*"
 )
 

@@ -1,10 +1,9 @@
 """What a page holds apart from its site's menus: how much text, and which forms."""
 
-import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import chain, islice
 
+from mmd.caching import cached_property, lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.walls.wording import Phrases
 
@@ -39,8 +38,8 @@ _CAPTCHAS = (
 )
 _GOODS = "[class*=price i], [itemprop=price], form:is([action*=cart i], [action*=basket i])"
 _DATE_TAG = "meta:is([name*=date i], [property*=published])"
-_SEPARATOR = re.compile(r"\s[-|–—·•»/]+\s|[:|｜：!,，]+|\.+\s")
-_WIDE = re.compile("[\u2e80-\ud7ff]")  # One of these says as much as three letters.
+_SEPARATOR = lazy_pattern(r"\s[-|–—·•»/]+\s|[:|｜：!,，]+|\.+\s")
+_WIDE = lazy_pattern("[\u2e80-\ud7ff]")  # One of these says as much as three letters.
 _FEW_LINKS = 40
 
 

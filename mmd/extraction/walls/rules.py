@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, TypeAlias
 
+from mmd.caching import cached_property, lazy_pattern
 from mmd.errors import Cause
 from mmd.extraction.resource import Resource
 from mmd.extraction.walls import challenges, wording
@@ -20,7 +20,7 @@ _TWO_LINES = 300
 _LITTLE = 600
 _SOME = 1500
 _SMALL_PRINT = 5000
-_STATUS = re.compile(r"(?<!\d)(?:40[134]|410|429|50[0234])(?!\d)")
+_STATUS = lazy_pattern(r"(?<!\d)(?:40[134]|410|429|50[0234])(?!\d)")
 _CAUSES = {"401": Cause.LOGIN_REQUIRED, "403": Cause.BLOCKED, "429": Cause.BLOCKED}
 _SAYS_NOT_FOUND = "body.error404", "meta[name=prerender-status-code][content='404']"
 _OF_A_SUBJECT = ("published", "price", "answers", "ingredients")

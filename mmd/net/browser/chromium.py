@@ -18,16 +18,32 @@ from mmd.net.response import Response, is_html
 from mmd.net.session import USER_AGENT, PreparedRequest
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Playwright
+    from playwright.async_api import Playwright
 
     from mmd.net.browser.interception import Send
+    from mmd.net.browser.windows import Windows
 
 SETTING = "MMD_BROWSER"
 _INSTALL = f"{shlex.quote(sys.executable)} -m playwright install chromium"
 _TABS = 4
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The shell has no windows or toolbars, which are most of a small page's cost.
+_NAMES = """chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome
+    google-chrome-stable chrome""".split()
 _ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+# Chromium reads one such list, so this one takes the place of Playwright's.
+_FEATURES_OFF = [
+    # They change a page's requests, or the events that Playwright waits for.
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+    "ThirdPartyStoragePartitioning",
+    # They look for devices or call home.
+    "MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled",
+    # They cost a third of each page: new frames, spare processes, and toolbars that nobody sees.
+    "RenderDocument,SpareRendererForSitePerProcess,InitialWebUI,PreloadTopChromeWebUI,LensOverlay",
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIReloadButton",
+]
 _FLAGS = [
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     # No name has an address, nor has an IP address. So whatever is not handed to us (WebSockets,
     # pop-ups, shared workers, preconnects, the browser's own calls home) reaches nothing.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -73,7 +89,7 @@ class Chromium:
         self._tabs = asyncio.Semaphore(_TABS)
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
-        self._browser: Browser | None = None
+        self._windows: Windows | None = None
         self._scripts: dict[tuple[str, str], Response] = {}
         self._problem: UsageError | None = None
 
@@ -85,14 +101,14 @@ class Chromium:
         how, options = prepared.render, self._options
         assert how is not None
         async with self._tabs:
-            browser = await self._running()
+            windows = await self._running()
             from mmd.net.browser.interception import Traffic
             from mmd.net.browser.login import log_in, logged_in
-            from mmd.net.browser.page import open_tab, render
+            from mmd.net.browser.page import render
 
             traffic = Traffic(response, send, self._scripts, options.max_bytes, how.capture)
             agent = prepared.headers.get("user-agent", USER_AGENT)
-            async with open_tab(browser, traffic, how, agent) as tab:
+            async with windows.tab(traffic, how, agent) as tab:
                 if isinstance(how, RenderAsUser) and how.login:
                     return await log_in(tab, how.login, prepared.route, options.timeout, how.again)
                 if isinstance(how, RenderAsUser) and how.profile:
@@ -104,21 +120,23 @@ class Chromium:
         if self._playwright:
             await self._playwright.stop()  # It ends the browser, and removes its profile.
 
-    async def _running(self) -> Browser:
+    async def _running(self) -> Windows:
         async with self._starting:
             if self._problem:
                 raise self._problem
-            if self._browser is None or not self._browser.is_connected():
+            if self._windows is None or not self._windows.browser.is_connected():
                 try:
-                    self._browser = await self._launch()
+                    self._windows = await self._launch()
                 except UsageError as problem:
                     self._problem = problem
                     raise
-            return self._browser
+            return self._windows
 
-    async def _launch(self) -> Browser:
+    async def _launch(self) -> Windows:
         program = find_browser()
         from playwright.async_api import Error, async_playwright
+
+        from mmd.net.browser.windows import Windows
 
         with suppress(Exception):
             await self.aclose()
@@ -130,7 +148,7 @@ class Chromium:
                 f"{SETTING} to its path, or run: {_INSTALL}"
             )
         try:
-            return await chromium.launch(
+            browser = await chromium.launch(
                 executable_path=program,
                 args=_FLAGS,
                 # Chromium refuses to start as root with its sandbox on.
@@ -141,3 +159,4 @@ class Chromium:
             said = [line for line in error.message.splitlines() if "[err]" in line]
             reason = "\n".join([error.message.partition("\n")[0], *said[:3]])
             raise UsageError(f"{program or 'Chromium'} does not start: {reason}") from None
+        return Windows(browser)

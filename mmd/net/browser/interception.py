@@ -83,11 +83,8 @@ class Traffic:
         self.error: PageError | None = None
         self.warnings: list[str] = []
 
-    async def attach(self, session: CDPSession) -> None:
-        self._session = session
-        self._main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        session.on("Fetch.requestPaused", self._on_request)
-        await session.send("Fetch.enable")
+    def attach(self, session: CDPSession, main_frame: str) -> None:
+        self._session, self._main_frame = session, main_frame
 
     def pause(self) -> None:
         """Answer no more requests, so that the page can be read as it is."""
@@ -99,26 +96,33 @@ class Traffic:
             task.cancel()
         await asyncio.gather(*self._answering, return_exceptions=True)
 
-    def _on_request(self, event: dict[str, Any]) -> None:
+    def on_request(self, event: dict[str, Any]) -> None:
         task = asyncio.create_task(self._answer(event))
         self._answering.add(task)
         task.add_done_callback(self._answering.discard)
 
     async def _answer(self, event: dict[str, Any]) -> None:
-        command: dict[str, Any] = {"requestId": event["requestId"]}
         response = None if self._is_paused else await self._response_to(event)
         is_halted = self._is_paused or self.error
         if response is None and is_halted and event["resourceType"] != "Document":
             return  # Told of a failure, the page might show that in place of its list.
         with suppress(Error):  # The page may have given the request up.
-            if response is not None:
-                with suppress(Error):  # Or Chromium may not like a header.
-                    await self._session.send(
-                        "Fetch.fulfillRequest", command | _as_command(response)
-                    )
-                    return
+            if response is not None and await self._fulfill(event["requestId"], response):
+                return
             # This is the one reason that does not put an error page in the page's place.
-            await self._session.send("Fetch.failRequest", command | {"errorReason": "Aborted"})
+            command = {"requestId": event["requestId"], "errorReason": "Aborted"}
+            await self._session.send("Fetch.failRequest", command)
+
+    async def _fulfill(self, name: str, response: Response) -> bool:
+        self.running.add(name)
+        try:
+            await self._session.send("Fetch.fulfillRequest", _as_command(name, response))
+        except Error:  # Chromium may not like a header.
+            return False
+        finally:
+            self.running.discard(name)
+            self.active_at = time.monotonic()
+        return True
 
     async def _response_to(self, event: dict[str, Any]) -> Response | None:
         name, kind = event["requestId"], event["resourceType"]
@@ -132,7 +136,6 @@ class Traffic:
         is_code = kind in _CODE and event["request"]["method"] == "GET"
         key = origin_of(self.page.url), url
         if is_code and key in self._kept:
-            self.active_at = time.monotonic()
             return self._kept[key]
         try:
             self.capture.expect(name, url, event.get("redirectedRequestId"))
@@ -272,9 +275,10 @@ def _as_request(url: str, request: dict[str, Any]) -> Request:
     return Request(url, request["method"], tuple(headers.items()), body)
 
 
-def _as_command(response: Response) -> dict[str, Any]:
-    fields = [f"{name}: {value}" for name, value in response.raw_headers if name not in OF_THE_WIRE]
+def _as_command(name: str, response: Response) -> dict[str, Any]:
+    fields = [f"{key}: {value}" for key, value in response.raw_headers if key not in OF_THE_WIRE]
     return {
+        "requestId": name,
         "responseCode": response.status,
         "responsePhrase": "-",  # Chromium refuses a status that it has no phrase for.
         "binaryResponseHeaders": b64encode("\0".join(fields).encode("latin-1")).decode(),

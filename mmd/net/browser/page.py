@@ -1,20 +1,16 @@
-"""Runs one page, in a profile of its own, until it is ready to be read."""
+"""Runs one page until it is ready to be read."""
 
 from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Coroutine
 from typing import Any, TypeVar
-
-from playwright.async_api import Browser, Error
 
 from mmd.errors import Cause, PageError
 from mmd.extraction.js_detection import RENDERED_TYPE
 from mmd.net.addresses import web_url
-from mmd.net.browser import scripts
-from mmd.net.browser.interception import Navigation, Traffic
+from mmd.net.browser.interception import Navigation
 from mmd.net.browser.paging import Pager
 from mmd.net.browser.steps import run_steps
 from mmd.net.browser.tab import POLL, Tab
@@ -27,30 +23,6 @@ from mmd.urls import route_of
 T = TypeVar("T")
 
 _TIME_TO_READ = 10.0  # A page whose paging has used up its time.
-
-
-@asynccontextmanager
-async def open_tab(
-    browser: Browser, traffic: Traffic, how: RenderOptions, agent: str
-) -> AsyncIterator[Tab]:
-    context = None
-    try:
-        context = await browser.new_context(
-            user_agent=agent, service_workers="block", accept_downloads=False
-        )
-        await context.add_init_script(scripts.WATCH)
-        page = await context.new_page()
-        await traffic.attach(await context.new_cdp_session(page))
-        waits = how.wait_for or any(step.action == "wait_for" for step in how.steps)
-        yield Tab(page, traffic, holds_requests=bool(waits))
-    except Error as error:
-        reason = error.message.partition("\n")[0]
-        raise PageError(Cause.BROWSER, f"the browser failed on this page: {reason}") from None
-    finally:
-        await traffic.aclose()
-        if context:
-            with suppress(Error, TimeoutError):
-                await asyncio.wait_for(context.close(), 10)
 
 
 async def render(tab: Tab, how: RenderOptions, route: str, options: DownloaderOptions) -> Response:

@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 POLL = 0.05
 QUIET = 0.3  # With no request, change or short timer for this long, a page is ready.
+_REST = QUIET / 4
 LONGEST_WAIT = 5.0  # One that never rests, as with a clock on it, is read this long after loading.
 
 
@@ -61,27 +62,27 @@ class Tab:
 
     async def settle(self, quiet: float = QUIET, longest: float = LONGEST_WAIT) -> None:
         """Wait until the page rests, or has been restless for `longest` with no request open."""
-        traffic, seen = self.traffic, None
-        since, changed_at, documents = self.clock, time.monotonic(), traffic.documents
+        traffic, seen, rests = self.traffic, None, 0
+        since, documents = self.clock, traffic.documents
         while True:
-            now = time.monotonic()
             is_loaded, changes, timers, self.has_long_timers = await self.run("__mmd.state()")
-            if changes != seen or timers:
-                seen, changed_at = changes, now
+            # Answers are counted, not seconds: on a busy machine, a page may just not have run yet.
+            state = changes, traffic.active_at
+            seen, rests = state, rests + 1 if state == seen and not timers else 0
             is_loading = traffic.is_navigating or not (is_loaded or self._holds_requests)
             if is_loading or documents != traffic.documents:
-                since, changed_at, documents = self.clock, now, traffic.documents
+                since, rests, documents = self.clock, 0, traffic.documents
             elif self._is_fetching:
                 # Without `wait_for`, a slow response may hold the data, so it is awaited.
                 if self._holds_requests and self.clock - since > LONGEST_WAIT:
                     self._held |= traffic.running
                     return
-            elif now - max(changed_at, traffic.active_at) > quiet:
+            elif rests >= round(quiet / _REST):
                 return
             elif self.clock - since > longest:
-                await asyncio.sleep(max(0.0, traffic.active_at + quiet - now))
+                await asyncio.sleep(max(0.0, traffic.active_at + quiet - time.monotonic()))
                 return
-            await asyncio.sleep(POLL)
+            await asyncio.sleep(_REST)
 
     def await_all_requests(self) -> None:
         """From now on, no request is taken for one that is held open, however slow."""

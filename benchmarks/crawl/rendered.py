@@ -1,0 +1,66 @@
+"""mmd and a bare Playwright loop on small React pages, each timed as a whole process.
+
+    python benchmarks/crawl/rendered.py [--pages 200] [--hosts 1] [--release OTHER_VENV/bin/python]
+
+It needs `chromium` on PATH, and npm to build the page. CPU time includes the browser's.
+"""
+
+import argparse
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness import HERE, mmd_crawl, read_jsonl, server, timed, use_bytecode, write_list
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def build(folder):
+    shutil.copy(HERE / "react" / "app.jsx", folder)
+    install = "npm install --silent --no-audit --no-update-notifier react@19 react-dom@19 esbuild"
+    bundle = "node_modules/.bin/esbuild app.jsx --bundle --minify --jsx=automatic --outfile=app.js"
+    for command in (install, bundle):
+        subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    return folder / "app.js"
+
+
+def reap():
+    """Wait for the browser's orphans, so that their time is counted."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--pages", type=int, default=200)
+    parser.add_argument("--hosts", type=int, default=1)
+    parser.add_argument("--release", metavar="PYTHON", help="also time the mmd that this one has")
+    options = parser.parse_args()
+    use_bytecode()
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        with server(options.hosts, "--bundle", build(folder)) as origins:
+            inputs = write_list(folder / "urls.txt", origins, "shelf", options.pages)
+            out, wrapper = folder / "out" / "records.jsonl", HERE / "react" / "shelf.yaml"
+            commands = {
+                "bare loop": [sys.executable, HERE / "with_playwright.py", inputs, out],
+                "mmd": mmd_crawl(inputs, out, "-w", wrapper),
+            }
+            if options.release:
+                commands["release"] = [options.release, "-P", *commands["mmd"][1:]]
+            print(f"{'':10}{'pages/s':>9}{'CPU ms a page':>15}{'x the loop':>12}")
+            timings = {}
+            for name, command in commands.items():
+                out.parent.mkdir()
+                timings[name] = wall, cpu = timed(command, reap)
+                assert [len(record["titles"]) for record in read_jsonl(out)] == [20] * options.pages
+                shutil.rmtree(out.parent)
+                rate, ratio = options.pages / wall, timings["bare loop"].wall / wall
+                print(f"{name:10}{rate:9.1f}{cpu / options.pages * 1000:15.0f}{ratio:12.2f}")
