@@ -65,6 +65,8 @@ def command(
     examples = [(page, values[n] if n < len(values) else {}) for n, page in enumerate(pages)]
     learnt = learn(examples, name or name_for(output, pages[0]), syntax)
     deliver(learnt, pages, output)
+    for doubt in learnt.doubts:
+        say(doubt)
     for missing in learnt.missing[:20]:
         text = missing.text if len(missing.text) < 80 else f"{missing.text[:80]}…"
         say(f"{sources[missing.page]}: not found: {missing.field} = {text!r}")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import log2
 from typing import TypeVar
 
+from mmd.authoring.page_index.labels import stated_label
 from mmd.authoring.page_index.marks import kind_of
 from mmd.authoring.page_index.occurrences import Occurrence
 from mmd.extraction import html
@@ -29,11 +30,19 @@ def spread(items: Sequence[T], most: int) -> list[T]:
 class Likeness:
     def __init__(self) -> None:
         self._kinds: dict[html.Element, tuple[str, ...]] = {}
+        self._labels: dict[html.Element, str] = {}
 
     def kind(self, item: Item) -> tuple[str, ...]:
         if not isinstance(item, html.Element):
             return ()
         return self._kinds.get(item) or self._kinds.setdefault(item, kind_of(item))
+
+    def _label(self, item: Item) -> str:
+        if not isinstance(item, html.Element):
+            return ""
+        if item not in self._labels:
+            self._labels[item] = stated_label(item)
+        return self._labels[item]
 
     def unlike_share(self, items: Sequence[Item], examples: Sequence[Item]) -> float:
         """An item that differs only in its surroundings counts as half unlike."""
@@ -41,6 +50,10 @@ class Likeness:
         near = {kind[:2] for kind in kinds}
         sampled = [self.kind(item) for item in spread(items, _SAMPLED)]
         unlike = sum(0 if kind in kinds else 0.5 if kind[:2] in near else 1 for kind in sampled)
+        if len(labels := set(map(self._label, examples))) == 1 and "" not in labels:
+            # What stands under another label is another field, however alike it looks.
+            others = (self._label(item) not in labels for item in spread(items, _SAMPLED))
+            unlike = max(unlike, sum(others))
         return unlike / max(len(sampled), 1)
 
     def is_mostly_other(self, found: Sequence[Item], place: Occurrence) -> bool:

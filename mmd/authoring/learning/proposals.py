@@ -17,7 +17,7 @@ from mmd.authoring.page_index.occurrences import (
     key_of,
     stands_in,
 )
-from mmd.authoring.page_index.paths import element_rules
+from mmd.authoring.page_index.paths import element_rules, text_rules
 from mmd.extraction import html
 
 _VALUE_ATTRIBUTES = URL_ATTRIBUTES | {"content", "datetime"}
@@ -77,6 +77,9 @@ def place_rules(
         return
     element, attribute = place.element, place.attribute
     assert element is not None
+    if place.node:
+        yield from text_rules(page_index, place.node, name, text, many)
+        return
     if element.tag == "script" and not attribute:
         yield RuleDraft(css="script"), 2.5
         return
@@ -120,7 +123,7 @@ def _cuts(blank: FieldDraft, text: str, place: Occurrence) -> Iterator[_Cut]:
         if blank.many and "<" in whole:
             yield _Cut(2.6, options=tuple(_LINES.items()))
     is_shown = place.element is not None and not place.attribute and place.element.tag != "script"
-    if is_shown and not place.whole:
+    if is_shown and not (place.whole or place.node):
         assert place.element is not None
         own = (node.data for node in place.element.children if isinstance(node, html.Text))
         if key_of(text) in map(key_of, own):
@@ -131,7 +134,9 @@ def _cuts(blank: FieldDraft, text: str, place: Occurrence) -> Iterator[_Cut]:
     if not match or match[0] == whole:
         return
     if blank.many:
-        lines = html.lines_of(place.element) if is_shown and place.element else whole
+        lines = (
+            html.lines_of(place.element) if is_shown and place.element and not place.node else whole
+        )
         yield from _splits(text, lines)
     before, after = whole[: match.start()], whole[match.end() :]
     if place.element is not None and place.element.tag == "script":
@@ -145,6 +150,11 @@ def _cuts(blank: FieldDraft, text: str, place: Occurrence) -> Iterator[_Cut]:
     if blank.many and not after and len(before) < 6:
         # A bullet or a number. An item without one must not be lost.
         yield _Cut(0.4, f"^(?:{_escaped(before)})?(.+)")
+    if (shape := _shape(match[0])) and not (blank.many or blank.type in ("Integer", "Float")):
+        # The words after it are the writer's, and its form says where it ends.
+        yield _Cut(cost + 0.1 + _left(before)[0][1], f"{_left(before)[0][0]}({shape})")
+        is_labelled = re.search(r"(?:[A-Z\d]{2}|[:#.]) ?\Z", before[-4:])
+        yield _Cut(cost + (0.9 if is_labelled else 0.25), f"({shape})")
     for (left, left_cost), (right, right_cost) in product(_left(before), _right(after)):
         if body == "(.+?)" and right == "$":
             yield _Cut(cost + left_cost, f"{left}(.+)")
@@ -170,7 +180,7 @@ def _omissions(text: str, element: html.Element) -> Iterator[_Cut]:
 
 
 def _holds_blocks(place: Occurrence) -> bool:
-    if place.element is None or place.attribute:
+    if place.element is None or place.attribute or place.node:
         return bool(re.search(r"<(p|li)\b", place.text))
     return place.element.tag != "li" and place.element.select_one("p, li") is not None
 
@@ -184,10 +194,23 @@ def _splits(text: str, lines: str) -> Iterator[_Cut]:
             )
 
 
+def _shape(text: str) -> str:
+    """Return a pattern for texts of this form, if it is a long number or a date."""
+    if re.fullmatch(r"\d[\d-]{8,}[\dX]", text):
+        return r"\d[\d-]{8,}[\dX]"
+    if len(re.findall(r"\d", text)) < 5 or len(re.findall(r"[^\W\d]+", text)) > 1:
+        return ""
+    runs = re.findall(r"\d+|[^\W\d]+|\W", text)
+    digits = {run: rf"\d{{{len(run)}}}" for run in runs if run.isdigit() and len(run) > 2}
+    return "".join(digits.get(run) or (r"\w+" if run.isalpha() else _escaped(run)) for run in runs)
+
+
 def _left(before: str) -> list[tuple[str, float]]:
     """Return patterns for what stands before a value: the last word, or only the signs."""
     if not before.strip():
         return [("^", 0)]
+    if label := re.search(r"[^\W\d]+[ -]?\d+: ?\Z", before[-40:]):  # As in ISBN-13.
+        return [(label[0], 0.2)]
     edge = re.search(r"(\w*)(\W*)\Z", before[-40:])
     assert edge
     patterns = [(_escaped(edge[0]), 0.2 if edge[0] == before or ":" in edge[2] else 0.6)]

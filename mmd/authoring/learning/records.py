@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.lists import Likeness, spread
 from mmd.authoring.learning.proposals import place_rules
 from mmd.authoring.learning.samples import Sample, Taught, infer_type, leaves, locate
-from mmd.authoring.learning.trials import find_items
-from mmd.authoring.learning.values import LabelledPage, Learnt, ValueLearner
+from mmd.authoring.learning.trials import disagreement, find_items, run_drafts
+from mmd.authoring.learning.values import CLOSE, LabelledPage, Learnt, Siblings, ValueLearner
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
 from mmd.authoring.page_index.paths import element_siblings
 from mmd.errors import UsageError
@@ -28,7 +29,10 @@ Taughts = Sequence[tuple[PageIndex, Any]]  # Each context, with what it should g
 
 
 def learn_fields(
-    records: Taughts, others: Sequence[PageIndex], is_root: bool = False
+    records: Taughts,
+    others: Sequence[PageIndex],
+    is_root: bool = False,
+    template: Template | None = None,
 ) -> dict[str, Learnt | None]:
     names = dict.fromkeys(name for _, record in records for name in record)
     learnt: dict[str, Learnt | None] = dict.fromkeys(names)
@@ -36,7 +40,7 @@ def learn_fields(
     # A list is seldom in two places, so it shows where to look for the single values.
     for name in sorted(names, key=lambda n: not any(type(r.get(n)) is list for _, r in records)):
         own = [(page_index, record[name]) for page_index, record in records if name in record]
-        if field := learn_field(name, own, others, near, is_root):
+        if field := learn_field(name, own, others, near, is_root, template=template):
             learnt[name] = field
             near += field.places if field.draft.many else []
     return learnt
@@ -49,6 +53,7 @@ def learn_field(
     near: Sequence[Occurrence] = (),
     is_root: bool = False,
     scalar_type: str | None = None,
+    template: Template | None = None,
 ) -> Learnt | None:
     many = any(isinstance(taught, list) for _, taught in taughts)
     lists = [(page_index, t if isinstance(t, list) else [t]) for page_index, t in taughts]
@@ -60,12 +65,11 @@ def learn_field(
             samples = [sample for _, items in lists for sample in items]
             scalar_type = infer_type(name, samples, lists[0][0])
         blank = FieldDraft(name, many=many, type=scalar_type)
-        return ValueLearner(blank, [LabelledPage(*pair) for pair in lists], others, near).learn(
-            is_root
-        )
+        labelled = [LabelledPage(*pair) for pair in lists]
+        return ValueLearner(blank, labelled, Siblings(others, template), near).learn(is_root)
     if many:
         return _RecordList(name, lists, others).learn()
-    return _record(FieldDraft(name), learn_fields(taughts, others, is_root))
+    return _record(FieldDraft(name), learn_fields(taughts, others, is_root, template))
 
 
 def _record(blank: FieldDraft, fields: Mapping[str, Learnt | None]) -> Learnt | None:
@@ -73,7 +77,8 @@ def _record(blank: FieldDraft, fields: Mapping[str, Learnt | None]) -> Learnt | 
     if not learnt:
         return None
     cost = sum(field.cost if field else _UNLEARNT for field in fields.values()) / len(fields)
-    return Learnt(replace(blank, fields=tuple(field.draft for field in learnt)), cost, [])
+    doubts = tuple(f"{blank.name}.{doubt}" for field in learnt for doubt in field.doubts)
+    return Learnt(replace(blank, fields=tuple(field.draft for field in learnt)), cost, [], doubts)
 
 
 def index_items(
@@ -202,22 +207,34 @@ class _RecordList:
 
     def learn(self) -> Learnt | None:
         options = sorted(self._options(), key=lambda option: option.cost)
-        best = None
+        found: list[Learnt] = []
         for option in options[:5]:
-            if best and option.cost > best.cost:
+            if found and option.cost > found[0].cost:
                 break
             if record := self._with_fields(option):
-                cost = option.cost + record.cost
-                if best is None or cost < best.cost:
-                    best = Learnt(record.draft, cost, [option.place])
-        return best
+                found.append(record._replace(cost=option.cost + record.cost, places=[option.place]))
+                found.sort(key=lambda each: each.cost)
+        close = [each.draft for each in found if each.cost < found[0].cost + CLOSE]
+        if len(close) < 2:
+            return next(iter(found), None)
+        own, *others = run_drafts(close, [page_index for page_index, _ in self._labelled])
+        doubts = [
+            disagreement(close[0], ours, other, theirs)
+            for other, results in zip(close[1:], others, strict=True)
+            for ours, theirs in zip(own, results, strict=True)
+            if theirs.values and ours.values != theirs.values
+        ]
+        return found[0]._replace(doubts=(*doubts[:1], *found[0].doubts))
 
     def _options(self) -> Iterator[_Option]:
         rules: dict[RuleDraft, tuple[float, Occurrence]] = {}
         for page_index, examples in self._labelled[:3]:
+            # A record of one value may be that value's own element.
+            members = {name for example in examples for name in example.record}
+            words = " ".join([self._name, *(members if len(members) == 1 else ())])
             for place in dict.fromkeys(p for example in examples[:2] for p in example.candidates()):
                 if place.element is None or _is_inside(place.element, page_index):
-                    for rule, cost in place_rules(place, page_index, self._name, "", many=True):
+                    for rule, cost in place_rules(place, page_index, words, "", many=True):
                         if not (rule.schema and rule.json_path):
                             rules.setdefault(rule, (cost, place))
         seen = set()

@@ -5,23 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
-from mmd.authoring.page_index.marks import words_of
+from mmd.authoring.learning.types import likely_type
 from mmd.authoring.page_index.occurrences import URL_ATTRIBUTES, Occurrence, PageIndex, key_of
-from mmd.errors import ConversionError, UsageError
+from mmd.errors import UsageError
 from mmd.extraction import html, nodes
 from mmd.extraction.conversion import converter
 from mmd.extraction.pictures import picture_source
 from mmd.extraction.resource import Resource
 from mmd.language.source import NAME
-from mmd.metadata import PartialDate, parse_date
+from mmd.metadata import PartialDate
 
 MAX_DEPTH = 8
-_INTEGER = re.compile(r"-?(0|[1-9]\d{0,8}|[1-9]\d{0,2}(,\d{3})+)")
-_FLOAT = re.compile(r"-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.(\d\d?|\d{4,}))?")
-# Digits that name a thing are not a quantity: 3.10 is not 3.1.
-_NAMING = frozenset("id code sku zip postcode isbn phone version title name description".split())
 
 
 class Pick(NamedTuple):
@@ -29,6 +27,7 @@ class Pick(NamedTuple):
 
     element: html.Element
     attribute: str = ""
+    part: str = ""  # The words meant, if not all that are there.
 
 
 class Sample(NamedTuple):
@@ -65,9 +64,10 @@ def read_value(value: Any, path: str, depth: int = 0) -> Taught | None:
     if isinstance(value, html.Element):
         value = Pick(value, "src" if value.tag == "img" else "")
     if isinstance(value, Pick):
-        place = Occurrence(*value)
+        place = Occurrence(value.element, value.attribute, whole=not value.part)
         is_picture = value.attribute == "src" and value.element.tag == "img"
-        text = (is_picture and picture_source(value.element)) or place.text
+        text = " ".join(value.part.split()) or (is_picture and picture_source(value.element))
+        text = text or place.text
         return Sample(text, place) if text else None
     if isinstance(value, Mapping):
         return read_record(value, f"{path}.", depth + 1)
@@ -96,17 +96,10 @@ def infer_type(name: str, samples: Sequence[Sample], page_index: PageIndex) -> s
     given, texts = {sample.type for sample in samples}, [sample.text for sample in samples]
     if "" not in given:
         return "Float" if "Float" in given else min(given)
-    if all(re.fullmatch(r"https?://\S+", text) for text in texts) or _is_link(
-        samples[0], page_index
-    ):
+    if _is_link(samples[0], page_index):
         return "URL"
-    if words_of(name) & _NAMING:
-        return ""
-    if all(map(_INTEGER.fullmatch, texts)):
-        return "Integer"
-    if all(map(_FLOAT.fullmatch, texts)) and all(len(text) < 10 or "." in text for text in texts):
-        return "Float"
-    return "Date" if all(map(_is_date, texts)) else ""
+    # Someone who types a price with its currency wants it so.
+    return likely_type(name, texts, money=all(sample.place for sample in samples))
 
 
 def _is_link(sample: Sample, page_index: PageIndex) -> bool:
@@ -116,15 +109,6 @@ def _is_link(sample: Sample, page_index: PageIndex) -> bool:
         place.attribute in URL_ATTRIBUTES and place.text == sample.text
         for place in page_index.find(sample.text)
     )
-
-
-def _is_date(text: str) -> bool:
-    words = re.findall(r"[^\W\d]{4,}", text)
-    try:
-        is_bare = len(text) < 40 and len(words) < 3 and re.search(r"\d{4}", text)
-        return bool(is_bare) and isinstance(parse_date(text), date)
-    except ConversionError:
-        return False
 
 
 def form_of(value: Any) -> str:
@@ -145,17 +129,28 @@ def wanted_form(text: str, scalar_type: str, resource: Resource) -> str:
 def _wrapped(place: Occurrence) -> Iterator[html.Element]:
     """Yield the elements inside a place that hold all of its text: they may be better named."""
     element = None if place.attribute else place.element
-    for _ in range(3):
+    for _ in range(6):
         inner = [c for c in element.children if isinstance(c, html.Element)] if element else []
-        if len(inner) != 1 or html.text_of(inner[0]) != place.text:
+        element = next((c for c in inner[:6] if html.text_of(c) == place.text), None)
+        if element is None:
             return
-        element = inner[0]
         yield element
 
 
 def locate(sample: Sample, scalar_type: str, page_index: PageIndex) -> list[Occurrence]:
+    if sample.place and sample.place.node:
+        return [sample.place, Occurrence(sample.place.element, whole=False)]
+    if sample.place and not (sample.place.whole or sample.place.attribute):
+        own = sample.place.element
+        found = PageIndex(page_index.resource, own).find(sample.text)
+        inner = (p for p in found if p.node or (p.element and p.element != own and not p.attribute))
+        return [
+            sample.place,
+            *islice(inner, 4),
+            *map(partial(Occurrence, whole=False), _wrapped(sample.place)),
+        ]
     if sample.place:
-        return [sample.place, *map(Occurrence, _wrapped(sample.place))]
+        return [sample.place, *(sample.place._replace(element=e) for e in _wrapped(sample.place))]
     places = page_index.find(sample.text)
     if scalar_type == "URL":
         return list(dict.fromkeys([*page_index.links_to(sample.text), *places]))

@@ -51,6 +51,23 @@ def _run(drafts: Sequence[FieldDraft], page_indexes: Sequence[PageIndex]) -> lis
     return results
 
 
+def disagreement(taken: FieldDraft, ours: Result, other: FieldDraft, theirs: Result) -> str:
+    return (
+        f"{taken.name}: two rules give the examples, and differ elsewhere. The wrapper has "
+        f"{taken.rules[0]}, which gives {_shown(ours, theirs)}; {other.rules[0]} gives "
+        f"{_shown(theirs, ours)}. If that one is right, give a further example."
+    )
+
+
+def _shown(result: Result, other: Result) -> str:
+    known = set(map(str, other.values))
+    value = next((each for each in result.values if str(each) not in known), None)
+    count = f"{len(result.values)} values"
+    if value is None:
+        return count
+    return f"{count}, among them " * (len(result.values) > 1) + f"'{str(value)[:60]}'"
+
+
 def find_items(rule: RuleDraft, page_index: PageIndex, of_records: bool = False) -> list[Item]:
     """Return what a rule's paths find. This is quick, because no text is read."""
     try:

@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from mmd.authoring.drafts import FieldDraft
+from mmd.authoring.comparing.slots import Template
+from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.lists import FEW, Likeness, spread
-from mmd.authoring.learning.proposals import Proposal, propose
+from mmd.authoring.learning.proposals import MARGINS, Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
 from mmd.authoring.learning.spelling import misspelling, typography_ops
-from mmd.authoring.learning.trials import Result, find_items, run_drafts
+from mmd.authoring.learning.trials import Result, disagreement, find_items, run_drafts
 from mmd.authoring.page_index.marks import words_for, words_of
-from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
-from mmd.extraction import nodes
+from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
+from mmd.extraction import html, nodes
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
 _MIN_RECALL = 0.3  # A rule that gives less of a list has found it by chance.
 _MAX_PLACES = 14
-_BATCH = 60
+_MAX_PROPOSING = 3  # Pages whose places are turned into rules.
+CLOSE = 1.5  # In cost, for a rule to be as likely as the best.
 _MAX_TRIED = 900
 _MAX_FALLBACK_COST = 3.0
 _MAX_RULES = 3
@@ -30,12 +33,22 @@ _MAX_RULES = 3
 class LabelledPage(NamedTuple):
     page_index: PageIndex
     samples: list[Sample]
+    is_complete: bool = False  # A list has no items but these.
 
 
 class Learnt(NamedTuple):
     draft: FieldDraft
     cost: float
     places: list[Occurrence]
+    doubts: tuple[str, ...] = ()
+
+
+class Siblings(NamedTuple):
+    """Contexts of the same kind as the labelled ones, with no example."""
+
+    contexts: Sequence[PageIndex] = ()
+    template: Template | None = None  # Tells what they have in the place of an example.
+    lack_it: bool = False  # The value is known not to be in them.
 
 
 class Tried(NamedTuple):
@@ -46,87 +59,103 @@ class Tried(NamedTuple):
 
 
 class ValueLearner:
-    """`others` are contexts of the same kind with no example; `near` are other fields' places."""
+    """`near` are the places of other fields."""
 
     def __init__(
         self,
         blank: FieldDraft,
         labelled_pages: Sequence[LabelledPage],
-        others: Sequence[PageIndex] = (),
+        siblings: Siblings | None = None,
         near: Sequence[Occurrence] = (),
     ) -> None:
         self._blank, self._labelled, self._near = blank, labelled_pages, near
-        self._contexts = [*(labelled.page_index for labelled in labelled_pages), *others]
+        self._siblings = siblings or Siblings()
+        self._contexts = [*(each.page_index for each in labelled_pages), *self._siblings.contexts]
         self._wanted = [
             [wanted_form(sample.text, blank.type, page_index.resource) for sample in samples]
-            for page_index, samples in labelled_pages
+            for page_index, samples, _ in labelled_pages
         ]
         self._likeness = Likeness()
 
-    def learn(self, fallbacks: bool = True) -> Learnt | None:
-        ranked = self.rank()
+    def learn(self, fallbacks: bool = True, enough: float = 2.0) -> Learnt | None:
+        ranked = self.rank(enough)
         if not ranked:
             return None
         best = self._completed(ranked[0], ranked)
         if self._blank.many and best.recall < _MIN_RECALL:
             return None
-        places = [best.proposal.place]
+        places, doubts = [best.proposal.place], tuple(islice(self._doubts(best, ranked), 1))
         if fallbacks:
             best, places = self._with_fallbacks(best, ranked)
         if self._blank.type and self._loses_values(best):
-            plain = replace(self._blank, type="")
-            others = self._contexts[len(self._labelled) :]
-            return ValueLearner(plain, self._labelled, others, self._near).learn(fallbacks)
+            wider = replace(self._blank, type="Float" if self._blank.type == "Integer" else "")
+            learner = ValueLearner(wider, self._labelled, self._siblings, self._near)
+            return learner.learn(fallbacks, enough)
         draft = best.proposal.draft
         if fallbacks:
-            draft = _with_list_items(draft, self._contexts)
+            draft = _with_list_items(_with_first_link(draft, places[0]), self._contexts)
         pairs = zip(self._labelled, best.results, strict=False)
         if not draft.type:
             draft = replace(draft, ops=typography_ops((a.samples, b.values) for a, b in pairs))
-        return Learnt(draft, best.cost, places)
+        return Learnt(draft, best.cost, places, doubts)
 
     def rank(self, enough: float = 2.0) -> list[Tried]:
         """Return the rules that give examples, best first.
 
         The search ends at the rules that cost `enough` more than the best.
         """
-        proposals = self._proposals()[:_MAX_TRIED]
         ranked: list[Tried] = []
-        for start in range(0, len(proposals), _BATCH):
-            if ranked and proposals[start].cost > ranked[0].cost + enough:
+        seen: set[object] = set()
+        waiting = list(range(len(self._labelled)))
+
+        def may_win(proposal: Proposal) -> bool:
+            return not ranked or proposal.cost < ranked[0].cost + enough
+
+        for _ in range(_MAX_PROPOSING):
+            labelled = self._labelled[waiting.pop(0)]
+            proposals = [each for each in self._proposals(labelled) if _key(each) not in seen]
+            seen.update(map(_key, proposals))
+            cheap = takewhile(may_win, proposals[:_MAX_TRIED])
+            apt, size = self._apt(cheap, labelled), 1 if enough < 1 else 8
+            while batch := list(islice(apt, size)):
+                ranked.extend(each for each in self._try(batch) if each.recall)
+                ranked.sort(key=lambda each: each.cost)
+                size = min(2 * size, 60)
+            served = Counter(number for number, _ in self._hits(ranked[0])) if ranked else Counter()
+            if not (waiting := [n for n in waiting if served[n] < len({*self._wanted[n]})]):
                 break
-            ranked += [each for each in self._try(proposals[start : start + _BATCH]) if each.recall]
-            ranked.sort(key=lambda each: each.cost)
         return ranked
 
-    def _proposals(self) -> list[Proposal]:
+    def _proposals(self, labelled: LabelledPage) -> list[Proposal]:
         cheapest: dict[object, Proposal] = {}
-        for page_index, samples in self._labelled:
-            own: dict[object, Proposal] = {}
-            for sample in spread(samples, 5):
-                places = _best_places(locate(sample, self._blank.type, page_index))
-                for place, distance in zip(places, self._distances(places), strict=True):
-                    for proposal in propose(self._blank, sample.text, place, page_index):
-                        key = (proposal.draft.rules, *proposal.draft.options.items())
-                        if key not in own or proposal.cost + distance < own[key].cost:
-                            own[key] = proposal._replace(cost=proposal.cost + distance)
-            cheapest = own | cheapest
-        proposals = sorted(cheapest.values(), key=lambda proposal: proposal.cost)
-        return self._distinct(proposals) if self._blank.many else proposals
+        for sample in spread(labelled.samples, 5):
+            places = _best_places(locate(sample, self._blank.type, labelled.page_index))
+            # A word that stands by itself somewhere is in a longer text only by chance.
+            is_alone = any(_is_shown_alone(place) for place in places)
+            for place, distance in zip(places, self._distances(places), strict=True):
+                distance += 2 * (is_alone and not place.whole and ":" not in place.text[:60])
+                for proposal in propose(self._blank, sample.text, place, labelled.page_index):
+                    key, cost = _key(proposal), proposal.cost + distance
+                    if key not in cheapest or cost < cheapest[key].cost:
+                        cheapest[key] = proposal._replace(cost=cost)
+        return sorted(cheapest.values(), key=lambda proposal: proposal.cost)
 
-    def _distinct(self, proposals: list[Proposal]) -> list[Proposal]:
-        """Reading a long list is slow, so of the rules that find the same nodes only two stay."""
-        kept, seen = [], Counter[object]()
+    def _apt(self, proposals: Iterable[Proposal], labelled: LabelledPage) -> Iterator[Proposal]:
+        """A trial is slow, so rules are first sifted by the nodes that they find."""
+        seen = Counter[object]()
         for proposal in proposals:
-            [rule] = proposal.draft.rules
-            if not proposal.place.datum:
-                found = tuple(tuple(find_items(rule, page_index)) for page_index in self._contexts)
+            [rule], place = proposal.draft.rules, proposal.place
+            if place.datum:
+                yield proposal
+            elif not self._blank.many:
+                if _comes_first(rule, place, labelled):
+                    yield proposal
+            elif not self._likeness.is_mostly_other(find_items(rule, labelled.page_index), place):
+                found = tuple(tuple(find_items(rule, each)) for each in self._contexts[:4])
                 key = (found, rule.regex, *proposal.draft.options.items())
                 seen[key] += 1
-                if seen[key] > 2 or self._likeness.is_mostly_other(found[0], proposal.place):
-                    continue
-            kept.append(proposal)
-        return kept
+                if seen[key] <= 2:
+                    yield proposal
 
     def _distances(self, places: Sequence[Occurrence]) -> list[float]:
         """Fields of one record are usually found together: in one item, or one part of the page."""
@@ -158,7 +187,9 @@ class ValueLearner:
             forms = [form_of(value) for value in result.values]
             hits = (Counter(forms) & Counter(wanted)).total()
             recall += hits / len(wanted)
-            if self._blank.many:
+            if self._blank.many and labelled.is_complete:
+                cost += _MISS * (len(forms) - hits) / max(len(forms), 1)
+            elif self._blank.many:
                 cost += self._likeness.cost(forms, wanted, result.found) if hits else 0
             elif forms and not hits:
                 cost += _MISS / 2
@@ -168,10 +199,46 @@ class ValueLearner:
                 cost += misspelling(labelled.samples, result.values, hits)
         cost, recall = cost / len(self._labelled), recall / len(self._labelled)
         if others := results[len(self._labelled) :]:
-            cost += 3 * sum(not result.values for result in others) / len(others)
-            texts = [str(value) for result in others for value in result.values[:1]]
-            cost += 2 * any(text.endswith(("...", "…")) for text in texts)
+            cost += self._cost_elsewhere(proposal.place, others)
         return Tried(proposal, proposal.cost + cost + _MISS * (1 - recall), recall, results)
+
+    def _cost_elsewhere(self, place: Occurrence, results: Sequence[Result]) -> float:
+        contexts, template, lack_it = self._siblings
+        if lack_it:
+            return 1.5 * sum(bool(result.values) for result in results) / len(results)
+        shown = template.counterparts(place) if template and not place.attribute else None
+        costs = []
+        for context, result in zip(contexts, results, strict=True):
+            if shown is not None and context not in shown:
+                costs.append(2.0 if result.values else 1.0)
+            elif shown is not None and result.values:
+                got = key_of(nodes.text_of(result.found[0]))
+                costs.append(3.0 * all(got not in key_of(text) for text in shown[context]))
+            else:
+                costs.append(3.0 * (not result.values))
+        texts = [str(value) for result in results for value in result.values[:1]]
+        is_cut = any(text.endswith(("...", "…")) for text in texts)
+        # A menu or a logo may name the value by chance.
+        is_fixed = len(texts) > 1 and {*map(form_of, texts)} == {self._wanted[0][0]}
+        return sum(costs) / len(costs) + 2 * is_cut + 1.5 * is_fixed
+
+    def _doubts(self, best: Tried, ranked: Sequence[Tried]) -> Iterator[str]:
+        """Say where a rule that is about as good gives something else."""
+        own = best.proposal.draft.rules[0]
+        for other in ranked:
+            if other.recall < best.recall or other.cost > best.cost + CLOSE:
+                continue
+            for ours, theirs in zip(best.results, other.results, strict=True):
+                forms = [[*map(form_of, each.values)] for each in (ours, theirs)]
+                if all(forms) and forms[0] != forms[1]:
+                    yield disagreement(best.proposal.draft, ours, other.proposal.draft, theirs)
+        many = (result.found for result in best.results[len(self._labelled) :])
+        most = max(map(len, many), default=0)
+        if not self._blank.many and len(best.results[0].found) == 1 < most:
+            yield (
+                f"{self._blank.name}: elsewhere {own} finds {most} values, and the field takes the "
+                "first. For all of them, give the example as a list."
+            )
 
     def _completed(self, best: Tried, ranked: list[Tried]) -> Tried:
         """Join a second rule to one that misses examples: as an alternative, or in a CSS union."""
@@ -224,7 +291,7 @@ class ValueLearner:
 
     def _loses_values(self, best: Tried) -> bool:
         """Is the type, which was only a guess, wrong for values beyond the examples?"""
-        is_guess = not any(sample.type for _, samples in self._labelled for sample in samples)
+        is_guess = not any(sample.type for each in self._labelled for sample in each.samples)
         if not (is_guess and best.proposal.place.whole) or self._blank.type == "URL":
             return False
         return any(
@@ -234,15 +301,51 @@ class ValueLearner:
         )
 
 
+def _key(proposal: Proposal) -> object:
+    return proposal.draft.rules, *proposal.draft.options.items()
+
+
+def _comes_first(rule: RuleDraft, place: Occurrence, labelled: LabelledPage) -> bool:
+    """Could the rule give the place's text? If the user pointed at it, no other place will do."""
+    if labelled.samples[0].place and not place.node and place.element:
+        css = re.sub(r"::attr\(.*|::text", "", rule.css)
+        bare = replace(rule, css=css, xpath=re.sub(r"/(@[\w-]+|text\(\))$", "", rule.xpath))
+        found = find_items(bare, labelled.page_index) if bare.steps else [place.element]
+        found = [e for e in found if not place.attribute or e.attr(place.attribute) is not None]
+        return place.element in (found if rule.regex else found[:1])
+    found = find_items(rule, labelled.page_index)
+    if not found or rule.regex or found[0] == place.element:
+        return bool(found)
+    return key_of(nodes.text_of(found[0])[:200]) in key_of(place.text)
+
+
 def _best_places(places: Iterable[Occurrence]) -> list[Occurrence]:
     """Keep a few places of each sort, since a common word can be in thousands."""
     kept, seen = [], Counter[object]()
     for place in places:
-        sort = (place.whole, bool(place.attribute), place.datum and place.datum.lineage[0].step)
+        step = place.datum and place.datum.lineage[0].step
+        sort = (place.whole, bool(place.attribute), bool(place.node), step)
         seen[sort] += 1
         if seen[sort] <= (_MAX_PLACES if place.whole else _MAX_PLACES // 2):
             kept.append(place)
     return kept
+
+
+def _is_shown_alone(place: Occurrence) -> bool:
+    is_shown = place.whole and place.element and not place.attribute
+    return bool(is_shown and place.element and not place.element.closest(MARGINS))
+
+
+def _with_first_link(draft: FieldDraft, place: Occurrence) -> FieldDraft:
+    """A cell that holds one author's link holds two on the next page, or a name with no link."""
+    rule, cell = draft.rules[0], place.element
+    if draft.many or draft.type or rule.regex or place.node or place.attribute or cell is None:
+        return draft
+    link = cell.select_one("a[href]")
+    is_labelled = re.search(r"following-sibling::\w+\[\d\]$", rule.xpath)
+    if not (is_labelled and link and html.text_of(link) == place.text):
+        return draft
+    return replace(draft, rules=(replace(rule, xpath=f"{rule.xpath}//a"), *draft.rules))
 
 
 def _with_list_items(draft: FieldDraft, page_indexes: Sequence[PageIndex]) -> FieldDraft:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from mmd.authoring import drafts
+from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft, WrapperDraft
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.records import index_items, learn_field, learn_fields
@@ -46,6 +47,7 @@ class LearntWrapper(NamedTuple):
     text: str  # The wrapper file.
     records: list[dict[str, Any]]  # What its rules give for each page, in JSON form.
     missing: list[Missing]
+    doubts: tuple[str, ...] = ()  # What to tell the user, as whole sentences.
 
 
 def learn(
@@ -62,12 +64,19 @@ def learn(
     if not any(record for _, record in records):
         raise UsageError("there is no value to learn from")
     others = [page_index for page_index, record in records if not record]
-    learnt = learn_fields([pair for pair in records if pair[1]], others, is_root=True)
+    template = _template([page_index for page_index, _ in records]) if others else None
+    learnt = learn_fields([pair for pair in records if pair[1]], others, True, template)
     fields = tuple(field.draft for field in learnt.values() if field)
     if not fields:
         raise NotLearnt(f"none of the values is on the page: {', '.join(learnt)}")
     draft = draft_for(name, pages, fields)
-    return checked(drafts.wrapper_text(draft, syntax), name, records)
+    doubts = tuple(doubt for field in learnt.values() if field for doubt in field.doubts)
+    return checked(drafts.wrapper_text(draft, syntax), name, records)._replace(doubts=doubts)
+
+
+def _template(page_indexes: Sequence[PageIndex]) -> Template | None:
+    are_html = all(page_index.resource.kind == "html" for page_index in page_indexes)
+    return Template(page_indexes) if are_html and len(page_indexes) > 1 else None
 
 
 def learn_into(
@@ -77,37 +86,42 @@ def learn_into(
     value: Any,
     wrapper: str | None = None,
     over: Repository | None = None,
+    siblings: Sequence[Resource] = (),
 ) -> LearntWrapper:
     """Learn one field, and add it to the text of a wrapper file or replace its rules there.
 
     With a `field` such as `books.price`, the value is one of an item of the list `books`.
-    `over` has the wrappers that the text depends on. Raises `NotLearnt` if the value is not found.
+    `over` has the wrappers that the text depends on. `siblings` are other pages of the same kind,
+    on which rules are tried. Raises `NotLearnt` if the value is not found.
     """
     _, chosen = drafts.load(text, wrapper, over)
     *parents, name = field.split(".")
     taught = read_record({name: value}).get(name)
     if not taught:
         raise UsageError(f"the example for '{field}' is empty")
-    root = index_page(page)
-    fields, page_index, others = chosen.fields, root, list[PageIndex]()
+    root, *roots = map(index_page, (page, *siblings))
+    fields, page_index, others = chosen.fields, root, roots
     for parent in parents:
         if parent not in fields:
             raise UsageError(f"wrapper '{chosen.name}' has no field '{'.'.join(parents)}'")
         fields = fields[parent].fields
     if parents:
         page_index, others = _item_with(taught, chosen, parents, root)
+        others += [item for each in roots for item in spread(_items(chosen, parents, each), 4)]
     old = fields.get(name)
     # A type that is inherited, or that someone chose, stays.
     is_typed = old and (old.scalar_type != "String" or len(old.layers) > 1 or not old.has_rules)
     kept_type = draft_type(old) if old and is_typed else None
-    learnt = learn_field(name, [(page_index, taught)], others, (), not parents, kept_type)
+    template = None if parents else _template([root, *roots])
+    learnt = learn_field(name, [(page_index, taught)], others, (), not parents, kept_type, template)
     if learnt is None:
         raise NotLearnt(f"the value of '{field}' is not on the page")
     draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
     if old and old.ops:  # They stay as they are.
         draft = replace(draft, ops=())
     edited = drafts.set_field(text, chosen.name, draft, parents)
-    return checked(edited, chosen.name, [(root, {name: taught})], parents, over)
+    examples = [(root, {name: taught}), *((each, {}) for each in roots)]
+    return checked(edited, chosen.name, examples, parents, over)._replace(doubts=learnt.doubts)
 
 
 def draft_for(name: str, pages: Sequence[Resource], fields: Sequence[FieldDraft]) -> WrapperDraft:
@@ -144,14 +158,18 @@ def draft_type(field: Field) -> str:
     return {"String": "", "ParsedURL": "URL"}.get(scalar_type, scalar_type)
 
 
+def _items(wrapper: Wrapper, parents: Sequence[str], root: PageIndex) -> list[PageIndex]:
+    trace: list[Attempt] = []
+    Run(root.resource, trace).settled(Plan.of(wrapper).fill, root.context)
+    items = [item for attempt in trace if attempt.path == (*parents,) for item in attempt.found]
+    return index_items(root, items, range(len(items)))
+
+
 def _item_with(
     taught: Taught, wrapper: Wrapper, parents: Sequence[str], root: PageIndex
 ) -> tuple[PageIndex, list[PageIndex]]:
     """Return the item of a list that holds the example, and some of the other items."""
-    trace: list[Attempt] = []
-    Run(root.resource, trace).settled(Plan.of(wrapper).fill, root.context)
-    items = [item for attempt in trace if attempt.path == (*parents,) for item in attempt.found]
-    page_indexes = index_items(root, items, range(len(items)))
+    page_indexes = _items(wrapper, parents, root)
     sample = next(leaves(taught))
     element = sample.place and sample.place.element
     around = {element, *element.ancestors} if element else set()
@@ -179,7 +197,7 @@ def checked(
     for number, (page_index, taught) in enumerate(examples):
         values = Run(page_index.resource).settled(plan.fill, page_index.context)
         records.append(to_json(values))
-        for parent in reversed(parents):
+        for parent in reversed(parents) if taught else ():
             taught = {parent: taught}
         lacks = _lacks(taught, values, wrapper.fields, page_index.resource, "")
         missing += [Missing(number, *lack) for lack in lacks]

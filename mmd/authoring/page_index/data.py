@@ -57,10 +57,14 @@ class Datum:
 
 
 def data_in(resource: Resource, context: Item, elements: list[html.Element]) -> list[Datum]:
-    found = list(_roots(resource, context, elements))
+    found = list(roots_in(resource, context, elements))
     for datum in found:  # It grows while it is read, which needs no recursion.
-        found += [Datum(value, key, datum) for key, value in _members(datum.value)]
+        found += children_of(datum)
     return found
+
+
+def children_of(datum: Datum) -> list[Datum]:
+    return [Datum(value, key, datum) for key, value in _members(datum.value)]
 
 
 def _members(value: Any) -> Iterator[tuple[str | int, Any]]:
@@ -75,7 +79,7 @@ def _members(value: Any) -> Iterator[tuple[str | int, Any]]:
         yield from ((written_name(child), child) for child in value if isinstance(child.tag, str))
 
 
-def _roots(resource: Resource, context: Item, elements: list[html.Element]) -> Iterator[Datum]:
+def roots_in(resource: Resource, context: Item, elements: list[html.Element]) -> Iterator[Datum]:
     if type(context) is Json:
         yield Datum(context.value, "", step="json_path")
     elif resource.kind == "xml":

@@ -11,16 +11,18 @@ _NAMING_ATTRIBUTES = (
     "itemprop property name data-testid data-test data-test-id data-qa data-cy data-hook "
     "data-component data-field data-role slot rel role"
 ).split()
-_OF_ONE_PAGE = re.compile(r"\d{3}|^(category|tag|tags|postid|status|format)-")
+_OF_ONE_PAGE = re.compile(r"\d{3}|[a-z][_-]\d+[_-][a-z]|^(category|tag|tags|postid|status|format)-")
 _GENERATED = re.compile(
-    r"^(css|sc|jsx|svelte|emotion)-|\d[a-zA-Z]|[a-zA-Z]\d+[_-]?$|[A-Z]{2}[a-z]?[A-Z]|[a-z][A-Z][a-z]?[A-Z]"
+    r"^(css|sc|jsx|svelte|emotion)-|ctl\d|"
+    r"\d[a-zA-Z]|[a-zA-Z]\d+[_-]?$|[A-Z]{2}[a-z]?[A-Z]|[a-z][A-Z][a-z]?[A-Z]"
 )
 _STATE = re.compile(
     r"(^|[_-])(active|selected|current|first|last|odd|even|open|closed|hidden|visible|"
     r"lazy\w*|loaded|is|has|no)($|[_-])"
 )
 _STYLING = re.compile(
-    r"^(-?[mp][trblxyse]?|[wh]|min|max|gap|col|span|text|font|bg|border|rounded|shadow|d|fs|fc|fw|"
+    r"^(-?[mp][trblxyse]?|[wh]|min|max|gap|col(?=-?\d|-(?:xs|sm|md|lg|xl))|"
+    r"span|text|font|bg|border|rounded|shadow|d|fs|fc|fw|"
     r"flex|grid|items|justify|align|ai|jc|float|pull|leading|tracking|space|overflow|z|color|u)[\d-]|"
     r"^(row|col|flex|grid|block|inline|relative|absolute|container|wrapper|wrap|inner|clearfix|"
     r"clear|left|right|center|bold|small|large|uppercase|underline|btn|cf)$|"
@@ -43,13 +45,17 @@ def words_for(field: str) -> frozenset[str]:
     return words | {"name", "headline"} if "title" in words else words
 
 
+def is_of_one_page(name: str) -> bool:
+    return name_cost(name) >= 6
+
+
 @lru_cache(maxsize=4096)
 def name_cost(name: str) -> float:
     if _OF_ONE_PAGE.search(name) or _STATE.search(name):
         return 6.0
     if _STYLING.search(name):
         return 3.6
-    return 3.2 if _GENERATED.search(name) else 1.5
+    return 3.2 if _GENERATED.search(name) or len(name) > 45 else 1.5
 
 
 def classes_of(element: html.Element) -> list[str]:
@@ -76,6 +82,9 @@ def marks_of(element: html.Element, field: str, value: str = "") -> list[tuple[s
     marks = [(f".{name}", cost(name, name_cost(name))) for name in classes_of(element)]
     if _NAME.fullmatch(name := element.attr("id") or ""):
         marks.append((f"#{name}", cost(name, name_cost(name) - 0.2 + 2 * name[-1].isdigit())))
+        if numbered := re.fullmatch(r"([a-zA-Z][a-zA-Z_-]{2,})\d+([a-zA-Z_-]*)", name):
+            end = f"[id$='{numbered[2]}']" if numbered[2] else ""
+            marks.append((f"[id^='{numbered[1]}']{end}", cost(name, 3.4)))
     for attribute in _NAMING_ATTRIBUTES:
         if re.fullmatch(r"[\w:. -]{1,50}", name := element.attr(attribute) or ""):
             test = f"[{attribute}={name if _NAME.fullmatch(name) else repr(name)}]"
@@ -88,7 +97,8 @@ def marks_of(element: html.Element, field: str, value: str = "") -> list[tuple[s
     if start := _LINK_START.match(element.attr("href") or ""):
         marks.append((f"{tag}[href^='{start[0]}']", max(cost(start[0], 3.1), 3.1)))
     marks = sorted(marks, key=lambda mark: mark[1])[:4]
-    return sorted([*marks, (tag, _TAG_COSTS.get(tag, 3.0))], key=lambda mark: mark[1])
+    tag_cost = 0.75 if tag == "h1" and "name" in wanted else _TAG_COSTS.get(tag, 3.0)
+    return sorted([*marks, (tag, tag_cost)], key=lambda mark: mark[1])
 
 
 def kind_of(element: html.Element) -> tuple[str, ...]:

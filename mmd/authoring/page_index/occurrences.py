@@ -34,9 +34,12 @@ class Occurrence(NamedTuple):
     attribute: str = ""
     datum: Datum | None = None
     whole: bool = True  # False if the text is only a part of what is there.
+    node: html.Text | None = None  # One of the element's texts, if it has other content too.
 
     @property
     def text(self) -> str:
+        if self.node:
+            return " ".join(self.node.data.split())
         if self.datum:
             return self.datum.text
         assert self.element is not None
@@ -143,6 +146,9 @@ class PageIndex:
                 shown = html.text_of(element) if last - first < 20_000 else ""
                 if is_node or stands_in(text, shown):
                     yield Occurrence(element, whole=key_of(shown) == key)  # The rest is hidden.
+                    is_inside = span[1] <= reading.starts[piece] + len(reading.pieces[piece])
+                    if is_inside and len(reading.pieces[piece]) < last - first:
+                        yield Occurrence(element, whole=is_node, node=reading.nodes[piece])
                 continue
             while isinstance(element, html.Element) and reading.spans.get(element) == span:
                 yield Occurrence(element)
@@ -185,6 +191,7 @@ class VisibleText:
         self.pieces: list[str] = []
         self.starts: list[int] = []
         self.owners: list[html.Element] = []
+        self.nodes: list[html.Text] = []
         self.spans: dict[html.Node | None, tuple[int, int]] = {}
         length = 0
         pending: list[html.Node | tuple[html.Node, int]] = [*reversed(roots)]
@@ -197,6 +204,7 @@ class VisibleText:
                     self.pieces.append(piece)
                     self.starts.append(length)
                     self.owners.append(node.parent)
+                    self.nodes.append(node)
                     length += len(piece)
             elif isinstance(node, html.Document) or (
                 isinstance(node, html.Element) and node.tag not in html.UNSEEN

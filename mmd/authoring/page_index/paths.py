@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mmd.authoring.drafts import RuleDraft
-from mmd.authoring.page_index.marks import classes_of, marks_of, name_cost, tag_of, words_of
+from mmd.authoring.page_index.labels import (
+    LABEL_TAGS,
+    label_rules,
+    link_rules,
+    own_label_rules,
+    text_step,
+)
+from mmd.authoring.page_index.marks import marks_of, name_cost, tag_of, words_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 
 _MAX_ANCHORS = 6
 _MAX_LEVELS = 40
-_LABEL_TAGS = frozenset("th dt label legend caption summary b strong h2 h3 h4 h5 h6".split())
 
 
 def element_rules(
@@ -36,7 +42,10 @@ def element_rules(
         else:
             yield RuleDraft(css=f"{start} {css}".strip()), cost
     if not start:
-        yield from ((RuleDraft(xpath=xpath), cost) for xpath, cost in _labelled(line, field, many))
+        rules = [*label_rules(line, field, many), *own_label_rules(element, value, field)]
+        is_address = element.tag == "a" and value not in html.text_of(element)
+        rules += link_rules(element, field) if is_address and not many else []
+        yield from ((RuleDraft(xpath=xpath), cost) for xpath, cost in rules)
 
 
 def _line(page_index: PageIndex, element: html.Element) -> list[html.Element]:
@@ -57,9 +66,11 @@ def _selectors(
         own.append((classes[0][0] + classes[1][0], classes[1][1] + 0.3))
     if many and not element.attr("class"):
         own.append((f"{tag}:not([class])", 4.5))
-    for before in element_siblings(iter(element.previous_siblings), 1) if many else ():
-        if before.tag in _LABEL_TAGS and before.tag != tag:
+    for before in element_siblings(iter(element.previous_siblings), 1):
+        if many and before.tag in LABEL_TAGS and before.tag != tag:
             own.append((f"{before.tag} + {tag}", 3.8))
+        elif not many and (best := marks_of(before, "")[0])[1] < 2:
+            yield f"{best[0]} + {tag}", best[1] + 2.4
     yield from own
 
     anchors = [
@@ -102,59 +113,45 @@ def _by_position(line: list[html.Element], many: bool) -> str:
     steps = []
     for level, element in enumerate(line):
         tag = tag_of(element)
-        place = 1 + sum(getattr(other, "tag", "") == tag for other in element.previous_siblings)
+        place = _place_of(element)
         has_twin = place > 1 or any(getattr(e, "tag", "") == tag for e in element.next_siblings)
         is_counted = has_twin and not (many and level == 0)
         steps.append(f"{tag}:nth-of-type({place})" if is_counted else tag)
     return " > ".join(reversed(steps))
 
 
+def _place_of(element: html.Element) -> int:
+    return 1 + sum(getattr(other, "tag", "") == element.tag for other in element.previous_siblings)
+
+
 def element_siblings(siblings: Iterator[html.Node], most: int) -> list[html.Element]:
     return list(islice((node for node in siblings if isinstance(node, html.Element)), most))
 
 
-def _labelled(line: list[html.Element], field: str, many: bool) -> Iterator[tuple[str, float]]:
-    """Yield XPaths that start at a label just before the element or one of its ancestors."""
-    for level, holder in enumerate(line[:4]):
-        earlier = element_siblings(iter(holder.previous_siblings), 1)
-        if many and (heading := _heading_before(holder)):
-            earlier = [heading]
-        for label in earlier:
-            text, is_whole = _wording(label)
-            if not text:
-                continue
-            part = f"contains(normalize-space(), '{text}')"
-            test = f"normalize-space()='{text}'" if is_whole else part
-            is_plain = text.endswith(":") or label.tag in ("th", "dt", "label")
-            is_named = words_of(field) & words_of(text) or "label" in (label.attr("class") or "")
-            cost = 1.0 if is_plain or is_named else 3.2 if label.tag in _LABEL_TAGS else 4.6
-            start = f"//{tag_of(label)}[{test}]/following-sibling::"
-            inner = f"//{_step(line[0])}" if level else ""
-            yield f"{start}{tag_of(holder)}[1]{inner}", cost + 0.3 * level + 1.5 * many
-            if many:
-                # A heading may gain an icon or a count on the next page.
-                for each, extra in {test: 1.45, part: 1.4}.items():
-                    section = f"[preceding-sibling::{tag_of(label)}[1][{each}]]"
-                    yield f"//{tag_of(holder)}{section}{inner}", cost + 0.3 * level + extra
+def text_rules(
+    page_index: PageIndex, node: html.Text, field: str, value: str, many: bool
+) -> Iterator[tuple[RuleDraft, float]]:
+    """Yield the rules for one of an element's text nodes, which CSS cannot tell apart."""
+    assert isinstance(node.parent, html.Element)
+    line = _line(page_index, node.parent)
+    if line[-1] in page_index.beside:
+        return
+    inside = line[:-1] if line[-1] in page_index.roots else line
+    rules = [*label_rules([node, *inside], field, many), *own_label_rules(node, value, field)]
+    path, extra = "text()" if many else text_step(list(node.previous_siblings)), 0.0
+    for element in inside[:6]:
+        tag = tag_of(element)
+        for name in ("id", "class"):
+            if re.fullmatch(r"[\w -]+", mark := element.attr(name) or ""):
+                cost = max(map(name_cost, mark.split()), default=9) - 0.7 * _echoes(mark, field)
+                rules.append((f"//{tag}[@{name}='{mark}']/{path}", cost + extra + 1.8))
+        rules.append((f"//{tag}/{path}", extra + (3 if tag == "h1" else 6)))
+        path, extra = f"{tag}[{_place_of(element)}]/{path}", extra + 0.8
+    if len(inside) < min(len(line), 6):
+        rules.append((f"./{path}", 3 + extra))
+    # In a list, a bold word or a link would cut an item in three.
+    yield from ((RuleDraft(xpath=xpath), cost + many) for xpath, cost in rules)
 
 
-def _wording(label: html.Element) -> tuple[str, bool]:
-    """Return a label's lasting words, and whether they are all of it. Icons and numbers change."""
-    text = label.text if label.select_one("script") is None else ""
-    text = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
-    if re.fullmatch(r"(?=\w)[^\d']{2,40}", text):
-        return text, True
-    start = re.match(r"\W*([^\W\d][^\d'(]{1,38}[^\W\d]:?)\W*(\d|$)", text)
-    if start and (label.tag in _LABEL_TAGS or not start[2]):
-        return start[1], False
-    return "", False
-
-
-def _heading_before(element: html.Element) -> html.Element | None:
-    earlier = element_siblings(iter(element.previous_siblings), 8)
-    return next((sibling for sibling in earlier if sibling.tag in _LABEL_TAGS), None)
-
-
-def _step(element: html.Element) -> str:
-    names = [name for name in classes_of(element) if name_cost(name) < 2]
-    return tag_of(element) + (f"[contains(@class, '{names[0]}')]" if names else "")
+def _echoes(name: str, field: str) -> bool:
+    return bool(words_of(name) & words_of(field))

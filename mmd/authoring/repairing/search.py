@@ -9,7 +9,7 @@ from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import with_suffix
 from mmd.authoring.learning.records import index_items
 from mmd.authoring.learning.samples import Sample
-from mmd.authoring.learning.values import LabelledPage, ValueLearner
+from mmd.authoring.learning.values import LabelledPage, Siblings, ValueLearner
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.authoring.repairing.matching import ElementGroup, ElementMatcher
 from mmd.authoring.repairing.observation import Observation, Path, ValueOrigin
@@ -141,7 +141,7 @@ class Search:
         taught = [labelled.page_index for labelled in labelled_pages]
         others = [page_index for page_index in self._contexts if page_index not in taught]
         learner = ValueLearner(
-            FieldDraft(self._field.name, many=self._many), labelled_pages, others
+            FieldDraft(self._field.name, many=self._many), labelled_pages, Siblings(others)
         )
         worth = {}
         for tried in learner.rank(enough=4)[:12]:

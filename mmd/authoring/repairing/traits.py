@@ -146,7 +146,7 @@ def _names(element: html.Element, former: Mapping[str, str]) -> list[tuple[str, 
 def _echoes(page_index: PageIndex) -> dict[str, list[str]]:
     """For each text, the meta tags and embedded data that repeat it. They outlive a redesign."""
     echoes = defaultdict[str, dict[str, None]](dict)
-    for key, (element, attribute, datum, _) in page_index.values:
+    for key, (element, attribute, datum, *_) in page_index.values:
         if len(key) < 3:
             continue
         if datum:

@@ -1,0 +1,280 @@
+"""Cuts a page into the pieces that could be fields: labelled values, prose, lists and texts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise, takewhile
+
+from mmd.authoring.comparing.outline import Box, Outline
+from mmd.authoring.page_index.cells import headed_grid
+from mmd.authoring.page_index.labels import LEADING_LABEL, is_wording, stem_of
+from mmd.extraction import html
+
+HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_FLOW = HEADINGS | {"p", "ul", "ol", "pre", "blockquote", ""}
+_LABEL_NAME = re.compile(r"label|lbl|(?<![a-z])(key|term)(?![a-z])", re.IGNORECASE)
+_JOINERS = re.compile(r"\W*(and|or|und|et|y|e|en)\W*|\W*\(\w+\)\W*")
+_PROSE = 120  # Characters, for a line to be a paragraph.
+_MAX_VALUE = 12  # Texts, for what follows a label to be one value.
+
+
+@dataclass(eq=False, slots=True)
+class Piece:
+    boxes: list[Box]  # Several for a list.
+    label: str = ""
+    is_stated: bool = False  # The page marks the label as one, as with a colon.
+    has_label_inside: bool = False
+    is_prose: bool = False
+    label_tags: tuple[str, ...] = ()  # Of the label and around it. The rows of a table share them.
+    is_row: bool = False  # One of several pairs of a label and a value.
+    part: int = 0  # Its number among the texts of a larger piece.
+
+    @property
+    def box(self) -> Box:
+        return self.boxes[0]
+
+
+class Wording:
+    """Which texts belong to the template."""
+
+    def __init__(self, outlines: Sequence[Outline]) -> None:
+        self.pages = len(outlines)
+        counts = [Counter((t.path, t.text) for t in outline.texts) for outline in outlines]
+        self._seen = Counter(key for count in counts for key in count)
+        self._repeated = {key for count in counts for key in count if count[key] > 1}
+        stems = ({stem_of(t.text) for t in o.texts if len(t.text) < 50} for o in outlines)
+        self._stems = Counter(stem for each in stems for stem in each)
+        # Where two fixed texts each stand before data, the texts of optional rows are labels too.
+        leading = {
+            (text.path, text.text)
+            for outline in outlines
+            for text, after in pairwise(outline.texts)
+            if self.is_fixed(text) and not self.is_fixed(after) and _heads_a_pair(text)
+        }
+        paths = Counter(path for path, _ in leading)
+        self._label_paths = {path for path in paths if paths[path] > 1}
+
+    def is_fixed(self, text: Box) -> bool:
+        return self._seen[text.path, text.text] >= max(2, 0.7 * self.pages)
+
+    def is_landmark(self, text: Box) -> bool:
+        key = (text.path, text.text)
+        return self._seen[key] == self.pages > 1 and key not in self._repeated
+
+    def is_stated_label(self, text: Box) -> bool:
+        if not is_wording(text.text):
+            return False
+        after = text.outermost.node.next_sibling
+        if text.text[-1] in ":\uff1a" or (
+            type(after) is html.Text and after.data.strip()[:1] == ":"
+        ):
+            return True
+        for box in text.wrappers():
+            if box.tag == "th":
+                return bool(box.parent and any(cell.tag == "td" for cell in box.parent.children))
+            if box.tag in ("dt", "label") or any(map(_LABEL_NAME.search, box.names)):
+                # A `label` class is as often a badge, whose text is data.
+                return box.tag == "dt" or self.pages == 1 or self._stems[stem_of(text.text)] > 1
+        return self.pages == 1 and _heads_a_pair(text) and text.outermost.tag == "td"
+
+    def heads_a_row(self, text: Box) -> bool:
+        is_cell = text.outermost.tag == "td" and self.is_fixed(text)
+        return (is_cell or text.path in self._label_paths) and _heads_a_pair(text)
+
+    def is_likely_label(self, text: Box) -> bool:
+        if not is_wording(text.text) or re.search(r"\d{2}", text.text):
+            return False
+        if _JOINERS.fullmatch(text.text):
+            return False
+        if self.heads_a_row(text):
+            return True
+        is_usual = self._stems[stem_of(text.text)] >= max(2, 0.6 * self.pages)
+        return is_usual and not any(box.tag in ("a", "h1") for box in text.wrappers())
+
+
+def _tags_around(text: Box) -> tuple[str, ...]:
+    return tuple(box.tag for box in islice(text.outermost.lineage(), 2))
+
+
+def _heads_a_pair(text: Box) -> bool:
+    row = text.outermost.parent
+    if not row or row.start != text.start:
+        return False
+    return len(row.children) == 2 or (row.tag == "tr" and len(row.children) == 4)
+
+
+class Cutter:
+    def __init__(self, outline: Outline, wording: Wording) -> None:
+        self._outline, self._texts, self._wording = outline, outline.texts, wording
+        self._stated = {text for text in self._texts if wording.is_stated_label(text)}
+        self._taken: set[Box] = set(self._stated)  # Texts that need no piece of their own.
+        self._parts: dict[Box, int] = {}
+
+    def pieces(self) -> list[Piece]:
+        pieces = [*self._cells(), *self._labelled(), *self._prose(), *self._lines()]
+        pieces += self._others()
+        return sorted(pieces, key=lambda piece: piece.box.start)
+
+    def _take(self, piece: Piece) -> Piece:
+        for box in piece.boxes:
+            texts = self._texts[box.start : box.end]
+            if box.size == 1 or piece.is_prose:
+                self._taken.update(texts)
+            else:
+                own = (text for text in texts if text not in self._taken)
+                self._parts |= {text: number for number, text in enumerate(own, 1)}
+        return piece
+
+    def _cells(self) -> Iterator[Piece]:
+        """In a table with one row of data, each heading is a label."""
+        for row in self._outline.boxes:
+            table = (
+                next((box for box in row.lineage() if box.tag == "table"), None)
+                if row.tag == "tr"
+                else None
+            )
+            if not table or table.end != row.end or table.size > 4 * row.size:
+                continue
+            assert isinstance(row.node, html.Element)
+            grid = headed_grid(self._outline.page_index, row.node)
+            if grid and len(grid.data_rows) == 1:
+                names = dict(zip(grid.rows[row.node], grid.names, strict=False))
+                self._taken.update(self._texts[table.start : row.start])
+                for cell in row.children:
+                    if isinstance(cell.node, html.Element) and (name := names.get(cell.node)):
+                        yield self._take(Piece([cell], name, True, label_tags=("th",)))
+
+    def _labelled(self) -> Iterator[Piece]:
+        for text in self._texts:
+            is_stated = text in self._stated
+            if text in self._taken and not is_stated:
+                continue
+            if not is_stated and (own := LEADING_LABEL.match(text.text)):
+                line = text.outermost
+                if not any(box.tag in ("a", "h1") for box in text.wrappers()):
+                    tags = _tags_around(text)
+                    yield self._take(Piece([line], own[1], True, True, label_tags=tags))
+                    self._taken.add(text)
+            elif is_stated or self._wording.is_likely_label(text):
+                piece = self._value_after(text, is_stated)
+                if piece:
+                    piece.label, piece.is_stated = text.text, is_stated
+                    piece.label_tags = _tags_around(text)
+                    piece.is_row = self._wording.heads_a_row(text) or piece.box.tag == "td"
+                    self._taken.add(text)
+                    yield self._take(piece)
+
+    def _value_after(self, text: Box, is_stated: bool) -> Piece | None:
+        label = text.outermost
+        if not (row := label.parent) or row.end == label.end:
+            return None
+        first = self._texts[label.end]
+        value = next(box for box in first.lineage() if box.parent is row)
+        end = value.end
+        if value.tag == "dd" or not (value.tag in html.BLOCKS or value.has_blocks):
+            end = self._end_of_value(value, row)
+        texts = list(takewhile(lambda t: t not in self._stated, self._texts[label.end : end][:200]))
+        is_pair = is_stated or (_heads_a_pair(text) and label.tag not in HEADINGS)
+        if not texts or (not is_pair and self._wording.is_fixed(first)):
+            return None
+        if not is_stated and first.path == text.path and not self._wording.heads_a_row(text):
+            return None  # They are two items of a list.
+        if (
+            not is_stated
+            and all(map(self._wording.is_fixed, texts))
+            and not self._wording.heads_a_row(text)
+        ):
+            return None
+        # A fixed text after the value is a link to more, or a note.
+        while len(texts) > 1 and self._wording.is_fixed(texts[-1]) and texts[-1].path != first.path:
+            texts.pop()
+        if not is_stated and self._wording.is_fixed(first) and len(texts) > 1:
+            return None
+        if items := self._items(texts):
+            return Piece(items)
+        around = next(box for box in first.lineage() if box.end >= texts[-1].end)
+        is_prose = sum(len(each.text) for each in texts) > _PROSE
+        is_prose = is_prose and max(len(each.text) for each in texts) > _PROSE / 2
+        if (len(texts) > _MAX_VALUE or around.has_blocks) and not (is_prose or is_pair):
+            return None
+        if not is_stated and around.has_blocks and len(texts) > 1 and not is_prose:
+            return None
+        if around.size == len(texts) and (is_prose or around.size <= _MAX_VALUE):
+            return Piece([around.outermost], is_prose=is_prose)
+        if around.start == label.start and around.size == len(texts) + 1:
+            return Piece([around], has_label_inside=True, is_prose=is_prose)
+        return Piece([first.outermost]) if is_stated else None
+
+    def _end_of_value(self, value: Box, row: Box) -> int:
+        """An inline value runs to the end of its line, and a `dd` to the next term."""
+        for text in self._texts[value.end : min(row.end, value.end + 200)]:
+            branch = next(box for box in text.lineage() if box.parent is row)
+            if branch.tag != "dd" if value.tag == "dd" else text.starts_line:
+                return text.start
+        return row.end
+
+    def _items(self, texts: Sequence[Box]) -> list[Box]:
+        """Return the items, if these texts are a list: of links, list items or lines."""
+        if len(texts) < 2:
+            return []
+        rows = (next((b for b in t.lineage() if b.tag in ("li", "dd")), None) for t in texts)
+        items = list(dict.fromkeys(rows))
+        if len(items) > 1 and all(
+            i and i.start >= texts[0].start and not i.has_blocks for i in items
+        ):
+            return [item for item in items if item]
+        kept = [text for text in texts if not _JOINERS.fullmatch(text.text)]
+        if len(kept) > 1 and all(text.path == kept[0].path for text in kept):
+            is_short = max(len(text.text) for text in kept) < _PROSE
+            return [text.outermost for text in kept] if is_short else []
+        return []
+
+    def _prose(self) -> Iterator[Piece]:
+        """Yield the boxes of running text. What is inside them is the writer's, and no field."""
+        end = 0
+        for box in self._outline.boxes:
+            if box.start < end or box.tag in ("body", "a", "h1"):
+                continue
+            if not any(child.tag in ("p", "") for child in box.children):
+                continue
+            flow = [
+                child
+                for child in box.children
+                if (
+                    child.tag in _FLOW
+                    and not child.names
+                    and not (child.tag == "p" and child.has_blocks)
+                )
+                or not (child.tag in html.BLOCKS or child.has_blocks)
+            ]
+            texts = [text for child in flow for text in self._texts[child.start : child.end]]
+            own = [t for t in texts if t not in self._taken and not self._wording.is_fixed(t)]
+            length = sum(len(text.text) for text in own)
+            is_long = length > _PROSE and max(len(text.text) for text in own) > _PROSE / 2
+            is_plain = len(own) == box.size and all(child.tag == "p" for child in box.children)
+            if is_long or (is_plain and box.names and box.size == len(box.children) == len(flow)):
+                if length > 0.5 * self._outline.length_of(box):
+                    end = box.end
+                    self._taken.update(texts)
+                    yield Piece([box], is_prose=True)
+                else:
+                    for child in flow:
+                        if self._outline.length_of(child) > _PROSE and child.tag:
+                            end = child.end
+                            yield self._take(Piece([child], is_prose=True))
+
+    def _lines(self) -> Iterator[Piece]:
+        """Yield the headings and list items whose text is in several parts."""
+        for box in self._outline.boxes:
+            if 1 < box.size < 8 and (box.tag in HEADINGS or box.tag == "li") and not box.has_blocks:
+                texts = self._texts[box.start : box.end]
+                if not any(text in self._taken or text in self._parts for text in texts):
+                    yield self._take(Piece([box.outermost]))
+
+    def _others(self) -> Iterator[Piece]:
+        for text in self._texts:
+            if text not in self._taken and not _JOINERS.fullmatch(text.text):
+                yield Piece([text.outermost], part=self._parts.get(text, 0))

@@ -1,0 +1,309 @@
+"""Judges which of a template's slots are the page's own fields, and gives examples of each."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from statistics import median
+from typing import NamedTuple
+
+from mmd.authoring.comparing.outline import Box, Outline
+from mmd.authoring.comparing.pieces import HEADINGS, Piece
+from mmd.authoring.comparing.slots import Slot, Template, is_link
+from mmd.authoring.induction.naming import is_usual, name_of
+from mmd.authoring.induction.parts import SEGMENTS, Part, bare, parts_of, without_site_name
+from mmd.authoring.learning.samples import Pick, Sample, read_value
+from mmd.authoring.learning.values import LabelledPage
+from mmd.authoring.page_index.marks import words_of
+from mmd.authoring.page_index.names import name_from
+from mmd.authoring.page_index.occurrences import Occurrence, key_of
+from mmd.extraction import html
+
+MAIN = 6.5  # The score from which a field is one of the main ones.
+LEAST = 4.0
+_NEAR = 25  # Texts.
+_MENUS = frozenset("nav navbar navigation menu footer toc pagination pager".split())
+_APART = frozenset(
+    "related recommended recommendation similar ad advert advertisement sponsor sponsored promo "
+    "share sharing social cookie newsletter popular trending carousel login signin upsell "
+    "crosssell nearby navbox reference".split()
+)
+_ASIDE = frozenset("sidebar aside comment banner recent masthead modal".split())
+_ELSEWHERE = re.compile(
+    r"\b(related|similar|nearby|recommend\w+|popular|sponsored|advertise\w+|trending|recently|"
+    r"also (like|bought|viewed|consider\w*)|more (from|like|by)|see also|competitors)\b",
+    re.IGNORECASE,
+)
+SECRET = re.compile(r"password|passwd|secret|token|csrf|api_?key", re.IGNORECASE)
+
+
+class Candidate(NamedTuple):
+    name: str
+    score: float
+    examples: list[LabelledPage]
+    many: bool = False
+    position: float = 0  # In the page.
+    slot: Slot | None = None
+
+
+class ShownFields:
+    def __init__(self, template: Template) -> None:
+        self._template, self._pages = template, len(template.outlines)
+        self._margins: dict[Box, float] = {}
+        self._titles = {
+            outline: element
+            for outline in template.outlines
+            if (element := outline.page_index.context.select_one("head > title"))
+            and element.text.strip()
+        }
+        texts = without_site_name([html.text_of(element) for element in self._titles.values()])
+        self._title_texts = dict(zip(self._titles, texts, strict=True))
+        # The segments of each title that are not the same on every page.
+        segments = [{*map(key_of, SEGMENTS.split(text))} for text in texts]
+        shared = set.intersection(*segments) if len({*texts}) > 1 else set()
+        self._subjects = {
+            outline: "" if len({*texts}) == 1 < len(texts) else key_of(text)
+            for outline, text in self._title_texts.items()
+        }
+        self._site_words = shared
+
+    def candidates(self) -> list[Candidate]:
+        """Return the likely fields, best first."""
+        found = [*self._in_head()]
+        for slot in self._template.slots:
+            if self._varies(slot) or slot is self._heading or self._may_be_data(slot):
+                found += self._in_slot(slot)
+        found = [each for each in found if each.score >= LEAST and not SECRET.search(each.name)]
+        return sorted(found, key=lambda each: -each.score)
+
+    @cached_property
+    def _heading(self) -> Slot | None:
+        """The slot that shows what the page is about."""
+        scores = {}
+        for slot in self._template.slots:
+            piece = slot.first
+            tags = {box.tag for box in piece.box.wrappers()}
+            if slot.many or piece.is_prose or len(slot.pieces) < 0.75 * self._pages:
+                continue
+            share = self._share_of_title(slot)
+            if self._is_fixed(slot) and not share:
+                continue
+            is_named = any(
+                words_of(n) & {"title", "name"} for b in piece.box.wrappers() for n in b.names
+            )
+            score = 3 * ("h1" in tags) + 1.2 * bool(tags & HEADINGS) + is_named - is_link(piece.box)
+            score += 3 * share + 1.5 * (share > 0) - 1.5 * self._is_fixed(slot) - slot.is_in_record
+            scores[slot] = score + len(slot.pieces) / self._pages - 0.5 * piece.is_stated
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] >= 3.2 else None
+
+    def _share_of_title(self, slot: Slot) -> float:
+        """How much of the page's own part of its `title` the slot's text is."""
+        shares = []
+        for outline, texts in slot.texts.items():
+            key, title = key_of(texts[0][:300]), self._subjects.get(outline, "")
+            is_in = len(key) > 1 and key in title and key not in self._site_words
+            is_around = len(title) > 5 and key.startswith(title)
+            share = len(title) / len(key) if is_around else len(key) / len(title) if is_in else 0
+            shares.append(min(share + 0.2 * (is_in and title.startswith(key)), 1))
+        return median(shares)
+
+    def _is_fixed(self, slot: Slot) -> bool:
+        return len(slot.pieces) > 1 and len({tuple(texts) for texts in slot.texts.values()}) == 1
+
+    def _in_head(self) -> Iterator[Candidate]:
+        if any(self._subjects.values()):
+            examples = [
+                _example(outline, [(Occurrence(self._titles[outline]), text)])
+                for outline, text in self._title_texts.items()
+            ]
+            if not self._heading:
+                yield Candidate("title", 100, examples, position=-1)
+            elif self._pages > 1 and self._share_of_title(self._heading) == 0:
+                yield Candidate("page_title", LEAST + 1, examples, position=1e6)
+        for name, css, attribute in (
+            ("image", "meta[property='og:image']", "content"),
+            ("image", "img[itemprop=image], main img, article img", "src"),
+            ("description", "meta[name=description i]", "content"),
+        ):
+            examples = [
+                LabelledPage(outline.page_index, [sample])
+                for outline in self._template.outlines
+                if (element := outline.page_index.context.select_one(css))
+                and isinstance(sample := read_value(Pick(element, attribute), name), Sample)
+            ]
+            if len({each.samples[0].text for each in examples}) > 0.7 * self._pages:
+                yield Candidate(name, LEAST + 0.5, examples, position=1e6)
+
+    def _in_slot(self, slot: Slot) -> Iterator[Candidate]:
+        piece, outline = slot.first, next(iter(slot.pieces))
+        values = {
+            page: [
+                bare(_after_label(text, own.label) if own.has_label_inside else text)
+                for text in slot.texts[page]
+            ]
+            for page, own in slot.pieces.items()
+        }
+        firsts = [texts[0] for texts in values.values()]
+        parts = [*parts_of(firsts, piece.label)]
+        if slot.many or piece.is_prose or slot is self._heading:
+            extras = [part for part in parts if part.is_extra and not slot.many]
+            parts = [Part(piece.label, firsts), *extras]
+        base = self._score(slot)
+        for part in parts:
+            name, worth = name_of(slot, part.label, [text for text in part.texts if text])
+            score = (
+                base + worth - 2.5 * part.is_extra - 1.5 * (len({*part.texts}) == 1 < len(firsts))
+            )
+            if slot is self._heading and not part.is_extra:
+                name, score = "title", 100
+            examples = [
+                _example(
+                    page,
+                    [
+                        *zip(
+                            _places(own),
+                            values[page] if slot.many else [text],
+                            strict=False,
+                        )
+                    ],
+                )
+                for (page, own), text in zip(slot.pieces.items(), part.texts, strict=True)
+                if key_of(text) or (text and not slot.many)
+            ]
+            position = -1 if score == 100 else piece.box.start / len(outline.texts)
+            if examples:
+                yield Candidate(name or "text", score, examples, slot.many, position, slot)
+
+    def _varies(self, slot: Slot) -> bool:
+        is_common = 1 < len(slot.pieces) >= 0.3 * self._pages
+        return self._pages == 1 or (is_common and not self._is_fixed(slot))
+
+    @cached_property
+    def _rows(self) -> dict[tuple[Outline, tuple[str, ...]], set[int]]:
+        """Roughly where each page has labelled values that vary, by the labels' markup."""
+        rows = defaultdict(set)
+        for slot in self._template.slots:
+            if slot.first.label and not slot.is_in_record and self._varies(slot):
+                for outline, piece in slot.pieces.items():
+                    rows[outline, piece.label_tags].add(piece.box.start // _NEAR)
+        return rows
+
+    def _may_be_data(self, slot: Slot) -> bool:
+        """A row may be on one page only, and a few pages may share their brand or their town."""
+        outline, piece = next(iter(slot.pieces.items()))
+        if piece.is_prose or max(piece.box.size, len(piece.boxes)) > 6 or slot.is_in_record:
+            return False
+        if piece.label and not (piece.is_stated or piece.is_row):
+            return False
+        if piece.label:
+            near = {piece.box.start // _NEAR + step for step in (-1, 0, 1)}
+            is_usual_row = piece.is_stated and is_usual(name_from(piece.label))
+            is_usual_row &= len(slot.pieces) > 1
+            return is_usual_row or bool(near & self._rows.get((outline, piece.label_tags), set()))
+        if len(slot.pieces) < self._pages or len(slot.texts[outline][0]) > 80:
+            return False
+        if self._share_of_title(slot) and not slot.many:
+            return True
+        row = piece.box.outermost.parent
+        near_by = outline.texts[row.start : row.end] if row and row.size < 12 else []
+        if all(map(self._template.wording.is_fixed, near_by)):
+            return False
+        name = name_of(slot, "", slot.texts[outline])
+        is_named = (
+            name.worth >= 2.4 and is_usual(name.text) and not re.search("title|name", name.text)
+        )
+        is_heading = any(box.tag in HEADINGS for box in piece.box.wrappers())
+        is_value = is_link(piece.box) and len(near_by) < 3 and self._is_proper(slot)
+        is_value |= (
+            piece.box.tag == "li"
+            and not is_link(piece.box)
+            and bool(re.search(r"\d", slot.texts[outline][0]))
+        )
+        return not is_heading and (is_named or is_value)
+
+    def _is_proper(self, slot: Slot) -> bool:
+        """A link such as `Change` or `See all` is the template's, and says nothing of the page."""
+        outline, [text, *_] = next(iter(slot.texts.items()))
+        return sum(each.text == text for each in outline.texts) > 1 and text.istitle()
+
+    @cached_property
+    def _ranks(self) -> dict[Outline, list[int]]:
+        """For each text, how many before it are not the template's."""
+        is_fixed = self._template.wording.is_fixed
+        return {
+            outline: [*accumulate(not is_fixed(text) for text in outline.texts)]
+            for outline in self._template.outlines
+        }
+
+    def _score(self, slot: Slot) -> float:
+        outline, piece = next(iter(slot.pieces.items()))
+        score = 3 * len(slot.pieces) / self._pages - 1.5 * (self._pages == 1)
+        score += 1.5 * bool(self._share_of_title(slot)) - self.margin(piece.box, outline)
+        score -= 2 * slot.is_in_record * (not piece.is_prose) + min(piece.part, 2) ** 2 / 1.5
+        score += 0.7 * bool(
+            re.search(r"\d", slot.texts[outline][0][:40]) and not is_link(piece.box)
+        )
+        score -= 0.3 * slot.is_counted + 4 * bool(_ELSEWHERE.search(piece.label))
+        if is_link(piece.box) and not piece.is_stated and not self._is_fixed(slot):
+            # A menu may have more entries on some pages, or another one marked.
+            score -= 3 * all(self._template.is_everywhere(t[0]) for t in slot.texts.values())
+        if not (self._heading and (title := self._heading.pieces.get(outline))):
+            return score + 1
+        distance = self._ranks[outline][piece.box.start] - self._ranks[outline][title.box.start]
+        score += 2.5 / (1 + max(distance, -4 * distance) / 40)
+        subject = {*re.findall(r"\w+", self._heading.texts[outline][0].lower())}
+        words = {*re.findall(r"\w+", slot.texts[outline][0][:300].lower())}
+        # As in `Reviews of Dune`.
+        is_echo = len(subject & words) > 0.6 * len(subject) and 0 < len(words - subject) < 12
+        return score - 4 * (is_echo and not piece.is_stated)
+
+    def margin(self, box: Box | None, outline: Outline) -> float:
+        """How surely a box is a menu, advertising or about other pages."""
+        title = self._heading and self._heading.pieces.get(outline)
+        worst = 0.0
+        while (
+            box and 2 * box.size < len(outline.texts) + 8 and not (title and box.holds(title.box))
+        ):
+            if box not in self._margins:
+                self._margins[box] = self._margin_of(box, outline)
+            worst, box = max(worst, self._margins[box]), box.parent
+        return worst
+
+    def _margin_of(self, box: Box, outline: Outline) -> float:
+        if not isinstance(box.node, html.Element):
+            return 0
+        words = words_of(" ".join([box.tag, box.node.attr("role") or "", *box.names]))
+        first = outline.texts[box.start]
+        is_headed = box.size > 1 and len(first.text) < 60 and not is_link(first)
+        if box.tag in ("nav", "footer") or (is_headed and _ELSEWHERE.search(first.text)):
+            return 8
+        # A restaurant's menu varies, and a site's does not.
+        ranks = self._ranks[outline]
+        is_fixed = 2 * (ranks[box.end - 1] - ranks[box.start]) < box.size - 1 or self._pages == 1
+        if words & _APART or (words & _MENUS and is_fixed):
+            return 6
+        if words & {"breadcrumb", "crumb"}:
+            return 4
+        return 1.5 if words & (_ASIDE | _MENUS) or html.is_hidden(box.node) else 0
+
+
+def _places(piece: Piece) -> Iterator[Occurrence]:
+    """After a label the whole cell is the value. Elsewhere a box may hold more on other pages."""
+    for box in piece.boxes:
+        blocks = (each for each in box.wrappers() if each.tag in html.BLOCKS)
+        yield (box if piece.label or piece.is_prose else next(blocks, box)).place
+
+
+def _after_label(text: str, label: str) -> str:
+    return text.partition(label)[2] or text
+
+
+def _example(outline: Outline, values: Sequence[tuple[Occurrence, str]]) -> LabelledPage:
+    samples = [
+        Sample(text, place._replace(whole=place.text == text)) for place, text in values if text
+    ]
+    return LabelledPage(outline.page_index, samples, is_complete=True)

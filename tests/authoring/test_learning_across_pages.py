@@ -1,0 +1,139 @@
+"""What is taught on one page must hold on the next."""
+
+import pytest
+
+import mmd
+from mmd.authoring import drafts
+from mmd.authoring.learning import Pick, learn, learn_into
+
+URL = "https://shop.test/all"
+
+
+def read(text, body):
+    repository, wrapper = drafts.load(text)
+    return repository.extract(body, URL, wrapper=wrapper).to_dict().get("value")
+
+
+def taught(body, value, *siblings):
+    examples = [(mmd.Resource(body, URL), {"value": value})]
+    return learn([*examples, *((mmd.Resource(each, URL), {}) for each in siblings)], "site")
+
+
+@pytest.mark.parametrize(
+    "link", ["<a class=item href={}> Next </a>", "<a aria-label=Forward href={}><i></i></a>"]
+)
+def test_a_next_link_is_known_by_its_words_and_not_its_place(link):
+    first = f"<div class=pager><a class=item>Back</a><a class=item href=?p=2>2</a>{link.format('?p=2')}</div>"
+    later = f"<div class=pager><a class=item href=?p=1>Back</a>{link.format('?p=3')}</div>"
+    text = learn([(mmd.Resource(first, URL), {"next_page": f"{URL}?p=2"})], "site").text
+    assert read(text.replace("next_page", "value"), later) == f"{URL}?p=3"
+
+
+@pytest.mark.parametrize("mark", ["id=issue-{}-raw", "id=post{}", "id=c_{}_body class=markup"])
+def test_an_id_with_the_pages_number_is_not_used(mark):
+    page = f"<div>Menu</div><div><div {mark}>{{}}</div></div>".format
+    assert (
+        read(taught(page(11, "It hangs"), "It hangs").text, page(7, "It is slow")) == "It is slow"
+    )
+
+
+def rows(*pairs):
+    return (
+        "<div>"
+        + "".join(f"<p><i class=col-id>{a}</i><i class=col-stock>{b}</i></p>" for a, b in pairs)
+        + "</div>"
+    )
+
+
+def test_of_two_places_that_fit_the_named_one_wins_and_a_toss_up_is_told():
+    page = mmd.Resource(rows((1, 1), (2, 2), (3, 70), (4, 0)), URL)
+    named = learn([(page, {"rows": [{"stock": 1}, {"stock": 2}]})], "site")
+    assert [row["stock"] for row in named.records[0]["rows"]] == [1, 2, 70, 0]
+    [doubt] = learn([(page, {"rows": [{"left": 1}, {"left": 2}]})], "site").doubts
+    assert all(word in doubt for word in ("rows:", ".col-id", ".col-stock", "3", "70"))
+    [doubt] = taught(rows((1, 1)), 1, rows((2, 50))).doubts
+    assert all(word in doubt for word in ("value:", ".col-id", ".col-stock", "'2'", "'50'"))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<table><tr><th>{}<td>{}<tr><th>Year<td>1965</table>",
+        "<div><b>{}:</b> {}<br><b>Year:</b> 1965</div>",
+    ],
+)
+def test_one_author_is_the_first_of_two(row):
+    link = "<a href=/{0}>{0}</a>".format
+    text = taught(row.format("Author", link("Ann")), "Ann").text
+    assert read(text, row.format("Authors", f"{link('Bob')}, {link('Cy')}")) == "Bob"
+
+
+def test_a_sibling_with_several_values_is_told_of():
+    link = "<a class=writer href=/{0}>{0}</a>".format
+    [doubt] = taught(link("Ann"), "Ann", link("Bob") + link("Cy")).doubts
+    assert "finds 2 values" in doubt
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<table><tr><th>Formats<td>{}<td>{}<tr><th>Shops<td>North<td>South<tr><th>Year<td>1965</table>",
+        "<dl><dt>Formats<dd>{}<dd>{}<dt>Shops<dd>North<dd>South<dt>Year<dd>1965</dl>",
+        "<table><tr><td>Formats:<td><a>{}</a> <a>{}</a><tr><td>Shops:<td><a>North</a> <a>South</a></table>",
+    ],
+)
+def test_a_short_list_ends_at_the_next_label(page):
+    text = taught(page.format("Cloth", "Paper"), ["Cloth", "Paper"]).text
+    assert read(text, page.format("Card", "Tape")) == ["Card", "Tape"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "other"),
+    [
+        ("First printed as ISBN {} in Boston by a small firm.", "Now ISBN {}, with notes."),
+        ("It has the number {} and a map.", "Ask for {} at the desk."),
+        ("ISBN-10: 0441013597 ISBN-13: {} Pages: 4", "ISBN-10: 0141439580 ISBN-13: {}"),
+    ],
+)
+def test_a_number_inside_a_longer_text_is_known_by_its_form(shown, other):
+    page = "<div class=about><p>A fine book.</p><p>{}</p></div>".format
+    text = taught(page(shown.format("978-0-441-01359-3")), "978-0-441-01359-3").text
+    assert read(text, page(other.format("978-0-14-143958-7"))) == "978-0-14-143958-7"
+
+
+def test_labels_that_differ_only_in_digits_are_told_apart():
+    page = "<ul>{}<li><b>ISBN-13:</b> {}</ul>".format
+    text = taught(page("", "9780441013593"), "9780441013593").text
+    assert read(text, page("<li><b>ISBN-10:</b> 0141439580", "9780141439587")) == "9780141439587"
+
+
+def test_siblings_tell_a_value_from_a_menu_entry_with_the_same_words():
+    page = "<a class=brand-of-the-week>Acme</a><h1>{}</h1><div><i>{}</i></div>".format
+    learnt = taught(page("Saw", "Acme"), "Acme", page("Awl", "Bolt Co"), page("Axe", "Cutter"))
+    assert [record["value"] for record in learnt.records] == ["Acme", "Bolt Co", "Cutter"]
+
+
+def test_a_row_that_siblings_lack_is_not_read_from_another():
+    page = "<h1>{}</h1><table>{}<tr><td>Shelf<td>{}<tr><td>Town<td>{}</table>".format
+    first = page("Dune", "<tr><td>Series<td>Arrakis", "A1", "Alby")
+    learnt = taught(first, "Arrakis", page("Emma", "", "B2", "Carn"), page("Kim", "", "C3", "Dale"))
+    assert learnt.records == [{"value": "Arrakis"}, {}, {}]
+
+
+def test_a_pick_is_a_place_and_its_type_widens_to_fit_other_pages():
+    page = "<h1>x</h1><b class=count>{}</b><p><i>{}</i></p>".format
+    first = mmd.Resource(page(4, 4), URL)
+    text = learn([(first, {"title": "x"})], "site").text
+    pick = first.html.select_one("i")
+    for other, expected in (("4.5", [4.0, 4.5]), ("none", ["4", "none"])):
+        learnt = learn_into(
+            text, first, "value", pick, siblings=[mmd.Resource(page(9, other), URL)]
+        )
+        assert [record["value"] for record in learnt.records] == expected
+
+
+def test_a_pick_may_be_some_words_of_an_element():
+    first = mmd.Resource("<h1>x</h1><p class=note>Sold by Acme Ltd.</p>", URL)
+    text = learn([(first, {"title": "x"})], "site").text
+    text = learn_into(text, first, "value", Pick(first.html.select_one("p"), part="Acme Ltd")).text
+    assert read(text, "<p class=note>Sold by Bolt Co.</p>") == "Bolt Co"

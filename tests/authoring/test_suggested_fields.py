@@ -1,0 +1,234 @@
+import json
+
+import pytest
+
+import mmd
+from mmd.authoring import drafts
+from mmd.authoring.drafts import WrapperDraft
+from mmd.authoring.induction import suggest_fields
+from mmd.errors import UsageError
+
+BOOKS = [
+    {"title": "Dune", "author": "Frank Herbert", "pages": "412", "price": "9.50", "day": "May 4, 1965"},
+    {"title": "Emma", "author": "Jane Austen", "pages": "1,074", "price": "6.25", "day": "June 9, 1815"},
+    {"title": "Kim", "author": "Rudyard Kipling", "pages": "368", "price": "7.00", "day": "July 1, 1901"},
+    {"title": "Ulysses", "author": "James Joyce", "pages": "730", "price": "12.00", "day": "May 2, 1922"},
+]  # fmt: skip
+FRAME = (
+    "<title>{title} | Paper Shop</title><meta name=description content='Books of all kinds'>"
+    "<nav><a href=/>Home</a> <a href=/help>Help</a></nav>%s<footer>Made in {pages} ms</footer>"
+)
+
+
+def resources(bodies):
+    return [mmd.Resource(body, f"https://shop.test/b/{n}") for n, body in enumerate(bodies)]
+
+
+def read(bodies, syntax="yaml"):
+    """Suggest fields for all pages but the last, and return what they give for that one."""
+    suggestion = suggest_fields(resources(bodies[:-1]))
+    draft = WrapperDraft("site", suggestion.extends, fields=suggestion.fields)
+    repository, wrapper = drafts.load(drafts.wrapper_text(draft, syntax))
+    assert repository.warnings == []
+    record = repository.extract(bodies[-1], "https://shop.test/b/9", wrapper=wrapper).to_dict()
+    return {
+        name: value
+        for name, value in record.items()
+        if name not in ("_type", "_wrapper", "location")
+    }
+
+
+def filled(markup, books=BOOKS):
+    return [(FRAME % markup).format(**book) for book in books]
+
+
+@pytest.mark.parametrize("syntax", ["yaml", "xml"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<tr><td>%s<td>%s</tr>",
+        "<tr><td><font><b>%s:</b></font><td>&nbsp;<td><font>%s</font></tr>",
+        "<tr><th>%s&nbsp;<td><a href=/x>%s</a></tr>",
+        "<dl><dt>%s<dd>%s</dl>",
+        "<b>%s:</b> %s<br>",
+        "<b>%s</b>: %s<br>",
+        "%s: %s<br>",
+        "%s: <i>%s</i><br>",
+        "<p>%s: %s</p>",
+        "<div><span>%s</span><span>%s</span></div>",
+    ],
+)
+def test_labelled_values_are_named_and_typed(row, syntax):
+    pairs = [
+        ("Author", "{author}"),
+        ("Pages", "{pages}"),
+        ("Price", "${price}"),
+        ("Published", "{day}"),
+    ]
+    rows = "".join(row % pair for pair in pairs)
+    rows = f"<table>{rows}</table>" if "<tr>" in row else f"<div>{rows}</div>"
+    assert read(filled(f"<h1>{{title}}</h1>{rows}"), syntax) == {
+        "title": "Ulysses",
+        "author": "James Joyce",
+        "pages": 730,
+        "price": 12.0,
+        "published": "1922-05-02",
+    }
+
+
+def test_optional_rows_do_not_shift_the_others():
+    def page(title, **rows):
+        cells = "".join(f"<tr><td>{label}<td>{value}" for label, value in rows.items())
+        return f"<h1>{title}</h1><table>{cells}</table>"
+
+    pages = [
+        page("Dune", Series="Arrakis", Binding="Cloth", Shelf="A1", Town="Alby"),
+        page("Emma", Binding="Paper", Shelf="B2", Town="Alby"),
+        page("Kim", Binding="Card", Prize="Gold", Shelf="C3", Town="Alby"),
+        page("Ulysses", Prize="Silver", Shelf="D4", Town="Carn"),
+    ]
+    assert read(pages) == {"title": "Ulysses", "prize": "Silver", "shelf": "D4", "town": "Carn"}
+
+
+def test_markup_names_what_has_no_label_and_other_boxes_are_left_out():
+    markup = (
+        "<main><h1 class=css-1x9z>{title}</h1><b class='mt-2 product__price'>£{price}</b>"
+        "<i data-testid=pageCount>{pages}</i><span>by {author}</span></main>"
+        "<div class=advert>Win {price}0 points</div>"
+        "<section><h2>You may also like</h2><p class=name>Not {author}</p></section>"
+    )
+    assert read(filled(markup)) == {
+        "title": "Ulysses",
+        "price": 12.0,
+        "count": 730,
+        "author": "James Joyce",
+    }
+
+
+def test_a_label_with_one_value_or_several_gives_a_list():
+    def page(title, *names):
+        links = " and ".join(f"<a href=/p/{name}>{name}</a>" for name in names)
+        return f"<h1>{title}</h1><p><b>Author{'s' * (len(names) > 1)}:</b> {links}</p><p><a href=/>Home</a>"
+
+    pages = [
+        page("Dune", "Ann"),
+        page("Emma", "Bob", "Cy"),
+        page("Kim", "Di"),
+        page("Odes", "Ed", "Flo", "Gus"),
+    ]
+    assert read(pages) == {"title": "Odes", "author": ["Ed", "Flo", "Gus"]}
+
+
+def test_one_text_with_several_values_is_parted():
+    markup = "<h1>{title}</h1><p>Written by: {author} | Page count: {pages} | Out: {day}</p>"
+    assert read(filled(markup)) == {
+        "title": "Ulysses",
+        "written_by": "James Joyce",
+        "page_count": 730,
+        "out": "1922-05-02",
+    }
+
+
+def test_a_title_that_is_not_shown_loses_the_sites_name():
+    assert read(filled("<p>Pages: {pages}</p>")) == {"title": "Ulysses", "pages": 730}
+
+
+def test_a_body_is_one_field_whatever_its_writer_put_in_it():
+    def page(number, body):
+        return (
+            f"<h1>Fault {number}</h1><div id=issue-{number}-raw class=report>{body}</div><p>Bye</p>"
+        )
+
+    long = "<p>" + "It stops after a while and says nothing. " * 4 + "</p><ul><li>One<li>Two</ul>"
+    pages = [page(1, long), page(2, "<p>It is slow.</p>"), page(3, long.replace("stops", "hangs"))]
+    record = read([*pages, page(4, "<p>First.</p><p>Second.</p>")])
+    assert [*record.values()] == ["Fault 4", "First. Second."]
+
+
+def test_a_table_with_one_row_is_read_by_its_headings():
+    markup = "<h1>{title}</h1><table><thead><tr><th>Author<th>Pages<tbody><tr><td>{author}<td>{pages}</table>"
+    assert read(filled(markup)) == {"title": "Ulysses", "author": "James Joyce", "pages": 730}
+
+
+def test_a_filled_form_is_a_record_without_its_secrets():
+    markup = (
+        "<h1>Change book</h1><h2>{title}</h2><form method=post><input type=hidden name=key value=k{pages}>"
+        "<label for=a>Written by:</label><input id=a name=who value='{author}'>"
+        "<label for=p>Pages:</label><input id=p name=n value='{pages}'>"
+        "<label for=s>Shelf:</label><select id=s name=s><option>No<option selected>S{pages}</select>"
+        "<input type=checkbox id=c name=c {sold}><label for=c>Sold</label>"
+        "<div><label>Password:</label><div>hash {price}</div></div></form>"
+    )
+    books = [book | {"sold": "checked" * (n % 2)} for n, book in enumerate(BOOKS)]
+    assert read(filled(markup, books)) == {
+        "title": "Ulysses",
+        "written_by": "James Joyce",
+        "pages": 730,
+        "shelf": "S730",
+        "sold": True,
+    }
+
+
+def test_each_member_of_json_reads_its_own_path():
+    def page(book, **more):
+        own = {
+            "name": book["title"],
+            "keys": ["id"],
+            "columns": ["id"],
+            "by": {"name": book["author"]},
+        }
+        return json.dumps({"data": own | more})
+
+    pages = [
+        page(BOOKS[0], cost=9),
+        page(BOOKS[1], cost=6.5, parts=[{"n": 1}, {"n": 2, "ok": True}]),
+    ]
+    last = page(BOOKS[2], cost=7.25, keys=["a", "b"], parts=[{"n": 3, "ok": False}])
+    assert read([*pages, last]) == {
+        "name": "Kim",
+        "keys": ["a", "b"],
+        "columns": ["id"],
+        "cost": 7.25,
+        "parts": [{"n": 3, "ok": False}],
+        "by_name": "Rudyard Kipling",
+    }
+
+
+def test_xml_has_values_and_lists():
+    page = '<?xml version="1.0"?><book><name>{title}</name><tag>{author}</tag><tag>x</tag></book>'
+    assert read([page.format(**book) for book in BOOKS]) == {
+        "name": "Ulysses",
+        "tag": ["James Joyce", "x"],
+    }
+
+
+def test_data_in_scripts_is_found_by_the_title():
+    def page(book):
+        state = {"visit": {"id": book["pages"], "at": book["day"], "n": book["price"]}}
+        state["book"] = {
+            "name": book["title"],
+            "writer": book["author"],
+            "cost": float(book["price"]),
+            "shop": "P",
+        }
+        return f"<title>{book['title']}</title><div id=app></div><script>window.S = {json.dumps(state)}</script>"
+
+    assert read([*map(page, BOOKS)]) == {"title": "Ulysses", "writer": "James Joyce", "cost": 12.0}
+
+
+def test_pages_with_nothing_to_tell_get_a_message():
+    suggestion = suggest_fields(
+        resources(f"<title>Shop</title><p>Loading</p><!--{n}-->" for n in range(3))
+    )
+    assert suggestion.fields == ()
+    assert "Hardly anything" in suggestion.doubts[0]
+
+
+def test_a_page_of_another_template_is_named_and_left_out():
+    pages = filled("<h1 class=a>{title}</h1><p class=b>Pages: {pages}</p>")
+    other = "<center class=x><h3 class=y>Gone</h3><pre class=z>404</pre></center>"
+    suggestion = suggest_fields(resources([other, *pages]))
+    assert [field.name for field in suggestion.fields] == ["title", "pages"]
+    assert "https://shop.test/b/0" in suggestion.doubts[0]
+    with pytest.raises(UsageError, match="not of one kind"):
+        suggest_fields(resources([pages[0], '{"a": 1}']))
