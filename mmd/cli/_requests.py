@@ -74,14 +74,13 @@ def request_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _headers(header: Sequence[str], cookie: Sequence[str]) -> dict[str, str]:
-    headers = _pairs(header, ":", "write each --header as 'Name: value'")
-    parts = (text.partition(":") for text in header)
-    copied = [value.strip() for name, _, value in parts if name.strip().lower() == "cookie"]
-    if cookie or copied:
-        pairs = _pairs(cookie, "=", "write each --cookie as name=value")
-        headers = {name: value for name, value in headers.items() if name.lower() != "cookie"}
-        headers["Cookie"] = "; ".join([*copied, *map("=".join, pairs.items())])
-    return headers
+    cookies = _pairs(cookie, "=", "write each --cookie as name=value")
+    given = _pairs(header, ":", "write each --header as 'Name: value'")
+    headers: dict[str, list[str]] = {}
+    for name, value in [*given, *(("cookie", "=".join(pair)) for pair in cookies)]:
+        headers.setdefault(name.lower(), []).append(value)
+    # A repeated header means its values as a list (RFC 9110, 5.3).
+    return {name: ("; " if name == "cookie" else ", ").join(each) for name, each in headers.items()}
 
 
 def _login(url: str | None, user: str | None, fields: Sequence[str]) -> object:
@@ -91,7 +90,7 @@ def _login(url: str | None, user: str | None, fields: Sequence[str]) -> object:
         raise UsageError("to log in, give both --login URL and --user NAME")
     from mmd.net.login import Login
 
-    others = _pairs(fields, "=", "write each --login-field as name=value")
+    others = dict(_pairs(fields, "=", "write each --login-field as name=value"))
     # Kept, since --watch runs a command again.
     kept = click.get_current_context().meta
     if (password := os.environ.get(PASSWORD_VARIABLE, kept.get("password"))) is None:
@@ -104,8 +103,8 @@ def _login(url: str | None, user: str | None, fields: Sequence[str]) -> object:
     return Login(url, user, password, others)
 
 
-def _pairs(texts: Sequence[str], separator: str, problem: str) -> dict[str, str]:
+def _pairs(texts: Sequence[str], separator: str, problem: str) -> list[tuple[str, str]]:
     pairs = [text.partition(separator) for text in texts]
     if not all(found for _, found, _ in pairs):
         raise UsageError(problem)  # It does not quote the text, which may be a secret.
-    return {name.strip(): value.strip() for name, _, value in pairs}
+    return [(name.strip(), value.strip()) for name, _, value in pairs]

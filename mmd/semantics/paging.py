@@ -39,6 +39,8 @@ def follow_next_page(page: Page, statement: Statement | None = None) -> None:
         target = _after_cursor(page, settings["param"], rules)
     else:
         target = _linked(page, rules)
+    if not before.paging and (guessed or (rules and target is None)):
+        _warn_if_page_disagrees(page, settings["param"] if guessed else None)
     if target is None:
         return
     earlier = Progress.from_json(before.paging) if before.paging else Progress([], guessed)
@@ -51,6 +53,18 @@ def follow_next_page(page: Page, statement: Statement | None = None) -> None:
     # A site may keep a form's query in the session, so its pages go before another form.
     now = "submit" in settings or bool(before.forms)
     page.add_link(Link(target, now, next_page=True, provenance=provenance))
+
+
+def _warn_if_page_disagrees(page: Page, counted: str | None) -> None:
+    """A misspelt rule or parameter would pass for a list of one page."""
+    if not (link := _stated_next(page)) or page.request.body:
+        return
+    asked, stated = urls.params(page.url), urls.params(link)
+    others = [name for name, value in stated.items() if value.isdecimal() and name not in asked]
+    if counted is None:
+        page.warn("paging: its rule finds nothing, but the page seems to have a next one")
+    elif others and counted not in stated:
+        page.warn(f"paging: the page's own next link has '{others[0]}', and no '{counted}'")
 
 
 def _linked(page: Page, rules: tuple[Rule, ...]) -> Request | None:

@@ -121,6 +121,12 @@ def test_a_host_keeps_to_one_proxy_and_a_dead_proxy_rests(serve, cli):
     )
 
 
+def test_a_repeated_header_sends_each_value(serve, cli):
+    site = serve({"/": html("A")})
+    cli("extract", site.url(), "-H", "Accept-Language: de", "-H", "accept-language: en")
+    assert site.requests[0].headers["accept-language"] == "de, en"
+
+
 def test_every_cookie_header_is_sent(serve, cli):
     site = serve({"/": html("A")})
     cli("extract", site.url(), "-H", "Cookie: a=1", "-H", "Cookie: b=2", "--cookie", "c=3")

@@ -102,6 +102,7 @@ def test_paging_that_ends_early_keeps_its_items_and_says_so(serve, crawl, monkey
         "/click/requests": '{ await get("/a"); }',
         "/click/time": "add(++n)",
         "/click/broken": 'fetch("/missing")',
+        "/click/misspelt": 'add(1); document.querySelector("button").remove()',
         "/click/leaves": 'location = "/a"',
         "/click/drops": '{ if (n++) return document.querySelector("ul").innerHTML = "<li>x<li>y<li>z"; ["a", "b", "c"].map(add) }',
     }
@@ -117,6 +118,7 @@ def test_paging_that_ends_early_keeps_its_items_and_says_so(serve, crawl, monkey
     assert said["requests"].endswith("items may be missing: the page made over 3 requests")
     assert len(found["time"]["items"]) > 1 and "8 s of --timeout" in said["time"]
     assert "a request for more failed" in said["broken"]
+    assert "nothing matches 'button'" in said["misspelt"]
     assert "would leave for" in said["leaves"]
     assert "drop earlier rows" in said["drops"]
 

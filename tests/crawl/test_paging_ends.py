@@ -202,3 +202,23 @@ def test_a_button_is_not_taken_for_the_end(paged):
 def test_false_is_no_link(paged):
     wrapper = "fields: {names: {each: $.names}}\npaging: $.next"
     assert paged(wrapper, lambda *_: {"names": NAMES, "next": False}).summary.total == 1
+
+
+@pytest.mark.parametrize(
+    ("paging", "warning"),
+    [
+        ("{param: pgae}", "has 'page', and no 'pgae'"),
+        ("a.nxet", "its rule finds nothing"),
+        ("{param: page}", None),
+        ("a.next", None),
+    ],
+)
+def test_misspelt_paging_does_not_pass_for_one_page(paged, paging, warning):
+    def route(sent, _):
+        number = number_of(sent)
+        link = f'<a class=next rel=next href="?page={number + 1}">Next</a>' if number < 2 else ""
+        return listing(names_on(number)) + link
+
+    records = paged(f"fields: {{{ITEMS}}}\npaging: {paging}", route).records
+    said = [text for record in records for text in record.get("_warnings", [])]
+    assert [warning in text for text in said] == [True] if warning else not said

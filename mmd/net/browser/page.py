@@ -100,6 +100,8 @@ async def _load_all(tab: Tab, how: RenderOptions, options: DownloaderOptions) ->
         is_late = error.cause == Cause.RENDER_TIMEOUT
         why = f"the {options.timeout:g} s of --timeout are up" if is_late else error.message
         warnings.append(f"paging stopped early, so items may be missing: {why}")
+    if pager.lacks_button:
+        warnings.append(f"paging: nothing matches {how.more!r}, so no more was loaded")
     if pager.has_dropped_rows and not how.capture:
         warnings.append(
             "the list seems to drop earlier rows as it loads more, so items may be missing; "

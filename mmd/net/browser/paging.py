@@ -36,16 +36,18 @@ class Pager:
     def __init__(self, tab: Tab, more: str, max_bytes: int) -> None:
         self._tab = tab
         self._button = None if more == SCROLL else tab.find(more).filter(visible=True)
+        self._more = more
         self._max_bytes = max_bytes
         self._largest = Size(0, 0, 0, 0, 0)
         self._replies = 0
         self._active_at = 0.0
-        self.has_dropped_rows = False
+        self.has_dropped_rows = self.lacks_button = False
 
     async def run(self) -> None:
         """Raises `PageError` if it ends before the list does. The page can still be read."""
         tab, traffic = self._tab, self._tab.traffic
         tab.await_all_requests()
+        self.lacks_button = self._more != SCROLL and not await tab.count(tab.find(self._more))
         await self._has_grown()
         while True:
             failures, before = traffic.failures, self._largest.bytes
@@ -78,7 +80,9 @@ class Pager:
 
     async def _click(self) -> bool:
         assert self._button
-        return bool(await self._button.evaluate_all(_CLICK))
+        has_clicked = bool(await self._button.evaluate_all(_CLICK))
+        self.lacks_button &= not has_clicked
+        return has_clicked
 
     async def _grows(self) -> bool:
         await self._tab.settle(QUIET / 2, _GRACE)
