@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import date
 from typing import Any, NamedTuple
 
 from mmd.docset import Skeleton
@@ -16,6 +18,7 @@ _UNSHOWN = ("_wrapper", "_from", "_input")
 _SHARED_LOOKS = ("font_name", "font_size", "valign", "left", "right", "top", "bottom")
 # No leading zero, and not 1.234, which may be a thousand and more.
 _PLAIN_NUMBER = re.compile(r"(?=.{1,15}$)(?:-?[1-9][0-9]*|0)(?:\.(?![0-9]{3}$)([0-9]+))?").fullmatch
+_PLAIN_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
 
 
 class FilledRow(NamedTuple):
@@ -76,7 +79,7 @@ class Layout:
             self._lengths[key] = max(self._lengths.get(key, 0), len(cell.text))
         if row.status and not self._is_typed:
             texts = enumerate(cell.text for cell in row.cells)
-            self._with_text.update(n for n, text in texts if text and not _PLAIN_NUMBER(text))
+            self._with_text.update(n for n, text in texts if text and not _typed(Cell(text)).style)
         if "_type" in row.fields:
             self._types.add(row.fields["_type"].text)
         if location := row.fields.get("location"):
@@ -131,7 +134,7 @@ class Layout:
     def _filled(self, row: FilledRow, paths: list[str]) -> list[Cell]:
         own = self._padded(row.cells)
         if not self._is_typed:
-            own = [c if n in self._with_text else _as_number(c) for n, c in enumerate(own)]
+            own = [c if n in self._with_text else _typed(c) for n, c in enumerate(own)]
         style = tuple(each for each in own[self._url_column or 0].style if each[0] in _SHARED_LOOKS)
         added = [Cell(row.status), *(row.fields.get(path, Cell()) for path in paths)]
         return own + (
@@ -147,8 +150,12 @@ def _width(cells: list[Cell]) -> int:
     return max((number for number, cell in enumerate(cells, 1) if cell.text), default=0)
 
 
-def _as_number(cell: Cell) -> Cell:
-    """The format makes it look as it was written."""
+def _typed(cell: Cell) -> Cell:
+    """Give a plain number or date its value, and a format that shows it as it was written."""
+    if _PLAIN_DATE(cell.text):
+        with suppress(ValueError):
+            day = date.fromisoformat(cell.text)
+            return cell._replace(value=day, style=(("num_format", "yyyy-mm-dd"),))
     if not (number := _PLAIN_NUMBER(cell.text)):
         return cell
     format = f"0.{'0' * len(number[1])}" if number[1] else "0"

@@ -175,13 +175,15 @@ def test_each_line_of_a_list_gets_the_page_that_it_leads_to(fill, site, order):
     assert column(rows, "title") == ["Ann's"] * 5
 
 
-def test_numbers_of_a_csv_file_are_numbers_in_excel_only_where_that_is_sure(fill, site):
+def test_a_csv_files_cells_are_numbers_and_dates_in_excel_only_where_that_is_sure(fill, site):
     url = site.url("/shop/ann")
     rows = fill(f"sep=;\nn;zip;cost;size;url\n1;01234;9.50;1.234;{url}\n2;99999;;2;\n", "out.xlsx")
     assert [row[:4] for row in rows[1:]] == [[1, "01234", 9.5, "1.234"], [2, "99999", None, "2"]]
     sheet = openpyxl.load_workbook("out.xlsx").active
     assert sheet["C2"].number_format == "0.00"
     assert all(cell.font.bold for cell in sheet[1])
+    rows = fill(f"seen,due,url\n2024-03-02,02/03/2024,{url}\n", "out.xlsx")
+    assert rows[1][:2] == [datetime(2024, 3, 2), "02/03/2024"]
 
 
 def test_no_cell_is_a_formula_and_no_secret_is_shown(fill, site):
