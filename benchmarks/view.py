@@ -21,6 +21,7 @@ from tests.browser import chromium, new_page  # noqa: E402
 
 FRAMES = 60
 DRAWN = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+PAUSE = "new Promise((done) => setTimeout(done, 200))"
 SEARCH = "search.value = '{}'; search.dispatchEvent(new Event('input'))"
 CLICK = "document.querySelector('{}').click()"
 STEPS = {
@@ -30,6 +31,8 @@ STEPS = {
     "choose a facet": CLICK.format("#facets label"),
     "drop it": CLICK.format("#chosen button"),
     "open details": CLICK.format(".card"),
+    "first similar records": f"while (details.innerText.includes('Comparing…')) await {PAUSE}",
+    "next similar records": CLICK.format(".cell + .cell"),
     "show the table": CLICK.format("#close-details") + ";" + CLICK.format("[data-mode=table]"),
     "sort by title": CLICK.format(".head button"),
     "show the board": CLICK.format("[data-mode=board]"),
@@ -91,7 +94,7 @@ def measure(browser, folder, count):
     page.goto((folder / "view.html").as_uri())
     page.wait_for_selector(".card")
     yield "load", busy()
-    while cost("await new Promise((done) => setTimeout(done, 200))") > 20:
+    while cost(f"await {PAUSE}") > 20:
         pass  # It prepares the search in the background.
     scroll = f"for (let n = 0; n < {FRAMES}; n++) {{ cards.scrollTop += 200; await {DRAWN}; }}"
     yield "scroll, a frame of 200 px", cost(scroll) / FRAMES

@@ -12,21 +12,27 @@ from mmd.metadata import RESERVED, Values
 _Ruled = dict[str, list[str]]  # The fields that have rules, each with such fields inside it.
 
 _UNCOUNTED = (*RESERVED, "location")
-_MAX_PATHS = 500  # Of one wrapper. The keys of JSON data may be anything.
+_MAX_PATHS = 500  # Of one group. The keys of JSON data may be anything.
+
+
+def group_of(values: Values, type_name: str) -> str:
+    """Records are counted by wrapper, and by type too: the default parser gives many."""
+    wrapper = str(values.get("_wrapper", type_name))
+    return wrapper if wrapper == type_name else f"{type_name} ({wrapper})"
 
 
 class Fills:
     def __init__(self, wrappers: Mapping[str, Wrapper]) -> None:
         self._wrappers = wrappers
         self._ruled: dict[str, _Ruled] = {}
-        # By wrapper and path. "" counts records, and "items." counts the items of that list.
+        # By group and path. "" counts records, and "items." counts the items of that list.
         self._counts: dict[str, Counter[str]] = {}
 
-    def note(self, wrapper: str, values: Values) -> list[str]:
+    def note(self, group: str, values: Values) -> list[str]:
         """Return the paths that the record fills. Each item of a list must fill a nested one."""
-        if wrapper not in self._counts:
-            self._begin(wrapper)
-        counts, totals = Counter(_paths(values, self._ruled[wrapper])), self._counts[wrapper]
+        if group not in self._counts:
+            self._begin(group, self._wrappers.get(str(values.get("_wrapper"))))
+        counts, totals = Counter(_paths(values, self._ruled[group])), self._counts[group]
         totals.update({p: n for p, n in counts.items() if p in totals or len(totals) < _MAX_PATHS})
         return [path for path, count in counts.items() if count == counts[_whole(path)]]
 
@@ -36,9 +42,9 @@ class Fills:
             for wrapper, counts in self._counts.items()
         ]
 
-    def _begin(self, name: str) -> None:
+    def _begin(self, name: str, wrapper: Wrapper | None) -> None:
         """A field that has a rule is listed even if no record has it."""
-        fields = self._wrappers[name].fields if name in self._wrappers else {}
+        fields = wrapper.fields if wrapper else {}
         ruled = self._ruled[name] = {}
         counts = self._counts[name] = Counter()
         for key in _with_rules(fields):

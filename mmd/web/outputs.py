@@ -31,8 +31,8 @@ def _shape(name: str, **fields: str) -> Shape:
     return Shape(name, lambda: [FieldShape(key, presentation=each) for key, each in flags.items()])
 
 
-_FAILURE = _shape("failure", location="as_composite_scalar", cause="is_facet show_in_snippet")
-_CHANGE = _shape("change", change="is_facet", fields="is_facet", refresh="is_facet show_in_snippet")
+_FAILURE = _shape("failure", location="as_composite_scalar", cause="is_facet")
+_CHANGE = _shape("change", change="is_facet", fields="is_facet", refresh="is_facet")
 _decode_failure = msgspec.json.Decoder(dict[str, Any]).decode
 
 

@@ -22,7 +22,7 @@ from mmd.metadata import Metadata
 from mmd.metadata.presentation import present, record_css, to_html
 from mmd.web.cards import describe
 from mmd.web.columns import Columns
-from mmd.web.fills import Fills
+from mmd.web.fills import Fills, group_of
 from mmd.web.scripts import joined
 from mmd.web.thumbnails import Thumbnails
 
@@ -86,7 +86,7 @@ class _Lists:
 
         def item(record: Metadata) -> dict[str, object]:
             root = present(record)
-            group = str(record._values.get("_wrapper", root.name))
+            group = group_of(record._values, root.name)
             about = {"_wrapper": group, "_change": changes.get(root.link, "")}
             described = describe(root, columns, about)
             self._thumbnails.add(described["picture"])

@@ -10,19 +10,34 @@ from PIL import Image
 
 import mmd
 from mmd.web import view
+from tests.browser import new_page
 from tests.web.orchard import FRUIT, SENTENCE, fruit, troubled_crawl
 
 
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    return new_page(browser, "about:blank", reduced_motion="reduce")
+
+
 @pytest.fixture
-def show(open_page):
+def show(open_page, shared_page):
+    """A test's first plain page is the module's. Any other is in a browser profile of its own."""
+    unused = [shared_page]
+
     def show(path, mode=None, **options):
-        page = open_page(path, reduced_motion="reduce", **options)
+        if unused and not options:
+            page = unused.pop()
+            page.goto(path.resolve().as_uri())
+        else:
+            page = open_page(path, reduced_motion="reduce", **options)
         page.wait_for_selector("#modes [aria-pressed]")
         if mode:
             page.click(f"[data-mode={mode}]")
         return page
 
-    return show
+    yield show
+    errors, shared_page.errors = shared_page.errors, []
+    assert errors == []
 
 
 def titles(page):
@@ -157,6 +172,7 @@ def test_the_board_outlasts_a_second_tab_a_smaller_crawl_and_another_views_file(
         tab.bring_to_front()
         piece(tab, title).press("ArrowDown")
     arranged = places(other)
+    other.close()
     assert arranged["Lime"] == places(page)["Lime"] != (arranged["Lime"][0], 0)
 
     def rebuild(records):
@@ -405,6 +421,18 @@ def test_docsets_without_their_wrappers_and_with_saved_pictures(cli, make_view, 
         == 480
     )
     assert site.pages.count("/fig.jpg") == 1
+
+
+def test_a_crawl_is_shown_by_its_own_wrappers_with_its_failures(cli, make_view, show, serve):
+    site = serve({"/a": "<h1>Fig</h1><data>2</data><i>classified</i>"})
+    for output in ("folder", "lines.jsonl"):
+        urls = site.url("/a"), site.url("/gone")
+        cli("crawl", *urls, "-w", "w.yaml", "-o", output, "--delay", 0)
+    Path("w.yaml").unlink()
+    cli("view", "folder", "lines.jsonl")
+    page = show(Path("view.html"))
+    assert page.locator(".card li").all_inner_texts() == ["price (€) 2"] * 2
+    assert page.inner_text("#tabs [value=failures]") == "2 failures"
 
 
 def test_explode_shows_a_lists_items(cli, make_view, show):

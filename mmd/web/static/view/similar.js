@@ -15,6 +15,11 @@ const TELLING_TERMS = 4;
 // Scripts that have no spaces go by pairs of characters. An address is matched to be left out.
 const TERM =
   /https?:\/\/\S+|[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]{1,2}|\p{L}[[\p{L}\p{M}\p{N}]--\p{sc=Han}]+/gv;
+// In a small collection, chance alone makes these rare enough to count.
+const STOP_WORDS = new Set(
+  `an and are as at be but by for from has have in is it its no not of on or that the this to was
+  were which with yes`.split(/\s+/),
+);
 
 export class TermVectors {
   /** @type {Map<string, number>} */
@@ -83,7 +88,9 @@ export class TermVectors {
       const words = text.slice(0, MAX_FIELD_LENGTH).match(TERM) ?? [];
       tally(
         counts,
-        words.filter((word) => !word.includes("/")).map((word) => this.#number(word)),
+        words
+          .filter((word) => !word.includes("/") && !STOP_WORDS.has(word))
+          .map((word) => this.#number(word)),
       );
     }
     return counts;

@@ -2,7 +2,7 @@
 
 import { byId, element, find } from "../dom.js";
 import { matchOf } from "./cards.js";
-import { cellText, isInternal, tally } from "./columns.js";
+import { cellText, isInternal, QUALITY, tally } from "./columns.js";
 import { replaceKeepingFocus } from "./facets.js";
 import { Scroller } from "./scroller.js";
 import { marked } from "./search.js";
@@ -67,7 +67,7 @@ export class Table {
       .sort((a, b) => use(b) - use(a))
       .slice(0, MAX_COLUMNS);
     /** @param {Column} column */
-    const rank = (column) => Number(column.is_prose || column.name === "_warnings");
+    const rank = (column) => Number(column.is_prose || Object.hasOwn(QUALITY, column.name));
     return [title, ...fullest.sort((a, b) => rank(a) - rank(b) || a.number - b.number)];
   }
 
