@@ -108,7 +108,7 @@ def read_all(text, pages):
 
 def suggested(pages, resources, attributes):
     """The best of the first 40 fields is chosen on pages 0 to 4, and scored on the others."""
-    fields, records = read_all(suggest(resources[:5], "site").text, pages)
+    fields, records = read_all(suggest(resources[:5], "site")[0].text, pages)
     for name in attributes:
         best = max(fields, key=lambda field: f1(records[:5], pages[:5], field, name))
         yield name, f1(records[5:], pages[5:], best, name)

@@ -5,6 +5,7 @@ from importlib import import_module
 TYPE_CHECKING = False  # Importing `typing` would take longer than all the rest.
 if TYPE_CHECKING:
     from mmd import docset as docset
+    from mmd.authoring.sites.api import auto_crawl as auto_crawl
     from mmd.crawler.api import acrawl as acrawl
     from mmd.crawler.api import crawl as crawl
     from mmd.crawler.summary import Failure as Failure
@@ -58,6 +59,7 @@ _HOMES = {
     "WrapperError": "mmd.errors",
     "write_view": "mmd.web.view",
     "acrawl": "mmd.crawler.api",
+    "auto_crawl": "mmd.authoring.sites.api",
     "crawl": "mmd.crawler.api",
     "extract": "mmd.visit",
     "docset": "mmd.docset",

@@ -100,6 +100,11 @@ class Repository:
             _log(repository.warnings)
         return repository
 
+    def with_files(self, files: Mapping[str, bytes | str]) -> Repository:
+        """Return a repository that has these wrapper files too, by file name."""
+        own, *others = self._arguments
+        return Repository({**own, **files}, *others)  # type: ignore[arg-type]
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Repository, self._arguments
 

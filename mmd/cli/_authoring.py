@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ import click
 from mmd.authoring.examples import saving
 from mmd.authoring.learning import LearntWrapper
 from mmd.authoring.learning.selector import selector_for
+from mmd.authoring.sites.api import SiteWrappers, wrappers_for
 from mmd.cli._requests import request_options
-from mmd.cli._terminal import emit, say
+from mmd.cli._terminal import aligned, emit, say
 from mmd.errors import UsageError
 from mmd.extraction.resource import Resource
+from mmd.files import StrPath
 from mmd.net.options import RequestOptions
 from mmd.repository import Repository
 from mmd.visit import Visitor
@@ -54,6 +57,35 @@ def load_pages(
     ]
 
 
+def site_wrappers(url: str, folder: StrPath, options: dict[str, Any]) -> SiteWrappers:
+    """Find or write the wrappers of a listing's site, and show what they give."""
+    site = wrappers_for(url, folder, options, say)
+    if site.written:
+        say(f"Wrote {', '.join(map(str, site.written))}, and examples for `mmd check {folder}`.")
+        say("\n" + "\n".join(_table(site.rows)) + "\n")
+    else:
+        say(f"Using {site.repository[site.listing].position.file}. To write it anew, delete it.")
+    for note in site.notes:
+        say(f"note: {note}")
+    return site
+
+
+def _table(rows: list[dict[str, Any]]) -> list[str]:
+    """A line for each column, so that none is cut off however many there are."""
+    names = dict.fromkeys(name for row in rows for name in row if name[0] != "_")
+    width = max(shutil.get_terminal_size().columns - max(map(len, names), default=0), 60) // 3 - 3
+
+    def cell(value: Any) -> str:
+        text = " ".join((", ".join(map(str, value)) if type(value) is list else str(value)).split())
+        if len(text) <= width:
+            return text
+        return "…" + text[1 - width :] if "://" in text[:8] else text[: width - 1] + "…"
+
+    return aligned(
+        [[f"  {name}", *(cell(row.get(name, "")) for row in rows[:3])] for name in names]
+    )
+
+
 def name_for(output: Path | None, page: Resource) -> str:
     site = (urlsplit(page.url).hostname or "").removeprefix("www.").rpartition(".")[0]
     name = re.sub(r"[^\w-]+", "_", output.stem if output else site)
@@ -73,5 +105,7 @@ def deliver(learnt: LearntWrapper, pages: Sequence[Resource], output: Path | Non
         say(f"  {name}: {count}{shown if len(shown) < 90 else shown[:90] + '…'}")
     if not any(page.url.startswith("http") for page in pages):
         say(f"With no --url it has no selector: use it with --wrapper {learnt.name}.")
+    elif "url_stripped" in learnt.text:
+        return
     elif not (selector := selector_for(pages)).partition("/")[2] and selector:
         say(f"Its selector, {selector}, takes the whole site. Narrow it if that has other pages.")

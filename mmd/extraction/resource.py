@@ -23,7 +23,16 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 MAX_WARNINGS = 100
-_STATE = ("status", "headers", "request", "asked_url", "provenance", "carried_names", "attachments")
+_STATE = (
+    "status",
+    "headers",
+    "request",
+    "asked_url",
+    "provenance",
+    "carried_names",
+    "attachments",
+    "attachment_urls",
+)
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _MASKED_LINK = "/cdn-cgi/l/email-protection#"
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([^\s;"']+)""", re.IGNORECASE)
@@ -51,6 +60,7 @@ class Resource:
         self.provenance = NO_PROVENANCE
         self.carried_names: list[str] = []  # The fields that only its link gave a value.
         self.attachments: list[bytes] = []  # The JSON replies that `capture` has kept.
+        self.attachment_urls: list[str] = []  # Theirs, unless the page is from an archive.
         self.warnings: list[str] = []
         self.unread: dict[str, int] = {}  # The values that did not convert, by field.
         self.canonical: Callable[[str], str] | None = None  # Applies `filter_location`.

@@ -44,6 +44,7 @@ class Response:
         self.warnings: list[str] = []
         self.route = ""  # Of its page: a fragment such as `#/books`.
         self.attachments: list[bytes] = []  # The JSON replies that a rendered page has captured.
+        self.attachment_urls: list[str] = []
         self.wall: str | None = None  # What `status_error` has found behind the status.
 
     @property
@@ -119,7 +120,7 @@ def to_resource(response: Response, max_bytes: int) -> Resource:
             if values := [value for other, value in response.raw_headers if other == name]:
                 resource.headers[name] = "\n".join(values)
     resource.warnings += response.warnings
-    resource.attachments = response.attachments
+    resource.attachments, resource.attachment_urls = response.attachments, response.attachment_urls
     return resource
 
 

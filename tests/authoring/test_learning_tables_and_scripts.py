@@ -39,7 +39,7 @@ def test_of_two_columns_that_fit_the_one_with_the_fields_name_wins():
 
 
 def test_a_new_wrapper_has_every_column():
-    record = read(suggest([mmd.Resource(f"<form>{DEPOTS}</form>", URL)], "depots").text, MOVED)
+    record = read(suggest([mmd.Resource(f"<form>{DEPOTS}</form>", URL)], "depots")[0].text, MOVED)
     assert record["items"] == [EYRE | {"link": "https://shop.test/e"}]
 
 

@@ -36,6 +36,11 @@ class Capture:
         return [body for _, _, body in dict.fromkeys(filter(None, self._replies.values()))]
 
     @property
+    def urls(self) -> list[str]:
+        """One for each of `bodies`."""
+        return [url for url, _, _ in dict.fromkeys(filter(None, self._replies.values()))]
+
+    @property
     def has_ended(self) -> bool:
         """Whether the last replies have only empty lists. Many pages go on asking for ever."""
         last = self.bodies[-_MOST_EMPTY:]

@@ -48,6 +48,7 @@ async def render(tab: Tab, how: RenderOptions, route: str, options: DownloaderOp
         raise too_large(options.max_bytes)
     rendered = Response(url, 200, [("content-type", RENDERED_TYPE)], body, traffic.page.fetched_at)
     rendered.route, rendered.attachments = route, traffic.capture.bodies
+    rendered.attachment_urls = traffic.capture.urls
     if how.capture and not rendered.attachments:
         warnings.append(f"capture: the page got no JSON from a URL that has {how.capture!r}")
     rendered.warnings = warnings + sorted(traffic.warnings)

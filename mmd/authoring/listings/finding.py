@@ -1,0 +1,189 @@
+"""Finds a page's own list, and writes the field that reads it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+from typing import Any
+
+from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.lists import spread
+from mmd.authoring.learning.trials import find_items, run_drafts
+from mmd.authoring.learning.wrappers import index_page
+from mmd.authoring.listings.columns import ColumnFinder
+from mmd.authoring.listings.data import data_columns, data_list, own_link
+from mmd.authoring.listings.naming import Column, named_fields
+from mmd.authoring.listings.selectors import items_selector
+from mmd.authoring.listings.slots import align
+from mmd.authoring.listings.tables import table_columns
+from mmd.authoring.listings.threads import thread_field
+from mmd.authoring.page_index.cells import headed_grid, row_rules
+from mmd.authoring.page_index.marks import kind_of
+from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.extraction import html
+from mmd.extraction.default.layout import Box
+from mmd.extraction.default.maintext.choice import MainText
+from mmd.extraction.default.next_page import next_link
+from mmd.extraction.default.page_facts import PageFacts
+from mmd.extraction.default.records import find_lists
+from mmd.extraction.html import Element
+from mmd.extraction.resource import Resource
+
+_MAX_ITEMS = 60  # That are compared.
+_MAX_LISTS = 4
+_MAX_BESIDE = 2
+_LONGEST_ENTRY = 500
+_LITTLE_TEXT = 400
+
+
+@dataclass(frozen=True)
+class Listing:
+    field: FieldDraft
+    link: str = ""  # The column that leads to each item's own page.
+    is_main: bool = True  # The page is about the list, which is no box beside its content.
+
+
+def find_listing(pages: Sequence[Resource]) -> Listing | None:
+    """Return the list of the first page. Further pages of its kind show what else may vary."""
+    indexes = [index_page(page) for page in pages]
+    if pages[0].kind != "html":
+        return in_data(indexes, least=1) if pages[0].kind == "json" else None
+    facts, best = pages[0].derived(PageFacts), None
+    if _is_thread(pages[0]) and (posts := thread_field(pages)):
+        return Listing(with_sound_types(replace(posts, name="items"), indexes))
+    for group in find_lists(facts.main_text)[:_MAX_LISTS]:
+        if listing := _in_markup(indexes, group, facts):
+            best = best or listing
+            if listing.is_main:
+                return listing
+    # A page that shows little has its content in its data, for a script to draw.
+    is_shell = facts.main_text.mass(facts.layout.root) < _LITTLE_TEXT
+    return (in_data(indexes, least=3) if is_shell else None) or best
+
+
+def list_fields(pages: Sequence[Resource], is_thread: bool = False) -> list[FieldDraft]:
+    """Return the field for a thread's posts, or else for the pages' likeliest list."""
+    if is_thread and (posts := thread_field(pages)):
+        return [with_sound_types(posts, [index_page(page) for page in pages])]
+    listing = find_listing(pages)
+    return [listing.field] if listing else []
+
+
+def _is_thread(page: Resource) -> bool:
+    return page.derived(PageFacts).main_text.kinds["thread"] > 0.5
+
+
+def in_data(pages: Sequence[PageIndex], least: int) -> Listing | None:
+    if not (found := data_list(pages[0], least)):
+        return None
+    rule, datum = found
+    items: list[Any] = [item for page in pages for item in find_items(rule, page, of_records=True)]
+    columns = data_columns(datum, [item.value for item in spread(items, 4 * _MAX_ITEMS)])
+    if not columns:
+        return None
+    around = datum.parent.value if datum.parent else {}
+    # One record, such as an issue, has lists too: of its labels, or its assignees.
+    is_record = "id" in around and any(key in around for key in ("title", "name"))
+    return Listing(_field(rule, columns, pages), own_link(columns), is_main=not is_record)
+
+
+def _in_markup(pages: Sequence[PageIndex], group: list[Box], facts: PageFacts) -> Listing | None:
+    elements = _first_parts(_widened([box.element for box in group]))
+    row = elements[len(elements) // 2]
+    grid = headed_grid(pages[0], row)
+    if grid and sum(map(bool, grid.names)) > 1:
+        rules = [rule for rule, _ in row_rules(pages[0], row)]
+        counts = [len(find_items(rule, pages[0], of_records=True)) for rule in rules]
+        wanted = max(len(grid.data_rows), len(elements) - 1)
+        rule = min(zip(rules, counts, strict=True), key=lambda pair: abs(pair[1] - wanted) > 1)[0]
+    else:
+        grid, rule = None, RuleDraft(css=items_selector(pages[0].resource, elements))
+    found = [(page, find_items(rule, page, of_records=True)) for page in pages]
+    items = spread([PageIndex(p.resource, item) for p, each in found for item in each], _MAX_ITEMS)
+    if len(items) < 2:
+        return None
+    if grid:
+        columns = table_columns(grid, items)
+    else:
+        roots: list[Any] = [item.context for item in items]
+        every = {item for _, each in found for item in each}
+        root = align(roots, _beside(roots, every))
+        columns = named_fields(ColumnFinder(items).columns(root), len(items))
+    if sum(len(column.texts) > len(items) / 2 for column in columns) < 2:
+        return None
+    # Items that share a page would become one row of the joined table.
+    link = "link" * any(c.draft.name == "link" and c.is_link and c.variety > 0.9 for c in columns)
+    is_main = _is_main(group, facts.main_text, facts.resource)
+    return Listing(_field(rule, columns, pages), link, is_main)
+
+
+def _siblings(nodes: Iterator[html.Node]) -> Iterator[Element]:
+    return (node for node in nodes if isinstance(node, Element))
+
+
+def _widened(group: list[Element]) -> list[Element]:
+    """Take in what is around each entry and no other, such as a link."""
+    parents = {item.parent: None for item in group}
+    wider = [parent for parent in parents if isinstance(parent, Element)]
+    is_own = len(wider) == len(group) and len({parent.tag for parent in wider}) == 1
+    # A parent may hold the next entry further down, as in a tree.
+    if is_own and all(parents.keys().isdisjoint(parent.ancestors) for parent in wider):
+        return _widened(wider)
+    return group
+
+
+def _first_parts(group: list[Element]) -> list[Element]:
+    """Where an entry is two siblings, as `dt` and `dd` are, the group may be of the second."""
+    members = set(group)
+    before = [next(_siblings(iter(item.previous_siblings)), None) for item in group]
+    firsts = [each for each in before if each and each not in members and each.text.strip()]
+    is_paired = len(firsts) == len(group) and len({kind_of(each) for each in firsts}) == 1
+    return firsts if is_paired and len({item.parent for item in group}) < len(group) / 2 else group
+
+
+def _beside(items: list[Element], every: set[Any]) -> list[list[Element]]:
+    """Return the elements between each item and the next, if nearly all have the same."""
+    rows = [
+        list(islice(takewhile(lambda e: e not in every, _siblings(iter(i.next_siblings))), 3))
+        for i in items
+    ]
+    shapes = [tuple(element.tag for element in row[:_MAX_BESIDE]) for row in rows]
+    usual = max(shapes, key=shapes.count)
+    is_shared = len({item.parent for item in items}) < len(items) / 2
+    fits = is_shared and shapes.count(usual) > 0.7 * len(shapes)
+    return [row[: len(usual)] for row in rows] if fits else []
+
+
+def _is_main(group: list[Box], main: MainText, page: Resource) -> bool:
+    """The less a page looks like an index, the more of its text must be in the list."""
+    layout, index = main.layout, main.kinds["index"]
+    length = sum(map(layout.length, group))
+    share = sum(map(main.mass, group)) / (main.mass(layout.root) + 1)
+    inside = {at for box in group for at in range(box.start, box.end)}
+    sizes = enumerate(layout.lengths)
+    prose = sum(size for at, size in sizes if size > 100 and main.kept[at] and at not in inside)
+    # An article's sections are alike too, and a product's page lists other products.
+    is_long = length > _LONGEST_ENTRY * len(group) and not next_link(page)
+    is_other = prose > length or is_long or main.kinds["product"] > 0.5
+    is_large = max(share, length / (layout.offsets[-1] + 1)) + index > 0.7
+    return is_large and (index > 0.5 or not is_other)
+
+
+def _field(rule: RuleDraft, columns: list[Column], pages: Sequence[PageIndex]) -> FieldDraft:
+    fields = tuple(column.draft for column in columns)
+    return with_sound_types(FieldDraft("items", (rule,), many=True, fields=fields), pages)
+
+
+def with_sound_types(draft: FieldDraft, pages: Sequence[PageIndex]) -> FieldDraft:
+    """Return the list's field, with text for each column that has a value that does not convert."""
+    for page in pages:
+        page.resource.unread.clear()
+    run_drafts([draft], pages)
+    unread = {name.rpartition(".")[2] for page in pages for name in page.resource.unread}
+    for page in pages:
+        page.resource.unread.clear()
+        page.resource.warnings.clear()
+    fields = [
+        replace(field, type="") if field.name in unread and field.type != "URL" else field
+        for field in draft.fields
+    ]
+    return replace(draft, fields=tuple(fields))

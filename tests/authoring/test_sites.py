@@ -1,0 +1,250 @@
+"""`mmd crawl --auto`, `mmd new --site` and `mmd.auto_crawl`, on small sites of several styles."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+import mmd
+from mmd.errors import NotLearnt
+from tests.browser import CHROMIUM
+from tests.crawl.support import read_jsonl
+from tests.servers import Answer, redirect
+
+WORDS = "amber birch cedar dune elm fern gorse heath iris juniper kelp larch moss nettle".split()
+THINGS = [
+    {
+        "id": n,
+        "title": f"{word.title()} lamp",
+        "price": n + 0.5,
+        "maker": f"{WORDS[-n].title()} & Co",
+    }
+    for n, word in enumerate(WORDS, 1)
+]
+FRAME = (
+    "<!doctype html><title>{title} | Lamps</title><header><nav><a href=/>Home</a> "
+    "<a href=/logout>Sign out</a></nav></header><main>{body}</main><footer>Lamps Ltd</footer>"
+)
+needs_browser = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+
+
+def cards(things, link="/lamps/{id}".format, pager=""):
+    items = "".join(
+        f'<li class=card><h3><a href="{link(**thing)}">{thing["title"]}</a></h3>'
+        f"<b class=price>£{thing['price']:.2f}</b> <a href=/lamps/{thing['id']}/delete>Delete</a>"
+        for thing in things
+    )
+    return FRAME.format(title="All", body=f"<h1>All lamps</h1><ul>{items}</ul>{pager}")
+
+
+def detail(thing):
+    body = f"<article><h1>{thing['title']}</h1><dl><dt>Maker<dd>{thing['maker']}</dl></article>"
+    return FRAME.format(title=thing["title"], body=body)
+
+
+def shop(link="/lamps/{id}".format, pages=("/lamps", "/lamps?page=2", "/lamps?page=3")):
+    routes = {link(**thing): detail(thing) for thing in THINGS}
+    for number, path in enumerate(pages):
+        pager = "".join(f'<a href="{each}">Next</a>' for each in pages[number + 1 : number + 2])
+        routes[path] = cards(THINGS[5 * number :][:5], link, pager)
+    return routes
+
+
+def as_json(value, **headers):
+    return Answer(json.dumps(value), headers={"Content-Type": "application/json", **headers})
+
+
+def query(request):
+    return dict(parse_qsl(urlsplit(request.path).query))
+
+
+@pytest.fixture
+def auto(cli):
+    """Return the records of a crawl that has no failure, with wrappers that pass their check."""
+
+    def run(url, *options):
+        result = cli("crawl", url, "--auto", "w", "--delay", 0, "-o", "out.jsonl", *options)
+        assert result.exit_code == 0, result.output
+        assert not Path("out.failures.jsonl").read_text()
+        assert cli("check", "--strict", "w").exit_code == 0
+        return read_jsonl(Path("out.jsonl"))
+
+    return run
+
+
+def joined(records, names=("title", "price")):
+    rows = [record for record in records if "items" not in record]
+    return sorted(tuple(row.get(name) for name in names) for row in rows)
+
+
+def listed(records, names=("title", "price")):
+    return [tuple(item[name] for name in names) for each in records for item in each["items"]]
+
+
+ALL = [(thing["title"], thing["price"]) for thing in THINGS]
+
+
+@pytest.mark.parametrize(
+    ("link", "pages"),
+    [
+        ("/lamps/{id}".format, ("/lamps", "/lamps?page=2", "/lamps?page=3")),
+        ("/lamps/{id}.html".format, ("/lamps/", "/lamps/page/2", "/lamps/page/3")),
+        ("/lamp-{id}/".format, ("/", "/page/2/", "/page/3/")),
+        ("/index.php?id={id}".format, ("/index.php", "/index.php?p=2", "/index.php?p=3")),
+        (lambda id, **_: f"/{2024 - id // 13}/05/post-{id}", ("/blog", "/blog/2", "/blog/3")),
+    ],
+)
+def test_a_listing_and_its_pages_make_one_table(serve, auto, link, pages):
+    site = serve(shop(link, pages))
+    records = auto(site.url(pages[0]))
+    assert joined(records, ("title", "price", "maker")) == [
+        (thing["title"], thing["price"], thing["maker"]) for thing in THINGS
+    ]
+    assert len(list(Path("w").glob("*.yaml"))) == 2
+    assert not [path for path in site.paths if "delete" in path or "logout" in path]
+
+
+def test_each_kind_of_linked_page_gets_a_wrapper(serve, auto):
+    routes = shop(lambda id, **_: f"/lamps/{id}" if id % 2 else f"/films/{id}")
+    for thing in THINGS[1::2]:
+        video = f"<h1>{thing['title']}</h1><table><tr><th>Minutes<td>{thing['id']}</table>"
+        routes[f"/films/{thing['id']}"] = FRAME.format(title="Film", body=video)
+    records = auto(serve(routes).url("/lamps"))
+    assert joined(records) == ALL
+    for record in (record for record in records if "items" not in record):
+        assert f"/{record['_wrapper']}s/" in record["location"]
+
+
+def test_a_list_of_categories_leads_on_to_their_items(serve, auto):
+    rooms = ["hall", "study", "porch"]
+    routes = {f"/lamps/{thing['id']}": detail(thing) for thing in THINGS}
+    for number, room in enumerate(rooms):
+        routes[f"/rooms/{room}"] = cards(THINGS[number::3])
+    links = "".join(f"<li><a href=/rooms/{room}>For the {room}</a>" for room in rooms)
+    routes["/"] = FRAME.format(title="Rooms", body=f"<h1>Rooms</h1><ul class=rooms>{links}</ul>")
+    assert joined(auto(serve(routes).url("/"))) == ALL
+
+
+def test_the_sample_is_small_and_polite(serve, cli):
+    things = [thing | {"id": 100 * n + thing["id"]} for n in range(9) for thing in THINGS]
+    routes = {f"/lamps/{thing['id']}": detail(thing) for thing in things}
+    routes["/robots.txt"] = "User-agent: *\nDisallow: /lamps/1$\nCrawl-delay: 0.1"
+    routes["/lamps"] = routes["*"] = lambda request: cards(
+        things[(number := int(query(request).get("page", 1))) * 14 - 14 :][:14],
+        pager=f'<a href="?page={number + 1}">Next</a>',
+    )
+    site = serve(routes)
+    assert cli("new", site.url("/lamps"), "--site", "-o", "w", "-H", "X-Key: k").exit_code == 0
+    assert 8 < len(site.requests) <= 30 and "/lamps/1" not in site.paths
+    assert all(request.headers["x-key"] == "k" for request in site.requests[1:])
+    assert min(b.at - a.at for a, b in pairwise(site.requests[1:])) > 0.05
+
+
+def test_links_to_other_sites_are_values_and_are_not_followed(serve, auto):
+    other = serve({"*": "<h1>Elsewhere</h1>"})
+    site = serve({"/": cards(THINGS, lambda id, **_: other.url(f"/{id}"))})
+    assert listed(auto(site.url("/"))) == ALL
+    assert not other.requests
+
+
+@pytest.mark.parametrize("start", ["/lamps", "/"])
+def test_a_folder_is_used_again_and_its_files_are_kept(serve, auto, start):
+    site = serve(shop() | {"/": redirect("/lamps")})
+    Path("w").mkdir()
+    Path("w/lamp.yaml").write_text("name: mine\n")
+    auto(site.url(start))
+    listing = Path("w/lamp_list.yaml")
+    listing.write_text(listing.read_text().replace("price:", "cost:"))
+    files = {path: path.read_bytes() for path in Path("w").glob("*.yaml")}
+    assert files[Path("w/lamp.yaml")] == b"name: mine\n"
+    site.routes["/lamps/1"] = detail(THINGS[0])
+    records = list(mmd.auto_crawl(site.url(start), "w", delay=0))
+    assert joined([record.to_dict() for record in records], ("title", "cost")) == ALL
+    assert {path: path.read_bytes() for path in Path("w").glob("*.yaml")} == files
+
+
+def test_a_page_that_is_no_listing_gets_a_message_and_no_wrapper(serve, cli):
+    prose = "".join(f"<p>{f'The {word} lamp was lit at dusk, and burned. ' * 6}" for word in WORDS)
+    related = "".join(f"<li><a href=/{word}>More on {word}</a> <i>{word}</i>" for word in WORDS[:4])
+    body = f"<article><h1>Lamps</h1>{prose}</article><aside><ul>{related}</ul></aside>"
+    site = serve({"/story": FRAME.format(title="Lamps", body=body)})
+    result = cli("crawl", site.url("/story"), "--auto", "w")
+    assert result.exit_code == 1 and "does not look like a listing" in result.stderr
+    assert "404" in cli("new", site.url("/gone"), "--site", "-o", "w").stderr
+    with pytest.raises(NotLearnt):
+        mmd.auto_crawl(site.url("/story"), "w")
+    assert not list(Path().iterdir()) and site.pages.count("/amber") == 0
+
+
+def by_offset(start):
+    return THINGS[int(start) :][:5], (int(start) + 5) * (int(start) + 5 < len(THINGS))
+
+
+def cursor_api(request):
+    things, after = by_offset(query(request).get("pageToken", "c0")[1:])
+    return as_json({"items": things, **({"nextPageToken": f"c{after}"} if after else {})})
+
+
+def offset_api(request):
+    start = query(request).get("skip", 0)
+    return as_json({"products": by_offset(start)[0], "total": 14, "skip": int(start)})
+
+
+def page_api(request):
+    return as_json(by_offset(5 * int(query(request).get("page", 1)) - 5)[0])
+
+
+def link_api(request):
+    things, after = by_offset(query(request).get("from", 0))
+    return as_json(things, **({"Link": f'</api?from={after}>; rel="next"'} if after else {}))
+
+
+def unpaged_api(request):
+    return as_json({"data": THINGS})
+
+
+@pytest.mark.parametrize("api", [cursor_api, offset_api, page_api, link_api, unpaged_api])
+def test_an_api_is_paged(serve, auto, api):
+    assert listed(auto(serve({"*": api}).url("/api"))) == ALL
+
+
+def test_a_key_in_the_url_is_in_no_file(serve, auto):
+    auto(serve({"*": unpaged_api}).url("/api?api_key=Zx81kq77Lm02"))
+    assert not [p for p in Path("w").rglob("*.*") if b"Zx81kq77Lm02" in p.read_bytes()]
+
+
+def test_a_next_button_is_sent(serve, auto):
+    def listing(request):
+        start = int(dict(parse_qsl(request.body.decode())).get("start", 0))
+        things, after = by_offset(start)
+        form = f"<form method=post><button id=go name=start value={after}>Next</button></form>"
+        return cards(things, pager=form * bool(after))
+
+    assert joined(auto(serve(shop() | {"/lamps": listing}).url("/lamps"))) == ALL
+
+
+APP = """<!doctype html><title>Lamps</title><main><ul id=all></ul><button id=more>%s</button></main>
+<script>let page = 0
+async function load() {
+  const things = await (await fetch(`/api/lamps?page=${++page}`)).json()
+  const rows = things.map(t => `<li><h3>${t.title}</h3><b class=price>£${t.price}</b></li>`)
+  all.innerHTML = %s + rows.join("")
+  more.hidden = things.length < 5
+}
+more.onclick = load; load()</script>"""
+
+
+@needs_browser
+@pytest.mark.parametrize(
+    ("app", "setting"),
+    [
+        (APP % ("Load more", "all.innerHTML"), "render: browser"),
+        (APP % ("Next", "''"), "capture: /api/lamps"),
+    ],
+    ids=["rows are added", "rows are replaced"],
+)
+def test_a_list_that_a_script_loads_is_read_in_the_browser(serve, auto, app, setting):
+    assert listed(auto(serve({"/": app, "*": page_api}).url("/"))) == ALL
+    assert setting in next(Path("w").glob("*.yaml")).read_text()
