@@ -27,7 +27,8 @@ def response(body, *headers):
     return b"\r\n".join(head)
 
 
-HTML = b"Content-Type: text/html; charset=utf-8"
+HTML = b'Content-Type: text/html; charset=utf-8\r\nETag: "1"'  # No page ever changes.
+NOT_MODIFIED = b"HTTP/1.1 304 Not Modified\r\n\r\n"
 
 
 def small(number, links=()):
@@ -50,7 +51,11 @@ class Connection(asyncio.Protocol):
     def data_received(self, data):
         self.received += data
         if self.received.endswith(b"\r\n\r\n"):
-            answer, self.received = self.answer(self.received.split(b" ", 2)[1]), b""
+            is_conditional = b"\nif-none-match:" in self.received.lower()
+            answer = (
+                NOT_MODIFIED if is_conditional else self.answer(self.received.split(b" ", 2)[1])
+            )
+            self.received = b""
             if self.latency:
                 asyncio.get_running_loop().call_later(self.latency, self.send, answer)
             else:

@@ -53,7 +53,7 @@ class Outcomes:
         if form := self._db.execute("SELECT result FROM forms WHERE page = ?", (page,)).fetchone():
             return self._where("id", form[0])
         if record := self._record("?", page):
-            return record
+            return record._replace(status=cause or OK)  # A refresh that fails keeps the record.
         if cause:
             return Outcome(cause)
         if status in (Status.DUPLICATE, Status.TARGET):

@@ -4,6 +4,7 @@ import re
 import time
 from datetime import UTC, datetime
 from email.utils import formatdate
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -383,3 +384,35 @@ def test_what_cannot_be_a_refresh_is_refused(watch, cli):
         watch(refresh=True)
     watch.wrappers = wrappers
     assert watch().summary.pages == 0 and watch.records() == before
+
+
+def test_a_form_is_sent_again_with_its_new_token(serve, tmp_path):
+    found = {"a": ["Ant"], "b": ["Bee"]}
+
+    def search(request):
+        sent = dict(parse_qsl(request.body.decode()))
+        if request.method == "GET":
+            tokens.append(str(request.nth))
+            return f"<form method=post><input type=hidden name=t value={request.nth}><input name=q>"
+        hits = "".join(f"<li><a href=/{name}>{name}</a></li>" for name in found[sent["q"]])
+        return hits if sent["t"] == tokens[-1] else Answer(status=403)
+
+    tokens, site = [], serve({"/search": search})
+    (table := tmp_path / "queries.csv").write_text(
+        f"url,q\n{site.url('/search')},a\n{site.url('/search')},b\n"
+    )
+    watch = Watch(table, tmp_path / "out", depth=0, archive=tmp_path / "pages.warc")
+    watch.wrappers = {
+        "search.yaml": "name: search\nextends: document\nselector: 127.0.0.1/search\n"
+        "fields: {hits: {each: li, fields: {link: {css: a, type: URL}}}}\n"
+        "actions: [{submit_form: form, with: {q: '{q}'}}]"
+    }
+    watch()
+    found["b"].append("Bat")
+    assert watch(refresh="search").failures == []
+    assert watch.changes() == [("added", "hits: Bat")]
+    assert watch.records() == watch.fresh()
+    site.requests.clear()
+    watch.edit("search", "{link:", "{name: a, link:")
+    watch()
+    assert site.requests == [] and watch.records() == watch.fresh()

@@ -331,3 +331,6 @@ def test_a_refresh_reaches_the_table(fill, site):
     del site.routes["/shop/bo"]
     rows = fill(table, refresh=True)
     assert (column(rows, "price"), column(rows, "_status")) == (["7.5", ""], ["ok", "HTTP 404"])
+    site.routes["/shop/ann"] = Answer(status=500)
+    rows = fill(table, refresh=True)
+    assert (column(rows, "price")[0], column(rows, "_status")[0]) == ("7.5", "HTTP 500")

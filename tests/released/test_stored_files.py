@@ -12,7 +12,8 @@ import mmd
 from tests.browser import browser, open_page  # noqa: F401
 from tests.crawl.support import wait_until
 from tests.released import shop
-from tests.web.test_view import make_view, places, show  # noqa: F401
+from tests.web.conftest import make_view  # noqa: F401
+from tests.web.test_view import places, show  # noqa: F401
 
 TITLES = sorted(["Shelf", *(f"Book {number}" for number in range(shop.BOOKS))])
 
@@ -57,6 +58,19 @@ def test_a_half_done_crawl_resumes_with_each_record_once(output):
         )
         assert ours == fresh
     assert by_title(crawl(archive, [])) == whole
+
+
+@pytest.mark.parametrize("output", ["folder", "lines.jsonl"])
+def test_a_crawl_can_be_refreshed_and_mended(output):
+    options, log = {"output": output, "archive": output.replace(".", "-") + ".warc.gz"}, []
+    crawl("list.csv", [], **options)
+    changes = []
+    assert crawl("list.csv", log, refresh=True, on_change=changes.append, **options) == []
+    assert changes == [] and len(log) > shop.BOOKS
+    Path("shop.yaml").write_text(shop.WRAPPERS.replace("type: Float", "type: String"))
+    assert len(crawl("list.csv", log := [], **options)) == shop.BOOKS and log == []
+    mended = by_title(record.to_dict() for record in mmd.read_records(output))
+    assert mended == by_title(crawl("list.csv", []))
 
 
 def test_a_cache_is_still_used():
