@@ -3,11 +3,16 @@ import sqlite3
 import sys
 from contextlib import closing
 
+import httpx
 import pytest
 
+import mmd
+from mmd.authoring.learning import learn
 from tests.real_servers.seed import BOOKS
 
 FIELDS = "{number: {json_path: $.number, type: Integer}, name: $.name, price: {json_path: $.price, type: Float}}"
+# The first two have as many books as their ids say.
+SHELVES = [(n, f"Aisle {letter}", n if n < 3 else 7 * n) for n, letter in enumerate("ABCDEFGH", 1)]
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +21,8 @@ def shop(start, tmp_path_factory):
     with closing(sqlite3.connect(folder / "shop.db")) as database, database:
         database.execute("create table books (number integer primary key, name text, price real)")
         database.executemany("insert into books values (:number, :name, :price)", BOOKS)
+        database.execute("create table shelves (id integer primary key, place text, stock integer)")
+        database.executemany("insert into shelves values (?, ?, ?)", SHELVES)
     queries = {"slice": "select * from books limit 10 offset cast(:offset as integer)"}
     (folder / "metadata.json").write_text(json.dumps({"databases": {"shop": {"queries": queries}}}))
     command = [sys.executable, "-m", "datasette", "serve", "shop.db", "-m", "metadata.json"]
@@ -67,3 +74,12 @@ def test_a_table_and_its_row_pages_are_joined(shop, crawls):
     records = crawls.records(f"{shop}/books", "--depth", 1, "--workers", 2)
     rows = [{name: row[name] for name in BOOKS[0]} for row in records if row["_wrapper"] == "row"]
     assert sorted(rows, key=lambda row: row["number"]) == BOOKS
+
+
+@pytest.mark.parametrize("in_records", [False, True])
+def test_a_column_is_learnt_though_its_examples_are_also_the_ids(shop, in_records):
+    page = mmd.Resource(httpx.get(f"{shop}/shelves").content, f"{shop}/shelves")
+    values = {"rows": [{"stock": 1}, {"stock": 2}]} if in_records else {"stock": [1, 2]}
+    [record] = learn([(page, values)], "shelves").records
+    stocks = [row["stock"] for row in record["rows"]] if in_records else record["stock"]
+    assert stocks == [stock for _, _, stock in SHELVES]

@@ -7,6 +7,8 @@ import subprocess
 import httpx
 import pytest
 
+import mmd
+from mmd.authoring.learning import learn
 from tests.real_servers.seed import BOOKS, PASSWORD, USER
 
 pytestmark = pytest.mark.skipif(
@@ -111,3 +113,35 @@ def test_a_private_issue_list_is_joined_with_its_issues(gitea, crawls, paging):
     records = crawls.records(f"{gitea}/{USER}/books/issues", *login, "--depth", 1)
     issues = [record for record in records if record["_wrapper"] == "issue"]
     assert sorted((issue["number"], issue["title"], issue["body"]) for issue in issues) == ISSUES
+
+
+@pytest.fixture(scope="module")
+def page(gitea):
+    """Returns a page below the list of issues, as its owner sees it."""
+    with httpx.Client(base_url=gitea, timeout=60) as client:
+        token = mmd.Resource(client.get("/user/login").text).html.select_one("[name=_csrf]")
+        form = {"user_name": USER, "password": PASSWORD, "_csrf": token and token.attr("value")}
+        client.post("/user/login", data=form)
+
+        def get(tail):
+            reply = client.get(f"/{USER}/books/issues{tail}").raise_for_status()
+            return mmd.Resource(reply.content, str(reply.url))
+
+        yield get
+
+
+def test_a_next_page_taught_on_the_first_page_leads_on_from_the_others(page):
+    first, second, third = page(""), page("?page=2"), page("?page=3")
+    href = first.html.select(".pagination a[href*='page=2']")[0].attr("href")
+    learnt = learn([(first, {"next_page": first.resolve(href)})], "issues")
+    repository = mmd.Repository({"issues.yaml": learnt.text.encode()})
+    middle, last = (repository.extract(p.body, p.url, wrapper="issues") for p in (second, third))
+    assert httpx.URL(middle["next_page"]).params["page"] == "3"
+    assert "next_page" not in last
+
+
+def test_a_body_taught_on_one_issue_is_read_from_the_others(page):
+    learnt = learn([(page("/11"), {"body": ISSUES[10][2]})], "issue")
+    repository = mmd.Repository({"issue.yaml": learnt.text.encode()})
+    for number, _, body in ISSUES[:3]:
+        assert repository.extract(page(f"/{number}").body, wrapper="issue")["body"] == body
