@@ -16,7 +16,7 @@ from mmd.net.login import Login
 from mmd.net.options import RequestOptions
 from mmd.net.response import Response
 from mmd.net.session import PreparedRequest, Session
-from mmd.request import Request
+from mmd.request import NO_PROVENANCE, Request
 
 _AT_ONCE = 6  # As in a browser.
 
@@ -36,17 +36,15 @@ class Fetcher:
         request, redirects = self._session.first_request(url), 0
         while True:
             response = await self._send(prepared := self._session.prepare_page(request))
+            provenance = NO_PROVENANCE
             if needs_rendering(prepared, response):
                 prepared = profile.given_to(prepared, self._session.jar) if profile else prepared
                 response = await self._browser.render(prepared, response, self._subrequest)
-                prepared = prepared._replace(route=response.route)
+                prepared, provenance = prepared.after(response, provenance)
             if response.ok:
                 page = prepared.page_of(response, self._max_bytes, url if redirects else "")
                 if isinstance(page, Resource):
-                    if page.url != request.url and prepared.render:
-                        # Its wrapper's steps have led to another address.
-                        wrapper = self._session.wrapper_for(request.url)
-                        page.provenance = page.provenance._replace(wrapper=wrapper.name)
+                    page.provenance = provenance
                     return page
                 response = page
             if (target := self._session.redirect(request, response, redirects)) is None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from string import punctuation
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Self
 from urllib.parse import quote, unquote_to_bytes
 
 from mmd import __version__, urls
@@ -25,7 +25,6 @@ from mmd.net.response import Response, to_resource
 from mmd.request import NO_PROVENANCE, Provenance, RenderOptions, Request, header_problem
 
 if TYPE_CHECKING:
-    from mmd.language.wrapper import Wrapper
     from mmd.repository import Repository
 
 USER_AGENT = f"mmd/{__version__}"
@@ -45,6 +44,13 @@ class PreparedRequest(NamedTuple):
     route: str = ""  # A fragment such as `#/books`, which is not sent.
     as_of: float | None = None  # What the cache held at this time will do. Infinity: nothing will.
     has_form: bool = False  # Its page's form is to be sent before the host is asked for more.
+    wrapper: str | None = None  # The one that gave `render`.
+
+    def after(self, rendered: Response, provenance: Provenance) -> tuple[Self, Provenance]:
+        """Return both for the page that its steps have led to, which their wrapper still reads."""
+        if self.wrapper and rendered.url + rendered.route != self.request.url + self.route:
+            provenance = provenance._replace(wrapper=self.wrapper)
+        return self._replace(route=rendered.route), provenance
 
     def page_of(self, response: Response, max_bytes: int, asked_url: str) -> Resource | Response:
         """Return the page, or the redirect that it amounts to. `asked_url` led here, if any did."""
@@ -104,6 +110,7 @@ class Session:
         self._secret_sites = {
             _site_named(s) for s in ([sites] if isinstance(sites, str) else sites)
         }
+        self.checks_inputs = not self._secret_sites and given != self._harmless_headers
         self._only_site: str | None = None
         self._passwords: dict[str, str] = {}
         self.jar = CookieJar()
@@ -124,7 +131,7 @@ class Session:
 
     def check_input(self, url: str) -> None:
         """Raise `UsageError` if a secret would go to several sites that the user did not choose."""
-        if self._secret_sites or len(self._harmless_headers) == len(self._all_headers):
+        if not self.checks_inputs:
             return
         site = site_at(url)
         if site != (first := self._only_site or site):
@@ -169,16 +176,13 @@ class Session:
         """Return the request for an input, as its wrapper says. Raises `UsageError`."""
         return self._repository.request_for(url, provenance, self._wrapper)
 
-    def wrapper_for(self, url: str, provenance: Provenance = NO_PROVENANCE) -> Wrapper:
-        return self._repository.wrapper_for(url, provenance, self._wrapper)
-
     def prepare_page(
         self, request: Request, provenance: Provenance = NO_PROVENANCE
     ) -> PreparedRequest:
         """Like `prepare`, with what the page's wrapper asks for."""
         url, route = request.url.partition("#")[0], urls.route_of(request.url)
         prepared = self.prepare(request._replace(url=url) if route else request)
-        wrapper, render = self.wrapper_for(url + route, provenance), None
+        wrapper = self._repository.wrapper_for(url + route, provenance, self._wrapper)
         if wrapper.user_agent:
             prepared.headers.setdefault("user-agent", wrapper.user_agent)
         if self._options.render or wrapper.render:
@@ -189,9 +193,10 @@ class Session:
                 for step in wrapper.in_browser.steps
             ]
             render = wrapper.in_browser._replace(steps=tuple(steps))
+            prepared = prepared._replace(render=render, wrapper=wrapper.name)
         has_form = wrapper.submits_forms
         cacheable = not (wrapper.no_cache or has_form)
-        return prepared._replace(cacheable=cacheable, render=render, route=route, has_form=has_form)
+        return prepared._replace(cacheable=cacheable, route=route, has_form=has_form)
 
     def accept(self, url: str, set_cookies: list[str]) -> None:
         if set_cookies and self._repository.settings.site(name_of(host_of(url))).cookies:

@@ -69,7 +69,8 @@ class Pipeline:
                 if is_rendered := needs_rendering(job.prepared, response):
                     self._send(downloaded)  # The host is now free for the page's own requests.
                     rendered = await self._render(job, response)
-                    job = self._after(job, rendered)
+                    prepared, provenance = job.prepared.after(rendered, job.provenance)
+                    job = job._replace(prepared=prepared, provenance=provenance)
                 result = self._read(job, rendered or response)
             if isinstance(result, Resource):
                 is_compared = job.asked_url or self._spec.scope.paginates
@@ -155,15 +156,6 @@ class Pipeline:
             return NeedsCaller(page.resource, page.record._values, page.variables)
         run_script(page)
         return self._encoder.encode(page, earlier)
-
-    def _after(self, job: Job, rendered: Response) -> Job:
-        """Return the job for the page that its steps have led to, which their wrapper reads."""
-        url, provenance = job.prepared.request.url + job.prepared.route, job.provenance
-        if job.is_page and rendered.url + rendered.route != url:
-            wrapper = self._spec.repository.wrapper_for(url, provenance, self._spec.wrapper)
-            provenance = provenance._replace(wrapper=wrapper.name)
-        prepared = job.prepared._replace(route=rendered.route)
-        return job._replace(prepared=prepared, provenance=provenance)
 
     async def _render(self, job: Job, response: Response) -> Response:
         try:
