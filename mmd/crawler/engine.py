@@ -16,7 +16,7 @@ from mmd.crawler.outdating import Edits
 from mmd.crawler.results import Results
 from mmd.crawler.scheduler import FinishedTask, Scheduler
 from mmd.crawler.scope import Scope
-from mmd.crawler.seeding import add_batch, read_batches
+from mmd.crawler.seeding import Seeder
 from mmd.crawler.subrequests import Subrequests
 from mmd.crawler.summary import Listener, Summary
 from mmd.crawler.tasks import (
@@ -26,6 +26,7 @@ from mmd.crawler.tasks import (
     NeedsCaller,
     PageResult,
     Result,
+    Sitemap,
     Subrequest,
     Task,
 )
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
     from mmd.crawler.revision import Revision
 
 _COMMIT_EVERY = 0.25
-_ALWAYS_READ = 50_000  # Inputs, however few pages `max_pages` allows.
+_COMMIT_WHILE_SEEDING = 2.0  # A long list changes pages all over the index, and each is written.
 
 
 class Setup(NamedTuple):
@@ -86,8 +87,8 @@ class Engine:
 
             rows = InputRows(inputs, options)
         seeds = rows.seeds() if rows else inputs
-        # A list that is refused must be so before an earlier output is replaced.
-        self._batches = read_batches(seeds, session, repository, at_once=options.overwrite)
+        self._seeder = Seeder(inputs, seeds, session, repository, options, summary)
+        self._follows_links = scope.paginates
         self._checkpoint = checkpoint = Checkpoint(options, repository, inputs.files, summary)
         checkpoint.export = partial(rows.export, checkpoint, session, repository) if rows else None
         try:
@@ -134,7 +135,7 @@ class Engine:
         self._catch_alls = CatchAlls(checkpoint.state, frontier, repository)
         self._screened: deque[FinishedTask] = deque()
         self._is_seeding = True
-        self._has_workers = self._closed = False
+        self._has_begun = self._has_workers = self._closed = False
         self._had_crash = checkpoint.crashed_last_time
         self._open_scripts = 0
 
@@ -156,6 +157,10 @@ class Engine:
     def _has_results(self) -> bool:
         return bool(self._scheduler.finished or self._screened)
 
+    @property
+    def _is_crawling_while_seeding(self) -> bool:
+        return self._scheduler.awaiting_inputs is not None
+
     async def start_actions(self, actions: Actions) -> None:
         output = self._options.output
         folder = None if output is None else Destination(output).files_folder
@@ -166,7 +171,8 @@ class Engine:
         with self._checkpoint.changing:
             if self._is_seeding:
                 self._seed()
-                return True
+                if not self._is_crawling_while_seeding:
+                    return True
             if not self._has_workers:
                 self._scale()
             self._dispatch()
@@ -187,7 +193,8 @@ class Engine:
                     case Lost():
                         self._scheduler.report_lost(*message)
                         self._had_crash, self._has_workers = True, False
-            if time.monotonic() - self._committed > _COMMIT_EVERY:
+            interval = _COMMIT_WHILE_SEEDING if self._is_seeding else _COMMIT_EVERY
+            if time.monotonic() - self._committed > interval:
                 self._commit()
                 self._scale()
         return True
@@ -198,6 +205,8 @@ class Engine:
             if not self._screened:
                 self._screened += self._catch_alls.screen(self._scheduler.finished.popleft())
                 continue
+            if self._is_crawling_while_seeding and isinstance(self._screened[0].result, Sitemap):
+                return  # Its pages may be rows further down the list.
             task, result, _ = finished = self._screened.popleft()
             if isinstance(result, NeedsCaller) and not self._results.duplicates.original_of(task):
                 self._open_scripts += 1
@@ -241,43 +250,38 @@ class Engine:
             self._listener.finished(self._summary)
 
     def _seed(self) -> None:
+        summary, seeder, frontier = self._summary, self._seeder, self._frontier
+        summary.unread_input = seeder.has_read_enough(frontier, self._within_budget(sys.maxsize))
+        hosts = None if summary.unread_input else seeder.add_batch(frontier, self._results.reject)
+        if hosts is None:
+            return self._end_seeding()
+        if self._is_crawling_while_seeding:
+            self._hosts.notify(hosts)
+        # Whether a link is followed, and to which depth, depends on all the inputs.
+        elif seeder.allows_early_start and not (self._has_begun or self._follows_links):
+            self._scheduler.awaiting_inputs = []
+            self._begin()
+        elif not summary.resumed and (pending := self._within_budget(summary.inputs)):
+            # Workers take a while to start, so let them begin.
+            self._pool.resize(*self._scaler.wanted(pending, len(hosts), had_crash=False))
+        return self._listener.progress(summary, lambda: summary.inputs - summary.pages)
+
+    def _end_seeding(self) -> None:
         summary = self._summary
-        summary.unread_input = self._has_read_enough()
-        if not summary.unread_input and (batch := next(self._batches, None)):
-            pages, origins = add_batch(
-                batch, self._frontier, self._results.reject, keeps_rows=self._options.rows
-            )
-            summary.inputs += pages
-            if not summary.resumed and (pending := self._within_budget(summary.inputs)):
-                # Workers take a while to start, so let them begin.
-                self._pool.resize(*self._scaler.wanted(pending, origins, had_crash=False))
-            self._listener.progress(summary, lambda: summary.inputs)
-            return
+        is_new = not summary.resumed and (self._is_crawling_while_seeding or not self._has_begun)
+        if is_new and (repeats := summary.inputs - self._frontier.inputs()):
+            self._listener.notice(f"{repeats:,} of the inputs repeat an earlier URL")
         self._is_seeding = self._has_workers = False
-        if not summary.pages:
+        self._scheduler.note_inputs_read()
+        if not self._has_begun:
             self._begin()
         self._hosts.rescan()
 
-    def _has_read_enough(self) -> bool:
-        """Whether `max_pages` makes the rest of a long input needless, for now."""
-        if self._options.max_pages is None or self._summary.inputs < _ALWAYS_READ:
-            return False
-        if self._options.refreshes:
-            return False
-        if not (wanted := self._within_budget(sys.maxsize)):
-            return True
-        # A page left by an earlier run needs its input read, or it would go without its secrets.
-        if self._summary.resumed or self._summary.inputs < wanted:
-            return False
-        return self._frontier.pending(wanted) == wanted
-
     def _begin(self) -> None:
-        summary = self._summary
+        summary, self._has_begun = self._summary, True
         if summary.resumed:
             retry_failed = self._options.retry_failed
             self._frontier.resume(retry_failed=retry_failed, all_named=summary.unread_input)
-        elif repeats := summary.inputs - self._frontier.size():
-            self._listener.notice(f"{repeats:,} of the inputs repeat an earlier URL")
         self._checkpoint.relist()
         if self._checkpoint.follows_other_links:
             self._listener.notice("--follow has changed. For pages that are done, add --refresh.")
@@ -315,7 +319,9 @@ class Engine:
         self._pool.send()
 
     def _is_done(self) -> bool:
-        if self._scheduler.open_pages or self._has_results or self._open_scripts:
+        if self._is_seeding or self._scheduler.open_pages:
+            return False
+        if self._has_results or self._open_scripts:
             return False
         if self._catch_alls.pages_held:
             if not self._hosts.busy or self._scheduler.allowance <= 0:  # No more will come.

@@ -113,14 +113,14 @@ class Frontier:
             self._db.execute(f"UPDATE pages SET status = 0 WHERE {_HELD}")
             state.set("scope", scope.signature)
 
-    def add_seeds(self, tasks: list[Task]) -> list[Task]:
-        """Return the rows of a table that can have no record, since their page is another row's."""
+    def add_seeds(self, tasks: list[Task]) -> tuple[dict[str, int], list[Task]]:
+        """Return the hosts, as `add_links` does, and the rows whose page is another row's."""
         before = self.size()
         keeps_row = "0" if self.takes_new_rows else f"{HAS_RECORD} OR status = {Status.KEPT}"
-        self._add(_ADD_SEED.format(keeps_row=keeps_row), tasks, (None, self._run, None))
+        hosts = self._add(_ADD_SEED.format(keeps_row=keeps_row), tasks, (None, self._run, None))
         if self.size() == before + len(tasks):
-            return []
-        return [task for task in tasks if task.provenance.row and not self._has_row(task)]
+            return hosts, []
+        return hosts, [task for task in tasks if task.provenance.row and not self._has_row(task)]
 
     def resume(self, *, retry_failed: bool, all_named: bool) -> None:
         """Once the inputs are read, take up what earlier runs left of them, and nothing else."""

@@ -54,6 +54,8 @@ class Scheduler:
         self.open_pages = 0  # Begun, and not yet in `finished`.
         self.seeds_are_visits = False  # Exempt from robots.txt, as `mmd search`'s query is.
         self.allowance = 0  # How many more pages may begin.
+        # While the inputs are being read: redirects to origins that they may yet name.
+        self.awaiting_inputs: list[Task] | None = None
 
     def due(self) -> Iterator[tuple[Job, Task, Host]]:
         """Yield the requests that may start now."""
@@ -89,6 +91,11 @@ class Scheduler:
         host = self._hosts.open(queue_of(task))
         host.push(task)
         self._hosts.mark_ready(host)
+
+    def note_inputs_read(self) -> None:
+        waiting, self.awaiting_inputs = self.awaiting_inputs, None
+        for task in waiting or ():
+            self.submit(task)
 
     def cancel(self, task: Task) -> None:
         task.on_response = None
@@ -268,6 +275,8 @@ class Scheduler:
             return self._finish(task, response, Status.EXCLUDED)
         task.first_request = task.first_request or task.request
         task.request, task.redirects, task.retries = target, task.redirects + 1, 0
+        if self.awaiting_inputs is not None and not self._session.named.gets_secrets(target.url):
+            return self.awaiting_inputs.append(task)
         return self.submit(task)
 
     def _retry(self, task: Task, *, was_refused: bool) -> bool:

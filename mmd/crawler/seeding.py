@@ -8,7 +8,9 @@ from typing import IO, TypeAlias
 
 from mmd import urls
 from mmd.crawler.frontier import Frontier
+from mmd.crawler.options import CrawlOptions
 from mmd.crawler.scope import canonical
+from mmd.crawler.summary import Summary
 from mmd.crawler.tasks import Task
 from mmd.errors import Cause, UsageError
 from mmd.masking import masked_text
@@ -16,44 +18,81 @@ from mmd.net.addresses import origin_of
 from mmd.net.session import Session, site_at
 from mmd.repository import Repository
 from mmd.request import NO_PROVENANCE, Provenance, Request
+from mmd.sources.inputs import InputReader
 from mmd.sources.seeds import BadLine, Seed
 
 Batch: TypeAlias = list[Task | BadLine]
 
 _BATCH = 2000
+_ALWAYS_READ = 50_000  # Inputs, before the first request.
 
 
-def read_batches(
-    entries: Iterable[Seed | BadLine], session: Session, repository: Repository, *, at_once: bool
-) -> Iterator[Batch]:
-    """Raise now for a list that cannot be read at all; with `at_once`, for any fault in it."""
-    tasks = (e if isinstance(e, BadLine) else task_of(e, session, repository) for e in entries)
-    batches = iter(lambda: list(islice(tasks, _BATCH)), [])
-    first = list(islice(batches, 1))
-    if not (at_once and first and len(first[0]) == _BATCH):
-        return chain(first, batches)
-    spool, count = TemporaryFile(), 0  # noqa: SIM115
-    for count, batch in enumerate(batches, 1):  # noqa: B007
-        pickle.dump(batch, spool)
-    return chain(first, _unspooled(spool, count))
+class Seeder:
+    """Reads the inputs a batch at a time, and knows when enough have been read."""
 
+    def __init__(
+        self,
+        inputs: InputReader,
+        entries: Iterable[Seed | BadLine],
+        session: Session,
+        repository: Repository,
+        options: CrawlOptions,
+        summary: Summary,
+    ) -> None:
+        self._inputs, self._session = inputs, session
+        self._options, self._summary = options, summary
+        tasks = (e if isinstance(e, BadLine) else task_of(e, session, repository) for e in entries)
+        batches = iter(lambda: list(islice(tasks, _BATCH)), [])
+        first = list(islice(batches, 1))
+        self._batches = chain(first, batches)
+        # A list that is refused must be so before an earlier output is replaced.
+        if options.overwrite and first and len(first[0]) == _BATCH:
+            spool, count = TemporaryFile(), 0  # noqa: SIM115
+            while not (inputs.is_sized and self._is_checked) and (batch := next(batches, None)):
+                pickle.dump(batch, spool)
+                count += 1
+            self._batches = chain(first, _unspooled(spool, count), batches)
 
-def add_batch(
-    batch: Batch, frontier: Frontier, reject: Callable[[BadLine], None], *, keeps_rows: bool
-) -> tuple[int, int]:
-    """Return how many pages and origins it has. `keeps_rows`: every row will be written anyway."""
-    tasks = [each for each in batch if isinstance(each, Task)]
-    origins = {origin_of(task.url) for task in tasks if not task.stored_at}
-    frontier.named.add({origin_of(t.url) for t in tasks if t.is_named and not t.stored_at})
-    frontier.named.add_sites(origins)
-    for line in batch if len(tasks) < len(batch) else ():
-        if isinstance(line, BadLine):
-            reject(line)
-    repeats = frontier.add_seeds(tasks)
-    for task in () if keeps_rows else repeats:  # Listed, so that their cells are not lost.
-        problem = "another row has this URL, or had it in an earlier run"
-        reject(BadLine(task.url, problem, task.provenance.row, Cause.REPEATED_URL))
-    return len(tasks), len(origins)
+    @property
+    def _is_checked(self) -> bool:
+        return self._inputs.are_files_checked and not self._session.checks_inputs
+
+    @property
+    def allows_early_start(self) -> bool:
+        """A page left by an earlier run needs its input read, or would go without its secrets."""
+        summary = self._summary
+        return summary.inputs >= _ALWAYS_READ and not summary.resumed and self._is_checked
+
+    def has_read_enough(self, frontier: Frontier, pages_left: int) -> bool:
+        """Whether `max_pages` makes the rest of a long input needless, for now."""
+        options, summary = self._options, self._summary
+        if options.max_pages is None or options.refreshes or summary.inputs < _ALWAYS_READ:
+            return False
+        if not pages_left:
+            return True
+        if summary.resumed or summary.inputs < pages_left:
+            return False
+        return frontier.pending(pages_left) == pages_left
+
+    def add_batch(
+        self, frontier: Frontier, reject: Callable[[BadLine], None]
+    ) -> dict[str, int] | None:
+        """Return the hosts that have new pages, or None at the end of the inputs."""
+        if not (batch := next(self._batches, None)):
+            return None
+        tasks = [each for each in batch if isinstance(each, Task)]
+        origins = {(origin_of(task.url), task.is_named) for task in tasks if not task.stored_at}
+        frontier.named.add(origin for origin, is_named in origins if is_named)
+        frontier.named.add_sites(origin for origin, _ in origins)
+        for line in batch if len(tasks) < len(batch) else ():
+            if isinstance(line, BadLine):
+                reject(line)
+        hosts, repeats = frontier.add_seeds(tasks)
+        for task in () if self._options.rows else repeats:  # Listed, so their cells are not lost.
+            problem = "another row has this URL, or had it in an earlier run"
+            reject(BadLine(task.url, problem, task.provenance.row, Cause.REPEATED_URL))
+        self._summary.inputs += len(tasks)
+        return hosts
 
 
 def task_of(seed: Seed, session: Session, repository: Repository) -> Task | BadLine:

@@ -7,7 +7,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import ExitStack, closing, contextmanager
 from enum import Enum
 from itertools import chain, islice
@@ -58,20 +58,30 @@ class InputReader:
         known = list(items if isinstance(inputs, Sized) else islice(items, _LOOK_AHEAD))
         self.files = [Path(item) for item in known if is_file(item)]
         self.items = chain(known, items)
+        self.is_sized = isinstance(inputs, Sized)  # If not, the caller's code may raise any time.
+        self._unchecked = len(self.files) + known.count("-")
+
+    @property
+    def are_files_checked(self) -> bool:
+        """Whether all files are lists that have been opened, after which none is refused."""
+        return self._unchecked <= 0
 
     def __iter__(self) -> Iterator[Seed | BadLine]:
         with closing(_Archives()) as archives:
             for number, item in enumerate(self.items, 1):
                 if item == "-":
-                    yield from _read(None, archives)
+                    yield from _read(None, archives, self._note_checked)
                 elif not is_file(item):
                     yield given_url(item, number)
                 elif Path(item).is_dir():
                     yield from _read_folder(Path(item), archives)
                 else:
-                    yield from _read(Path(item), archives)
+                    yield from _read(Path(item), archives, self._note_checked)
             if archives.index:
                 yield from archives.index.the_rest()
+
+    def _note_checked(self) -> None:
+        self._unchecked -= 1
 
 
 class _Archives:
@@ -169,7 +179,9 @@ def kind_of(file: IO[bytes], path: Path | None) -> Kind:
     return Kind.ROBOTS if path and path.name == "robots.txt" else Kind.TEXT
 
 
-def _read(path: Path | None, archives: _Archives) -> Iterator[Seed | BadLine]:
+def _read(
+    path: Path | None, archives: _Archives, on_checked: Callable[[], None]
+) -> Iterator[Seed | BadLine]:
     name, suffix = str(path or "stdin"), suffix_of(path) if path else ""
     if suffix == ".warc":  # Its reader copes with a damaged start.
         yield from archives.read(path)
@@ -193,7 +205,9 @@ def _read(path: Path | None, archives: _Archives) -> Iterator[Seed | BadLine]:
                     yield seed_of(url_lists.Entry(*location), name)
             case Kind.TEXT:
                 lines, is_table = read_lines(file, name), suffix in TABLE_SUFFIXES
-                for _, _, entry in url_lists.table(lines, name, is_table=is_table).rows:
+                rows = url_lists.table(lines, name, is_table=is_table).rows
+                on_checked()  # Finding its encoding has read it to the end.
+                for _, _, entry in rows:
                     if entry:
                         yield seed_of(entry, name)
 

@@ -217,7 +217,7 @@ def test_the_password_in_a_bad_line_is_not_shown(read, line):
 def test_max_pages_reads_no_more_of_a_long_list_than_it_needs(
     crawl, monkeypatch, tmp_path, refused
 ):
-    monkeypatch.setattr("mmd.crawler.engine._ALWAYS_READ", 100)
+    monkeypatch.setattr("mmd.crawler.seeding._ALWAYS_READ", 100)
     monkeypatch.setattr("mmd.crawler.seeding._BATCH", 100)
     # One host, so that every refusal comes before the first page. Two hosts would race.
     urls = [f"http://a.test/{'no' if n < refused else 'yes'}/{n}" for n in range(1000)]
