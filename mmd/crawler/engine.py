@@ -44,6 +44,7 @@ from mmd.semantics import Actions, Page
 from mmd.sources.inputs import InputReader
 
 if TYPE_CHECKING:
+    from mmd.crawler.outages import Outages
     from mmd.crawler.revision import Revision
 
 _COMMIT_EVERY = 0.25
@@ -132,7 +133,7 @@ class Engine:
         self.fetch = self._subrequests.fetch
         self._session = session
         self._scheduler.seeds_are_visits = is_search
-        self._catch_alls = CatchAlls(checkpoint.state, frontier, repository)
+        self._catch_alls: CatchAlls | Outages = CatchAlls(checkpoint.state, frontier, repository)
         self._screened: deque[FinishedTask] = deque()
         self._is_seeding = True
         self._has_begun = self._has_workers = self._closed = False
@@ -288,7 +289,9 @@ class Engine:
         self._checkpoint.begin()
         if self._revision:
             self._revision.begin()
-            self._results.revision = self._revision if self._revision.is_active else None
+            if self._revision.is_active and isinstance(self._catch_alls, CatchAlls):
+                self._results.revision = self._revision
+                self._catch_alls = self._revision.screening(self._catch_alls)
         self._commit()
 
     def _scale(self) -> None:

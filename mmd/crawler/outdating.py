@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from mmd.crawler.frontier import Status
@@ -37,6 +38,8 @@ class Edits:
         self.signature = json.dumps(now)
         self._before: dict[str, Any] = state.get("digests", now)
         earlier = self._before["wrappers"]
+        if state.was_migrated and options.refresh is not True:
+            earlier = earlier | self._saved_since()
         self._edited = {
             name: {part for part, _ in digests.items() ^ earlier.get(name, {}).items()}
             for name, digests in self._own.items()
@@ -62,6 +65,17 @@ class Edits:
         if wrapper and wrapper == self._before["only"] and not self._options.wrapper:
             return self._selected(url) != wrapper
         return wrapper in self._before["wrappers"] and wrapper not in self._own
+
+    def _saved_since(self) -> dict[str, dict[str, str]]:
+        """0.1.0 kept no digests, so a wrapper that was saved after its crawl ended is edited."""
+        if self._state.db.execute("SELECT 1 FROM pages WHERE status = 0").fetchone():
+            return {}
+        files = {name: Path(self._repository[name].position.file) for name in self._own}
+        return {
+            name: {}
+            for name, file in files.items()
+            if file.is_file() and file.stat().st_mtime > self._state.written_at
+        }
 
     def _stale_fields(self, wrapper: str | None, url: str | None) -> str:
         if self._options.wrapper:

@@ -7,11 +7,16 @@ from mmd.crawler.frontier import HAS_RECORD, Status
 from mmd.crawler.revisits import FAILING, IS_DROPPED, UNFINISHED, Step
 
 _MANY = 10
+# A page that was not asked for counts as missing with the listing that led to it.
 _ALL_GONE = f"""
-SELECT host, sum(is_gone) FROM pages LEFT JOIN visits ON page = id
+WITH gone_lists AS (
+    SELECT id FROM pages WHERE coalesce(chain, id) IN (SELECT page FROM visits WHERE is_gone)
+)
+SELECT host FROM pages LEFT JOIN visits ON page = id
 WHERE id IN (SELECT page FROM records UNION ALL SELECT page FROM new)
     AND NOT (step IS {Step.DUE} AND chain IS NOT NULL)
-GROUP BY host HAVING sum(is_gone) = count(*) AND count(*) >= {_MANY}
+GROUP BY host HAVING sum(is_gone) AND NOT sum(step > {Step.DUE} AND {HAS_RECORD})
+    AND sum(coalesce(is_gone, 0) OR parent IN gone_lists) >= {_MANY}
 """
 # The lists that were cut short sooner than before. Their missing items are not known to be gone.
 _CUT_SHORT = f"""
@@ -68,12 +73,13 @@ WHERE page > 0 AND page NOT IN (SELECT id FROM pages WHERE status IN {FAILING})
 
 def choose(db: sqlite3.Connection, notice: Callable[[str], None]) -> None:
     """List in the table `dropped` the pages that lose their records."""
-    for host, count in db.execute(_ALL_GONE).fetchall():
+    is_any_gone = db.execute("SELECT 1 FROM visits WHERE is_gone").fetchone()
+    for (host,) in db.execute(_ALL_GONE).fetchall() if is_any_gone else ():
         pages = "SELECT id FROM pages WHERE host = ?"
         db.execute(f"UPDATE visits SET is_gone = 0 WHERE page IN ({pages})", (host,))
         notice(
-            f"all {count:,} pages of {host} are missing, as when a site is down, so their records "
-            "are kept. If they are gone for good, use --overwrite."
+            f"every page of {host} is missing or has failed, as when a site is down, so its "
+            "records are kept. If they are gone for good, use --overwrite."
         )
     _run(db, f"{_CUT_SHORT}; {_ROLL_BACK}; {_DROP}")
 

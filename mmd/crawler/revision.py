@@ -13,10 +13,12 @@ from typing import Any
 
 from mmd import __version__
 from mmd.crawler import patching, removals
+from mmd.crawler.catch_alls import CatchAlls
 from mmd.crawler.changes import Changes, Rules
 from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.frontier import HAS_RECORD, Frontier, Status
 from mmd.crawler.options import CrawlOptions
+from mmd.crawler.outages import Outages
 from mmd.crawler.outdating import Edits
 from mmd.crawler.records import COLUMNS, row_of
 from mmd.crawler.revisits import VISITS, Revisits, Step
@@ -24,6 +26,7 @@ from mmd.crawler.summary import Listener, Summary
 from mmd.crawler.tasks import PageResult, Task
 from mmd.errors import PageError, UsageError
 from mmd.exporting.writers.json import json_line
+from mmd.metadata import Values
 from mmd.output.lines import bare
 from mmd.repository import Repository
 
@@ -36,7 +39,14 @@ _TABLES = (
     "CREATE INDEX by_parent ON pages (parent) WHERE parent IS NOT NULL",
     "CREATE INDEX by_url ON contents (url)",
 )
-_ENDINGS = ("TABLE visits", "TABLE old", "TABLE new", "INDEX by_parent", "INDEX by_url")
+_ENDINGS = (
+    "TABLE visits",
+    "TABLE old",
+    "TABLE new",
+    "TABLE due",
+    "INDEX by_parent",
+    "INDEX by_url",
+)
 _PUT = "REPLACE INTO new VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0, ?)"
 _OLD = "SELECT stream, data, outdated FROM records JOIN old USING (page) WHERE page = ?"
 _ALL = """
@@ -90,6 +100,10 @@ SELECT coalesce((SELECT data FROM new WHERE page = ?1), (SELECT data FROM old WH
 """
 _RETRIED = """status = 0 AND (records.page IS NOT NULL
     OR id IN (SELECT chain FROM pages JOIN records ON page = id))"""
+_IS_MOSTLY_KEPT = f"""
+SELECT 2 * sum(NOT {HAS_RECORD} AND id IN (SELECT page FROM records)) > count(*)
+FROM due LEFT JOIN pages ON id = due.page
+"""
 _UNMATCHED = (
     "this crawl was made by mmd 0.1.0, and not all its records say which page they are of, so "
     "none can be replaced. Crawl it once with --overwrite."
@@ -176,6 +190,16 @@ class Revision:
         is_mapped = self._options.skeleton is not None
         return self.is_active and self._revisits.open_more(_MUST_REPEAT.format(is_mapped))
 
+    def screening(self, first: CatchAlls) -> Outages:
+        output = self._checkpoint.output
+        assert output
+
+        def record_of(page: int) -> tuple[Values, bool] | None:
+            found = self._db.execute(_OLD, (page,)).fetchone()
+            return (output.codec(found[0]).decode(found[1]), bool(found[2])) if found else None
+
+        return Outages(self._state, output, first, record_of)
+
     def put(self, task: Task, result: PageResult) -> bool:
         """Take a page's new record. Return whether it is news to the application."""
         assert task.earlier and result.encoded
@@ -212,6 +236,9 @@ class Revision:
         db, output = self._db, self._checkpoint.output
         assert output
         self._frontier.flush()
+        db.execute(
+            "CREATE TEMP TABLE due AS SELECT page FROM visits JOIN old USING (page) WHERE step"
+        )
         removals.choose(db, self._listener.notice)
         self._patch()
         has_changes = output.draft_changes(self._change_lines(), self._note["is_refresh"])
@@ -222,6 +249,7 @@ class Revision:
         for statement in _TAKE_NEW:
             db.execute(statement)
         removals.carry_out(db)
+        self._summary.mostly_kept = bool(db.execute(_IS_MOSTLY_KEPT).fetchone()[0])
         point = None
         if self._rules.edited or not is_same:
             db.execute(_RENUMBER)

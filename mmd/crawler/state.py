@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mmd.errors import UsageError
 from mmd.request import Request
@@ -71,7 +71,8 @@ class State:
             folder.mkdir(parents=True, exist_ok=True)
             with suppress(OSError):  # Some file systems have no permissions.
                 folder.chmod(0o700)  # URLs and cookies hold secrets.
-        self._path = folder / "crawl.sqlite" if folder else ""
+        self._path: Path | Literal[""] = folder / "crawl.sqlite" if folder else ""
+        self.written_at = self._path.stat().st_mtime if self._path and self._path.exists() else 0.0
         self.db = sqlite3.connect(
             self._path, timeout=0, isolation_level=None, check_same_thread=False
         )

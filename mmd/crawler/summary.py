@@ -127,6 +127,7 @@ class Summary:
     pages: int = 0
     seconds: float = 0.0
     bridge_errors: int = 0
+    mostly_kept: bool = False  # A refresh could not renew most of the records that it was to.
     unread_input: bool = False  # `max_pages` was reached first.
     resumed: bool = False
     interrupted: bool = False
@@ -143,6 +144,8 @@ class Summary:
     @property
     def mostly_failed(self) -> bool:
         failed = self.failures.total() - self.failures[Cause.REPEATED_URL] - self.disallowed_links
+        if failed and self.mostly_kept and not self.pending:
+            return True
         return failed > self.records.total() - self.kept + self.duplicates - self.repeats
 
     @property

@@ -115,6 +115,7 @@ class PageResult(NamedTuple):
     # When it was fetched, its ETag and Last-Modified, and the fields that only its link gave.
     reading: tuple[float | None, str | None, str | None, str | None] = None, None, None, None
     relative: tuple[str, ...] = ()  # In a revision: the fields with dates such as "2 days ago".
+    headings: tuple[str, ...] = ()  # Likewise, if its record is not as it was.
 
 
 class NeedsCaller(NamedTuple):

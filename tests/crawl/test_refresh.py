@@ -161,14 +161,65 @@ def test_a_site_that_is_down_removes_nothing(shop, watch, answer):
     assert (summary.kept, summary.failures, summary.exit_status) == (0, {}, 0)
 
 
-def test_a_host_that_has_lost_every_page_removes_nothing(serve, tmp_path, caplog):
+@pytest.mark.parametrize("refresh", [True, "shelf", "book"])
+def test_a_host_that_has_lost_every_page_removes_nothing(serve, tmp_path, caplog, refresh):
     shop = Shop(serve, 12)
     watch = Watch(shop.url("/books"), tmp_path / "out")
     watch()
     before, shop.routes["*"] = watch.records(), Answer(status=404)
-    assert watch(refresh=True).summary.exit_status == 1
+    assert watch(refresh=refresh).summary.exit_status == 1
     assert (watch.records(), watch.changes()) == (before, [])
     assert "as when a site is down" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("heading", "refresh", "output"),
+    [
+        ("We'll be back soon!", "shelf", "out"),
+        ("Tunarudi hivi karibuni", True, "out.jsonl"),
+        ("Tunarudi hivi karibuni", True, "out"),
+    ],
+)
+@pytest.mark.parametrize("has_hook", [False, True])
+def test_a_notice_that_the_wrappers_can_read_replaces_nothing(
+    shop, tmp_path, heading, refresh, output, has_hook
+):
+    actions = mmd.Actions()
+    if has_hook:
+        actions.after(lambda page: None)
+    watch = Watch(shop.url("/books"), tmp_path / output, actions=actions)
+    watch.edit("shelf", "  items:", "  title: title\n  items:")
+    watch()
+    before, route = watch.records(), shop.routes["*"]
+    shop.routes["*"] = lambda request: f"<title>{heading}</title><h1>{heading}</h1>{request.at}"
+    result = watch(refresh=refresh)
+    assert (watch.records(), watch.changes(), result.records) == (before, [], [])
+    assert {*result.causes} == {"not found"} and result.summary.exit_status == 1
+    shop.routes["*"] = route
+    assert not watch(refresh=refresh).summary.failures
+    assert (watch.records(), watch.changes()) == (before, [])
+
+
+def test_a_list_that_is_empty_today_has_lost_its_items(serve, tmp_path):
+    site = serve({"/books": "<h1>1 new book</h1><div class=card><a href=/books/1>See</a></div>"})
+    watch = Watch(site.url("/books"), tmp_path / "out", depth=0)
+    watch.edit("shelf", "  items:", "  title: h1\n  items:")
+    watch()
+    site.routes["/books"] = "<h1>No new book</h1>"
+    assert watch(refresh=True).failures == []
+    assert ("removed", "items: books/1") in watch.changes()
+
+
+def test_pages_that_all_sell_out_have_changed(shop, tmp_path):
+    watch = Watch(shop.url("/books"), tmp_path / "out")
+    watch.edit("book", "title: h1", "state: em")
+    for number, book in shop.books.items():
+        book["extra"] = f"<em>{number} left</em>"
+    watch()
+    for book in shop.books.values():
+        book |= {"stock": "", "extra": "<em>Sold out</em>"}
+    assert watch(refresh=True).failures == []
+    assert len(watch.changes()) == 6 and watch.records() == watch.fresh()
 
 
 @pytest.mark.parametrize("cursors", [False, True])

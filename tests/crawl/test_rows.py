@@ -334,3 +334,8 @@ def test_a_refresh_reaches_the_table(fill, site):
     site.routes["/shop/ann"] = Answer(status=500)
     rows = fill(table, refresh=True)
     assert (column(rows, "price")[0], column(rows, "_status")[0]) == ("7.5", "HTTP 500")
+
+
+def test_a_dash_in_a_cell_stays_a_dash(fill, site):
+    rows = fill(f"url,fax\n{site.url('/shop/ann')},-\n{site.url('/shop/bo')},-A1\n")
+    assert column(rows, "fax") == ["-", "'-A1"]

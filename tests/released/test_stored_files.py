@@ -3,7 +3,10 @@
 The three crawls were killed after their seventh record, with two records not yet committed.
 """
 
+import os
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -71,6 +74,18 @@ def test_a_crawl_can_be_refreshed_and_mended(output):
     assert len(crawl("list.csv", log := [], **options)) == shop.BOOKS and log == []
     mended = by_title(record.to_dict() for record in mmd.read_records(output))
     assert mended == by_title(crawl("list.csv", []))
+
+
+def test_a_wrapper_that_was_edited_after_the_crawl_ended_mends_it():
+    path = Path(".lines.jsonl.mmd/crawl.sqlite")
+    ended = path.stat().st_mtime
+    with closing(sqlite3.connect(path, isolation_level=None)) as state:
+        state.execute("DELETE FROM pages WHERE status = 0")  # As if it had ended.
+    os.utime(path, (ended, ended))
+    Path("shop.yaml").write_text(shop.WRAPPERS.replace("type: Float", "type: String"))
+    crawl("list.csv", [], output="lines.jsonl", archive="lines-jsonl.warc.gz")
+    prices = [record["price"] for record in mmd.read_records("lines.jsonl") if "price" in record]
+    assert len(prices) == shop.BOOKS and all(price.startswith("£") for price in prices)
 
 
 def test_a_cache_is_still_used():

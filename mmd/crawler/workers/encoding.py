@@ -21,6 +21,7 @@ from mmd.crawler.tasks import (
     Task,
 )
 from mmd.errors import Cause, PageError, UsageError
+from mmd.extraction import walls
 from mmd.extraction.conversion import UNREAD
 from mmd.extraction.js_detection import RENDERED_TYPE
 from mmd.extraction.resource import Resource
@@ -95,6 +96,7 @@ class PageEncoder:
                 _carried_names(page) if resource.provenance.carried else None,
             ),
             self._relative_names(page) if is_other else (),
+            walls.headings_of(resource) if is_other else (),
         )
 
     def _relative_names(self, page: Page) -> tuple[str, ...]:

@@ -47,7 +47,8 @@ def write_sheets(sheets: list[Sheet], path: Path) -> None:
     (sheet,) = sheets
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, "excel-tab" if path.suffix.lower() == ".tsv" else "excel")
-        writer.writerows([defuse(cell.text) for cell in row] for row in sheet.rows())
+        for row in sheet.rows():  # People put a dash in an empty cell, and it is no formula.
+            writer.writerow(cell.text if cell.text == "-" else defuse(cell.text) for cell in row)
 
 
 write_tsv = partial(write_csv, dialect="excel-tab")

@@ -116,6 +116,13 @@ def behind_status(body: bytes, headers: Mapping[str, str]) -> str | None:
     return wall and wall[1]
 
 
+def headings_of(resource: Resource) -> tuple[str, ...]:
+    """Return the parts of a page's title and first headings, in lower case."""
+    from mmd.extraction.walls.outline import Outline
+
+    return tuple(Outline(resource.html).heading_parts) if resource.kind == "html" else ()
+
+
 def _failure(resource: Resource, cause: Cause, what: str) -> PageError:
     asked = masked_text(resource.asked_url or resource.url)
     if not resource.asked_url:

@@ -100,3 +100,13 @@ SERVER_ERROR_TITLE = Phrases(
     (?:(?:site|we're|we are) )?(?:down for|under(?:going)?) maintenance, maintenance mode,
     something went wrong, error establishing a database connection"""
 )
+# Too common to make a wall of a page that was not seen before.
+OUTAGE_TITLE = Phrases(
+    """(?:scheduled |planned |site |website )?maintenance(?: in progress)?, (?:oo+|whoo)ps, error,
+    (?:we(?:['’]ll| will) be |be )?(?:right back|back (?:soon|shortly)), sorry, coming soon,
+    (?:.+ )?(?:down|closed|unavailable|offline) for (?:\\w+ )?maintenance, under construction,
+    (?:the |this )?(?:\\w*site|shop|store) (?:is )?(?:\\w+ly )?(?:unavailable|offline|down|closed),
+    wartung(?:sarbeiten|smodus)?, (?:site )?en maintenance, onderhoud,
+    (?:sitio )?en mantenimiento, (?:sito )?in manutenzione, (?:site )?em manutenção,
+    przerwa techniczna, технические работы, メンテナンス中, (?:系统|网站)?维护中"""
+)
