@@ -8,61 +8,72 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource
 
 # A `~` stands for the endings of gender and case.
 _NEXT = (
-    "next|older|continued|n[äa]e?chst~|weiter~|vor|vorwärts|älter~|suivant~|suite|siguient~"
+    "next|older|forward|continued|n[äa]e?chst~|weiter~|vor|vorwärts|älter~|suivant~|suite|siguient~"
+    "|sig|suiv|succ|avançar|tovább|dalje|napr[ie]+[jd]|つぎへ|navigate_next|(?:chevron|arrow)_right"
     "|seg[uü][ie]nt~|pr[oó]xim~|successiv~|avanti|prossim~|volgende|nästa|næste|neste|seuraav~"
     "|järgmi~|następn~|dalej|dal[šs]í|ďalš~|následuj~|naslednj~|sl[ij]*ede[ćc]~|következő"
     "|urm[aă]to~|înainte|sonraki|ileri|kitas|nākam~|след|следующ~|следващ~|далее|дальше|далі"
     "|впер[её]д|наступн~|напред|επ[οό]μεν~|הבא|التالي~|بعد~|अगल.|berikutnya|selanjutnya|seterusnya"
-    "|tiếp(?: theo)?|sau|(?:หน้า)?(?:ถัดไป|ต่อไป)|[下后後]一?[页頁]|次(?:の?ページ|の\\d+件)?へ?|다음"
+    "|tiếp(?: theo)?|sau|(?:หน้า)?(?:ถัดไป|ต่อไป)|[下后後]一?[页頁]|次(?:の\\d+件)?へ?|다음"
 ).replace("~", r"\w{0,3}")
 _PAGE = (
     "p[aáà]g(?:e|ina)?|seite|sid[ae]|sivu|str[aáo]n(?:[ak]|ka|ica)|oldal|sayfa|страница|стор[іi]нка"
     "|σελίδα|halaman|trang|(?:ال)?صفح[ةه]|페이지|posts|entries|results|beiträge|einträge"
 )
-_NEXT_PAGE = rf"(?:{_NEXT})\W+(?:\d+ )?(?:{_PAGE})\b|(?:{_PAGE}) (?:{_NEXT})\b|[下后後]一?[页頁]"
-_SAYS_NEXT_PAGE = re.compile(rf"\W*(?:(?:go to|the|zur) )*(?:{_NEXT_PAGE})", re.IGNORECASE)
-_SAYS_NEXT = re.compile(rf"\W*(?:{_NEXT})[\W\d]*$|{_SAYS_NEXT_PAGE.pattern}", re.IGNORECASE)
-_SAYS_MORE = re.compile(r"(?:(?:load|show|see|view) )?more(?: results)?\W*", re.IGNORECASE)
-_ARROW = re.compile(r"[\[(\s]*(?:[-=]*[>›»→⇒⟩〉》❯▶►▸＞≫]\s*){1,2}[])]?")
-_NUMBER = re.compile(
+_NEXT_PAGE = (
+    rf"(?:{_NEXT})\W+(?:(?:{_PAGE})\b|\d\d+ \w+\W*$)|(?:{_PAGE}) (?:{_NEXT})\b"
+    "|older (?:stories|articles|news)|ältere (?:artikel|meldungen|news)"
+    "|[下后後]一?[页頁]|次の?ページ"
+)
+_SAYS_NEXT_PAGE = lazy_pattern(rf"\W*(?:(?:go to|the|zur|eine) )*(?:{_NEXT_PAGE})", re.IGNORECASE)
+_SAYS_NEXT = lazy_pattern(rf"\W*(?:{_NEXT})[\W\d]*$|{_SAYS_NEXT_PAGE.pattern}", re.IGNORECASE)
+_SAYS_MORE = lazy_pattern(r"(?:(?:load|show|see|view) )?more(?: \w+s)?\W*", re.IGNORECASE)
+_ARROW = lazy_pattern(r"[\[(\s]*(?:[-=]*[>›»→⇒⟩〉》❯▶►▸＞≫]\s*){1,3}[])]?")
+_NUMBER = lazy_pattern(
     rf"\W*(?:go to )?(?:(?:{_PAGE}|第)\W*)?(\d{{1,6}})( ?[-–] ?\d{{1,6}})?[\W页頁]*", re.IGNORECASE
 )
-_MAY_LEAD_ON = re.compile(
+_MAY_LEAD_ON = lazy_pattern(
     "|".join([_SAYS_NEXT.pattern, *(f"{one.pattern}$" for one in (_NUMBER, _ARROW, _SAYS_MORE))]),
     re.IGNORECASE,
 )
-_FORWARD_NAME = re.compile(r"next|older|forward|(?:arrow|chevron|angle|caret)\W?_?right", re.I)
-_OTHER_NAME = re.compile(r"prev(?!iew)|last|first", re.IGNORECASE)
+_FORWARD_NAME = lazy_pattern(r"next|older|forward|(?:arrow|chevron|angle|caret)\W?_?right", re.I)
+_OTHER_NAME = lazy_pattern(r"prev(?!iew)|last|first", re.IGNORECASE)
 _NAMED_NEXT = (
     "a:is([rel~=next i], [class*=next i], [id*=next i], [class*=older i]), "
     ":is(li, span, div):is([class*=next i], [id*=next i]) > a"
 )
-_PAGER = re.compile(r"pag(?:er|in|ing|e\W?_?(?:nav|num|link|list)|es\b)", re.IGNORECASE)
+_PAGER = lazy_pattern(r"pag(?:er|in|ing|e\W?_?(?:nav|num|link|list)|es\b)", re.IGNORECASE)
 _CURRENT = "[aria-current], [class*=current i], [class*=active i], [class*=selected i]"
-_PAGE_IN_URL = re.compile(
-    r"(?:pag(?:e|ina)|seite|strona|sayfa|(?<![a-z])(?:pg|pn|start|offset|skip))[a-z_]{0,7}[-_=/]?\d"
-    r"|[?&](?:cursor|page_?token)=",
+_PAGE_IN_URL = lazy_pattern(
+    r"(?:(?<!per)(?<!per[-_])(?:pag(?:e|ina)|seite)|strona|sayfa|(?<![a-z])(?:pg|pn|skip)|offset"
+    r"|(?:limit|(?<![a-z]))start)(?![-_]?(?:id=|size|limit|date))[a-z_]{0,7}[-_=/]?\d"
+    r"|[?&](?:cursor|page_?token|updated-max)=",
     re.IGNORECASE,
 )
-_PAGE_OR_POST = re.compile(r"[-/?&]p=?\d{1,3}(?:/?$|&|\.htm)", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(r"(?<![a-z])pag(?:e|ed|ina)[-_=/]?(\d{1,5})\b", re.IGNORECASE)
-_OF_COMMENTS = re.compile(r"comment-page-\d|[?&]cpage=")
-_DATED_POST = re.compile(r"/(?:19|20)\d\d/[01]\d/(?:\d\d/)?[^/?]*[a-z]-[a-z]")
+_PAGE_OR_POST = lazy_pattern(r"[-/?&]p=?\d{1,3}(?:/?$|&|\.htm)", re.IGNORECASE)
+_PAGE_NUMBER = lazy_pattern(
+    r"(?<![a-z])(?<!per[-_])(?:pag(?:e|ed|ina)(?:_?n[our]\w{0,4}?)?|seite|pg)[-_=/]?(\d{1,5})\b",
+    re.IGNORECASE,
+)
+_OF_COMMENTS = lazy_pattern(r"comment-page-\d|[?&]cpage=")
+_DATED_POST = lazy_pattern(r"/(?:19|20)\d\d/[01]\d/(?:\d\d/)?[^/?]*[a-z]-[a-z]")
 _CALENDAR = ":is([class*=calendar i], [id*=calendar i]):is(table, td, aside, .widget)"
 _DISABLED = ":is(a, li, span):is([aria-disabled=true], .disabled)"
-_ID_IN_QUERY = re.compile(r"(?:[?&_]id|[?&]t)=\d+", re.IGNORECASE)
-_DAY_IN_URL = re.compile(r"(?:19|20)\d\d([-/]?)[01]\d\1[0-3]\d/?$")
-_DIGIT = re.compile("[0-9]")
-_URL_PART = re.compile(r"\d+|[^\W\d_]+")
+_ID_IN_QUERY = lazy_pattern(r"(?:[?&_]id|[?&]t)=\d+", re.IGNORECASE)
+_DATE_IN_QUERY = lazy_pattern(r"[?&](?:year|month|week|day|date)=[\d-]+", re.IGNORECASE)
+_DAY_IN_URL = lazy_pattern(r"(?:19|20)\d\d([-/]?)[01]\d\1[0-3]\d/?$")
+# Pages differ by a number or a query, which rules out most menus cheaply.
+_MAY_BE_A_PAGE = lazy_pattern("[?0-9]")
+_URL_PART = lazy_pattern(r"\d+|[^\W\d_]+")
 _OF_ANY_URL = frozenset("http https www index default html htm php asp aspx".split())
 _MAX_LABEL = 40
 _MAX_CANDIDATES = 400
@@ -85,28 +96,29 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
     own = resource.url.partition("#")[0]
     links: dict[str, dict[Element, int]] = defaultdict(dict)
     certain, likely, titled = set(), set(), set()
-    for link, label in _candidates(resource.html, own, is_listing):
+    candidates = _candidates(resource.html, own, is_listing)
+    rows = _rows_of_numbers(candidates)
+    for link, label in candidates:
         url = _target(link, resource)
         if not url or _site(url) != (_site(own) or _site(url)) or _OF_COMMENTS.search(url):
             continue
         if number := _NUMBER.fullmatch(label):
-            weight = _weight_of_number(link, number, url, resource)
+            weight = _weight_of_number(link, number, url, resource, rows)
         else:
             weight = _weight_by_direction(_weight_of_marks(link, label), own, url)
         if not weight or link.closest(_CALENDAR) or link.closest(_DISABLED):
             continue
         links[url][link] = weight
         wording = label or _description(link)
-        if number or _PAGE_IN_URL.search(url) or _SAYS_NEXT_PAGE.match(wording):
+        is_said = _SAYS_NEXT_PAGE.match(wording) or (is_listing and weight >= _WORD)
+        if number or is_said or _PAGE_IN_URL.search(url):
             certain.add(url)
         elif _is_title(wording):
             titled.add(url)
         elif _PAGE_OR_POST.search(url) or (
-            weight > _MORE and (_is_in_pager(link) or _is_variant(own, url))
+            weight > _MORE and (_is_in_pager(link, rows) or _is_variant(own, url))
         ):
             likely.add(url)
-        if is_listing and weight >= _WORD:
-            certain.add(url)
     scores = {
         url: (max(found.values()), _is_one_further(own, url), len(found))
         for url, found in links.items()
@@ -117,46 +129,49 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
     # Many links that are marked alike belong to the entries of a list, not to the list.
     if not 1 <= len(leaders) <= 2:
         return None
-    best = links[leaders[0]]
+    url = min(leaders, key=lambda one: sum(_numbers(_URL_PART.findall(one))))  # Not the last page.
+    if all(link.tag == "link" for link in links[url]):
+        # The head may leave out the order and the filters that the reader's own link keeps.
+        same = [one for one in scores if one != url and _page_number(one) == _page_number(url)]
+        url = max(same, key=scores.__getitem__, default=url) if _page_number(url) else url
     # A page number marks the next page only on this page, so any other link makes a better rule.
-    return max(best, key=lambda link: (not _NUMBER.fullmatch(link.text), best[link]))
+    return max(links[url], key=lambda link: (not _NUMBER.fullmatch(link.text), links[url][link]))
 
 
-def _candidates(
-    document: html.Document, own: str, is_listing: bool
-) -> Iterator[tuple[Element, str]]:
-    """Yield each link that may lead on, and its text."""
-    for link in document.select("link[rel~=next i][href]")[:1]:
-        yield link, ""
+def _candidates(document: html.Document, own: str, is_listing: bool) -> list[tuple[Element, str]]:
+    """Return each link that may lead on, and its text."""
     named = set(document.select(_NAMED_NEXT))
     following = (_page_number(own) or 1) + 1
     found = []
     for link in document.select("a[href]"):
         reference = link.attr("href") or ""
-        is_marked = link in named or ("pag" in reference and _page_number(reference) == following)
-        if not (is_listing or is_marked or _may_be_a_page(reference, own)):
+        if not (_MAY_BE_A_PAGE.search(reference) or is_listing or link in named):
             continue
-        label = link.text.strip()
-        if is_marked or (
-            len(label) <= _MAX_LABEL and _MAY_LEAD_ON.match(label) if label else _is_icon(link)
+        label = " ".join(link.text.split())
+        if (
+            (len(label) <= _MAX_LABEL and _MAY_LEAD_ON.match(label))
+            or (len(label) < 2 and _is_icon(link))
+            or ("pag" in reference and _page_number(reference) == following)
+            or link in named
         ):
-            found.append((link, " ".join(label.split())[:_MAX_LABEL]))
+            found.append((link, label[:_MAX_LABEL]))
+    head = [(link, "") for link in document.select("link[rel~=next i][href]")[:1]]
     # A forum's list has page numbers for each thread, and its own come after those.
-    yield from found[-_MAX_CANDIDATES:]
+    return head + found[-_MAX_CANDIDATES:]
 
 
-def _may_be_a_page(reference: str, own: str) -> bool:
-    """Pages differ by a number or a query, which rules out most menus and teasers cheaply."""
-    if "?" in reference:
-        return True
-    name = reference.rstrip("/").rpartition("/")[2]
-    return (name.count("-") < 4 or name[:8] in own or "pag" in name) and bool(
-        _DIGIT.search(reference)
-    )
+def _rows_of_numbers(candidates: list[tuple[Element, str]]) -> set[html.Node]:
+    """Return what holds two links that count up: a pager, whatever it is called."""
+    rows: set[html.Node] = set()
+    numbered = [(link, int(label)) for link, label in candidates if label.isdecimal()]
+    for (link, number), (following, higher) in pairwise(numbered):
+        if higher == number + 1:
+            rows |= set(islice(link.ancestors, 2)) & set(islice(following.ancestors, 2))
+    return rows
 
 
 def _is_icon(link: Element) -> bool:
-    return bool(_SAYS_NEXT.match(_description(link)) or _FORWARD_NAME.search(_names(link)))
+    return bool(_MAY_LEAD_ON.match(_description(link)) or _FORWARD_NAME.search(_names(link)))
 
 
 def _target(link: Element, resource: Resource) -> str:
@@ -204,17 +219,23 @@ def _weight_of_marks(link: Element, label: str) -> int:
         return 0
     if _FORWARD_NAME.search(names):
         return _NAME
-    return _SIGN if _ARROW.fullmatch(label) else _MORE if _SAYS_MORE.fullmatch(label) else 0
+    wording = label or _description(link)
+    return _SIGN if _ARROW.fullmatch(wording) else _MORE if _SAYS_MORE.fullmatch(wording) else 0
 
 
 def _weight_by_direction(weight: int, own: str, url: str) -> int:
     """Where the URLs number the pages, they say more than an arrow, which may point either way."""
     here, there = _page_number(own), _page_number(url)
+    if weight and (_PAGE_IN_URL.search(own) or _PAGE_OR_POST.search(own)):
+        lost, gained = _differences(own, url)
+        if not lost and not any(map(str.isdecimal, gained)):
+            return 0  # The last page leads to itself.
     if there is None:
         return weight
     if here is not None and there <= here:
-        # A diary may count from its oldest page. A longer step back is a return to the start.
-        return weight if there >= here - 1 and weight >= _WORD else 0
+        # A diary may count from its oldest page, but a blog's `/page/2` is older whatever it says.
+        may_lead_on = there == here or (there == here - 1 and "/page/" not in url)
+        return weight if may_lead_on and weight >= _WORD else 0
     if not weight and there == (here or 1) + 1:
         unnumbered = (_PAGE_NUMBER.sub("", one) for one in (own, url))
         return _URL_ALONE if _differences(*unnumbered) == ([], []) else 0
@@ -226,12 +247,14 @@ def _page_number(url: str) -> int | None:
     return int(numbers[0]) if len(numbers) == 1 else None
 
 
-def _weight_of_number(link: Element, label: re.Match[str], url: str, resource: Resource) -> int:
+def _weight_of_number(
+    link: Element, label: re.Match[str], url: str, resource: Resource, rows: set[html.Node]
+) -> int:
     """A page number points forward if it follows the number of the page in view."""
-    if _DAY_IN_URL.search(url):
-        return 0  # A calendar looks much like a pager.
     own, number = resource.url.partition("#")[0], int(label[1])
-    is_paging = _PAGE_IN_URL.search(url) or _PAGE_OR_POST.search(url) or _is_in_pager(link)
+    if number < 2 or _DAY_IN_URL.search(url):
+        return 0  # A calendar looks much like a pager.
+    is_paging = _PAGE_IN_URL.search(url) or _PAGE_OR_POST.search(url) or _is_in_pager(link, set())
     if label[2] and not is_paging:
         return 0  # A range may as well be one of prices.
     before = _node_before(link)
@@ -243,9 +266,12 @@ def _weight_of_number(link: Element, label: re.Match[str], url: str, resource: R
             is_current = not (inner and _target(inner, resource)) or bool(
                 before.matches(_CURRENT) or before.select_one(_CURRENT)
             )
-        if is_current and (is_paging or _is_variant(own, url)):
+        if is_current and (is_paging or _is_in_pager(link, rows) or _is_variant(own, url)):
             return _FOLLOWING_NUMBER
     is_in_url = str(number) in _URL_PART.findall(url)
+    if number == 2 and not is_in_url and _is_in_pager(link, rows) and _is_variant(own, url):
+        # Pages are counted by their first entry, and this one's URL has no such number.
+        return 0 if _differences(own, url)[0] else _NUMBER_IN_URL
     if not (is_in_url and _is_one_further(own, url) and _is_variant(own, url)):
         return 0
     if _page_number(own) == number - 1:
@@ -257,20 +283,20 @@ def _weight_of_number(link: Element, label: re.Match[str], url: str, resource: R
 def _node_before(link: Element) -> html.Node | None:
     """Return what a reader sees before `link`, passing over separators."""
     for node in (link, *islice(link.ancestors, 2)):
-        for sibling in islice(node.previous_siblings, 4):
+        for sibling in islice(node.previous_siblings, 12):
             if isinstance(sibling, Element | html.Text) and re.search(r"\w", sibling.text):
                 return sibling
     return None
 
 
-def _is_in_pager(link: Element) -> bool:
+def _is_in_pager(link: Element, rows: set[html.Node]) -> bool:
     reference = link.attr("href") or ""
-    if not re.search(r"\d", reference) or _DATED_POST.search(reference[:300]):
+    if not _MAY_BE_A_PAGE.search(reference) or _DATED_POST.search(reference[:300]):
         return False
     for node in (link, *islice(link.ancestors, 3)):
         if isinstance(node, Element) and node.tag not in ("body", "html"):
             names = f"{node.attr('class', '')} {node.attr('id', '')} {node.attr('aria-label', '')}"
-            if _PAGER.search(names):
+            if node in rows or _PAGER.search(names):
                 return True
     return False
 
@@ -288,6 +314,8 @@ def _is_variant(own: str, url: str) -> bool:
     """Whether `url` is the page's own address with another query or another small number."""
     if not set(_ID_IN_QUERY.findall(own)) <= set(_ID_IN_QUERY.findall(url)):
         return False
+    if _DATE_IN_QUERY.findall(own) != _DATE_IN_QUERY.findall(url):
+        return False
     lost, gained = _differences(own.partition("?")[0], url.partition("?")[0])
     if not lost and not gained:
         return "?" in url and "prev" not in url  # `prev_next=next` is a forum's next thread.
@@ -297,8 +325,9 @@ def _is_variant(own: str, url: str) -> bool:
 
 
 def _is_one_further(own: str, url: str) -> bool:
-    lost, gained = (
-        [int(part) for part in parts if part.isdecimal() and len(part) < 7]
-        for parts in _differences(own, url)
-    )
+    lost, gained = map(_numbers, _differences(own, url))
     return gained == [sum(lost[:1] or [1]) + 1] and len(lost) <= 1
+
+
+def _numbers(parts: list[str]) -> list[int]:
+    return [int(part) for part in parts if part.isdecimal() and len(part) < 7]

@@ -17,6 +17,10 @@ def found(markup, path="/list", **options):
     [
         "Next",
         "Next 20 »",
+        "Next 20 items",
+        "Older stories",
+        "<img src=/b2.gif alt='&gt;'>",
+        f"Next{' ' * 50}<i>»</i>",
         "›",
         "&gt;&gt;",
         "下一页",
@@ -143,3 +147,26 @@ def test_a_diary_may_count_down():
 )
 def test_links_that_look_like_a_pagers(markup, path):
     assert found(markup, path) == ""
+
+
+@pytest.mark.parametrize(
+    ("markup", "path", "following"),
+    [
+        ("<b>1</b> <a href=/c/20>2</a> <a href=/c/40>3</a>", "/shop", "/c/20"),
+        ("<a href=?at=0>1</a> <a href=?at=20>2</a> <a href=?at=40>3</a>", "/l", "/l?at=20"),
+        ("<b>1</b> <!-- a --> <!-- b --> <a href=?at=20>2</a>", "/l", "/l?at=20"),
+        ("<a href=?at=980>»</a> <a href=?at=20>›</a>", "/l", "/l?at=20"),
+        ("<link rel=next href=?page=2><a href='?by=a&page=2'>Next</a>", "/l", "/l?by=a&page=2"),
+        (
+            "<a href=/page/4>Previous Entries</a><a href=/page/2>Next Entries</a>",
+            "/page/3",
+            "/page/4",
+        ),
+        ("<b>10</b> <a href='?by=name&start=90'>»</a>", "/l?start=90", ""),
+        ("<a href='?month=5&year=2016'>»</a>", "/l", ""),
+        ("<a href='/?page_id=7'>Next</a>", "/?page_id=4", ""),
+    ],
+    ids=["no class", "no mark", "comments", "two arrows", "head", "blog", "itself", "month", "id"],
+)
+def test_pagers_that_say_little(markup, path, following):
+    assert found(f"<div>{markup}</div>", path) == following
