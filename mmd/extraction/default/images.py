@@ -7,18 +7,21 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.page_facts import IMAGE_FILE, PageFacts
 from mmd.extraction.html import Element
 from mmd.extraction.pictures import picture_source
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_FURNITURE = re.compile(
+_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_FURNITURE = lazy_pattern(
     r"\b(?:\w*logos?|icons?|ico|favicon|sprites?|spacer|avatars?|gravatar|emoji|smil(?:ey|ies)"
     r"|badges?|btn|buttons?|ads?|adserver|advert\w*|doubleclick|beacon|tracking|placeholder)\b"
 )
-_FILE_NAME = re.compile(r"\S+\.(?:jpe?g|png|gif|webp|avif)|image|photo|picture|img", re.IGNORECASE)
-_PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*")
+_FILE_NAME = lazy_pattern(
+    r"\S+\.(?:jpe?g|png|gif|webp|avif)|image|photo|picture|img", re.IGNORECASE
+)
+_PIXELS = lazy_pattern(r"\s*(\d{1,5})(?:\.\d*)?(?:px)?\s*")
 _CAPTIONS = "figcaption, [class*=caption i]:not(img, :has(img))"
 _ELSEWHERE = "nav, aside, footer, " + ", ".join(
     f"[class*={word} i]" for word in "comment related recommend teaser promo sidebar".split()
@@ -156,7 +159,7 @@ def _is_furniture(picture: Element, location: str) -> bool:
 
 
 def _caption(frames: list[Element]) -> str:
-    for frame in frames:
+    for frame in frames if frames and frames[-1].select_one(_CAPTIONS) else ():
         if (label := frame.select_one(_CAPTIONS)) and (text := html.text_of(label)):
             return text
         if frame.tag == "figure":

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.recipe_text import is_step_label
 from mmd.extraction.embedded import Item
 
-_GROUP_HEADING = re.compile(r"\D*:")
-_STEP_NUMBER = re.compile(r"^(?:step \d\d?[.:)]?|\d\d?[.)])\s+", re.IGNORECASE)
-_SERVINGS = re.compile(r"\D*(\d{1,4})\D*")
+_GROUP_HEADING = lazy_pattern(r"\D*:")
+_STEP_NUMBER = lazy_pattern(r"^(?:step \d\d?[.:)]?|\d\d?[.)])\s+", re.IGNORECASE)
+_SERVINGS = lazy_pattern(r"\D*(\d{1,4})\D*")
 
 
 def recipe(item: Item, page: PageFacts) -> dict[str, Any]:

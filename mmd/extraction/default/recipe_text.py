@@ -5,28 +5,29 @@ from __future__ import annotations
 import re
 from itertools import groupby
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS, Block, Layout
 from mmd.extraction.embedded import Item
 
-_INGREDIENTS = re.compile(
+_INGREDIENTS = lazy_pattern(
     r"\W*(?:\w+ ){0,2}(?:ingr[eé]di[eë]n(?:ts|tes|ti|ten|ser)|zutaten|składniki|ингредиенты|材料"
     r"|what you(?:.ll| will)? need)\b.{0,40}",
     re.IGNORECASE,
 )
-_METHOD = re.compile(
+_METHOD = lazy_pattern(
     r"\b(?:instructions?|directions|method|steps|pr[eé]para[tcz]i[oó]ne?|how to (?:make|cook)"
     r"|zubereitung|bereiding\w*|modo de preparo|procedimento|przygotowanie|приготовление|作り方)\b",
     re.IGNORECASE,
 )
-_AMOUNT = re.compile(r"[\d¼-¾⅐-⅞]")
-_KITCHEN_MEASURE = re.compile(
+_AMOUNT = lazy_pattern(r"[\d¼-¾⅐-⅞]")
+_KITCHEN_MEASURE = lazy_pattern(
     r"\d ?(?:k?gr?|[mcd]l|oz|lbs?|г|мл)\b|\b(?:cups?|tb?sps?|(?:tea|table)spoons?|grams?|ounces?"
     r"|pounds?|el|tl|cuch\w+|cuill\w+|colher\w*)\b",
     re.IGNORECASE,
 )
-_STEP_LABEL = re.compile(r"(?:\w+ )?\d+\W?|step \d+:[^.]{1,60}", re.IGNORECASE)
-_GROUP = re.compile(r"(?:for|für|voor|pour|para|per) ", re.IGNORECASE)  # "For the sauce"
+_STEP_LABEL = lazy_pattern(r"(?:\w+ )?\d+\W?|step \d+:[^.]{1,60}", re.IGNORECASE)
+_GROUP = lazy_pattern(r"(?:for|für|voor|pour|para|per) ", re.IGNORECASE)  # "For the sauce"
 _LABEL_RANK = 7
 _BULLETS = "•·▢-–* "
 _LABELS = "h2, h3, h4, h5, p, p > :is(b, strong):first-child"

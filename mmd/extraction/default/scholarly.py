@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default import values
 from mmd.extraction.default.authors import Author, named_in
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.embedded import Item
 
-_DOI = re.compile(r"\b10\.\d{4,9}/\S+")
-_REFERENCE_KEY = re.compile(r"(?:^|;)\s*citation_(\w+)=")
-_YEAR = re.compile(r"\b\d{4}\b")
+_DOI = lazy_pattern(r"\b10\.\d{4,9}/\S+")
+_REFERENCE_KEY = lazy_pattern(r"(?:^|;)\s*citation_(\w+)=")
+_YEAR = lazy_pattern(r"\b\d{4}\b")
 _VENUES = (
     "citation_journal_title citation_conference_title citation_conference citation_inbook_title "
     "citation_book_title prism.publicationname"

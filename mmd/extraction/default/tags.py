@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default import values
 
-_DUBLIN_CORE = re.compile(r"^(?:dcterms|dct|dc)[.:]")
+_DUBLIN_CORE = lazy_pattern(r"^(?:dcterms|dct|dc)[.:]")
 
 
 class Tags:

@@ -6,17 +6,18 @@ import re
 from html import unescape
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.extraction import html
 from mmd.extraction.embedded import Item
 from mmd.metadata import parse_duration
 
-_MARKUP = re.compile(
+_MARKUP = lazy_pattern(
     r"</?(?:p|br|div|span|a|b|i|u|em|strong|ul|ol|li|h\d|img|sup|sub|font)(?:\s[^<>]*)?/?>",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(\.\d{1,15})?", re.ASCII)
+_ENTITY = lazy_pattern(r"&#?\w{1,32};")
+_PLAIN_NUMBER = lazy_pattern(r"-?\d{1,15}(\.\d{1,15})?", re.ASCII)
 
 
 def each(value: Any) -> list[Any]:
