@@ -33,6 +33,7 @@ from mmd.extraction.default.values import comparable
 from mmd.extraction.resource import Resource
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "benchmarks"))
+import labelled_pages
 from default_parser import pages, part_of
 
 CREDIT = (
@@ -99,9 +100,11 @@ KINDS = {
 
 def examples():
     found = defaultdict(list)
+    texts = [page for name in ("page-types", "articles") for page in labelled_pages.labelled(name)]
+    set_aside = {page.url for page in texts if page.is_set_aside}
     for name in SETS:
         for body, url, labels in pages(name):
-            if part_of(url) != "tuning":
+            if part_of(url) != "tuning" or url in set_aside:
                 continue
             page = PageFacts(Resource(body, url))
             subject = declared_subject(page)

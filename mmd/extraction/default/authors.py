@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 from mmd.extraction.default import values
 from mmd.extraction.default.mentions import Mention, choose, kind_of
-from mmd.extraction.default.names import NO_NAME, bare_name, names_in
+from mmd.extraction.default.names import NO_NAME, bare_name, names_in, without_outlet
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.shown_authors import CONJUNCTIONS, author_mentions, only_marked
+from mmd.extraction.default.shown_authors import CONJUNCTIONS, author_mentions
 from mmd.extraction.default.subject import Subject
 
 Author: TypeAlias = dict[str, Any]
@@ -19,12 +19,16 @@ _TAGS = "author", "article:author", "parsely-author", "sailthru.author", "dc.cre
 
 
 def authors(page: PageFacts, subject: Subject, look_at_text: bool) -> list[Author]:
+    if subject.type == "recipe" and (cooks := people(subject.item.get("author"), page)):
+        return _distinct(cooks)
+    look_at_text = look_at_text and (subject.type != "web_page" or page.may_be_written)
     sources = chain(declared_authors(page, subject), _bylines(page) if look_at_text else ())
-    site = values.comparable(page.tags.text("og:site_name"))
+    site = {values.comparable(name) for name in (page.tags.text("og:site_name"), page.host)}
     found: list[Author] = []
     for named in filter(None, sources):
-        if values.comparable(named[0]["name"]) not in (site, values.comparable(page.host)):
-            return _distinct(named)
+        named = [one | {"name": without_outlet(one["name"])} for one in named]
+        if others := [one for one in named if values.comparable(one["name"]) not in site]:
+            return _distinct(others)
         # The site gives its own name, which stands unless another place names a person.
         found = found or named
     if not found and subject.type == "recipe":
@@ -68,7 +72,7 @@ def named_in(text: str) -> list[Author]:
 
 def _bylines(page: PageFacts) -> Iterator[list[Author]]:
     mentions = author_mentions(page)
-    if not (chosen := choose("author", mentions) or only_marked(mentions, page)):
+    if not (chosen := choose("author", mentions)):
         return
     first = last = mentions.index(chosen)
     while first > 0 and _are_coauthors(mentions[first - 1], mentions[first], page):

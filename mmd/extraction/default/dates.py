@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
-from mmd.extraction.default.mentions import choose
+from mmd.extraction.default.mentions import Mention, choose
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_dates import (
     DAY_LENGTH,
     NO_DATE,
     date_mentions,
     day_in_url,
-    read_date,
+    read_stamp,
 )
 from mmd.extraction.default.subject import Subject
 
@@ -29,9 +29,12 @@ _SOME_DATE = "dc.date", "dc.date.created", "dc.created", "date"
 _MODIFIED = (
     "article:modified_time og:updated_time datemodified dc.modified dc.date.modified".split()
 )
-_OTHER_TAG = re.compile(r"(?:publi|creat|issued|(?<![a-z])date)(?!.*(?:mod|upd|exp))")
-_IN_SCRIPT = re.compile(
-    r"""(?:ublish|ublication|reated)[\w-]{0,8}["']?\s?[:=]\s?["'](\d{4}-\d\d-\d\d[^"'\\]{0,22})["']"""
+_OTHER_TAG = lazy_pattern(
+    r"(?:publi(?!sher)|creat(?!or)|issued|(?<![a-z])date)(?!.*(?:mod|upd|exp))"
+)
+_IN_SCRIPT = lazy_pattern(
+    r"""(?:ublish|ublication|reated|ub_?[dD]ate)[\w-]{0,8}\\?["']?\s?[:=]\s?\\?["']"""
+    r"""([12]\d{3}[-/]?\d\d[-/]?\d\d[^"'\\]{0,22})\\?["']"""
 )
 _IN_AN_ARTICLE = 0.1  # Most articles have a date, and most other pages have none.
 _CLEARLY = 0.6
@@ -43,17 +46,13 @@ def published(page: PageFacts, subject: Subject, look_at_text: bool) -> str:
     cited = [page.tags.text(name) for name in _CITED]
     declared = declared_dates(page, subject)
     found = _most_exact(cited + declared, page)
-    if found and not any(cited):
+    if not found:
+        found = _undeclared_day(page, subject, look_at_text)
+    elif not any(cited):
         found = _agreed(found, declared, page)
-        if look_at_text and _has_only_some_date(page):
-            shown = _shown(page, _CLEARLY)
+        if look_at_text and _is_in_doubt(found, page, subject):
+            shown = _likeliest(date_mentions(page), _CLEARLY)
             found = found if shown[:DAY_LENGTH] in ("", found[:DAY_LENGTH]) else shown
-    if not found and look_at_text:
-        least = _IN_AN_ARTICLE if subject.type == "article" else None
-        found = _shown(page, least) or day_in_url(page) or _only_day(_undeclared(page), page)
-    elif not found and subject.type == "web_page" and not page.is_front_page:
-        # A short post among many links may have been taken for an index.
-        found = _shown(page, _CLEARLY)
     # A declared date that cannot be read is passed on as it is, and so becomes a warning.
     unread = (text for text in cited + declared if text and not text.startswith(NO_DATE))
     return found or next(unread, "")
@@ -68,19 +67,41 @@ def declared_dates(page: PageFacts, subject: Subject) -> list[str]:
     """Return what the page's data gives as its date of publication, the most trusted first."""
     # A person is not published: such a date has strayed in from a news item on the page.
     item = subject.item if subject.type != "person" else {}
+    stories = [one for one in page.items if "headline" in one]
     return [
         values.text(item.get("datePublished") or item.get("uploadDate")),
         *(text for name in (*_PUBLISHED, *_SOME_DATE) for text in page.tags.raw(name)),
         values.text(page.page_item.get("datePublished") or item.get("dateCreated")),
+        ""
+        if item
+        else _only_day(values.texts([one.get("datePublished") for one in stories]), page),
     ]
 
 
-def _has_only_some_date(page: PageFacts) -> bool:
-    return not page.tags.raw(*_PUBLISHED) and all("datePublished" not in one for one in page.items)
+def _undeclared_day(page: PageFacts, subject: Subject, look_at_text: bool) -> str:
+    # A short post among many links may have been taken for an index.
+    is_plain = subject.type == "web_page"
+    if not (look_at_text or (is_plain and not page.is_front_page)):
+        return ""
+    if is_plain and not page.may_be_written:
+        return ""
+    mentions = date_mentions(page)
+    found = _likeliest(mentions, _CLEARLY) or day_in_url(page)
+    if found or not look_at_text:
+        return found
+    least = _IN_AN_ARTICLE if subject.type == "article" else None
+    return _only_day(_undeclared(page), page) or _likeliest(mentions, least)
+
+
+def _is_in_doubt(found: str, page: PageFacts, subject: Subject) -> bool:
+    """A tag that is only called `date` is vague, and a day after the last change is a rebuild's."""
+    if not page.tags.raw(*_PUBLISHED) and all("datePublished" not in one for one in page.items):
+        return True
+    return "" < modified(page, subject)[:DAY_LENGTH] < found[:DAY_LENGTH]
 
 
 def _dates(texts: Iterable[str], page: PageFacts) -> Iterator[str]:
-    return filter(None, (read_date(text, page) for text in texts))
+    return filter(None, (read_stamp(text, page) for text in texts))
 
 
 def _most_exact(texts: list[str], page: PageFacts) -> str:
@@ -101,11 +122,11 @@ def _agreed(first: str, declared: list[str], page: PageFacts) -> str:
     by_day = {one[:DAY_LENGTH]: one for one in reversed(list(_dates(stated[:_MAX_STATED], page)))}
     if len(by_day) == 1:
         return first
-    return by_day.get(in_url) or by_day.get(_shown(page)[:DAY_LENGTH]) or first
+    return by_day.get(in_url) or by_day.get(_likeliest(date_mentions(page))[:DAY_LENGTH]) or first
 
 
-def _shown(page: PageFacts, least: float | None = None) -> str:
-    mention = choose("published", date_mentions(page), least)
+def _likeliest(mentions: list[Mention], least: float | None = None) -> str:
+    mention = choose("published", mentions, least)
     return mention.written if mention else ""
 
 

@@ -1,8 +1,8 @@
 """Chooses, among the dates, names or prices that a page shows, the one that is the page's own.
 
-Each mention is described by features of its place: its distance from the headline, the names of
-the elements round it, the words beside it. A linear model weighs them against "none of these".
-`scripts/train_mentions.py` makes the weights.
+Each mention is described by features of its place: its distance from the headline and the main
+text, the names of the elements round it, the words beside it. A linear model weighs them against
+"none of these". `scripts/train_mentions.py` makes the weights.
 """
 
 from __future__ import annotations
@@ -13,10 +13,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import compress, islice
 from math import exp
 from pathlib import Path
 
+from mmd.caching import lazy_pattern
+from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_text import ShownText
 from mmd.extraction.html import Element, Node
 
@@ -24,8 +26,8 @@ WEIGHTS = Path(__file__).with_name("mention_weights.json")
 MAX_MENTIONS = 25
 LEAST_PROBABILITY = {"published": 0.2, "author": 0.3, "price": 0.1}
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_WORD = re.compile(r"[^\W\d]+|\d+|[^\w\s]")
+_NAME_WORD = lazy_pattern(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_WORD = lazy_pattern(r"[^\W\d]+|\d+|[^\w\s]")
 _NEAR = 3  # How many elements round a mention say what it is; the rest say where it is.
 _CONTEXT = 30
 _OF_OTHERS = ":is(#comments, .comment, [class*=related i]):not(html, body)"
@@ -50,14 +52,17 @@ def nearest(matches: Iterable[re.Match[str]], shown: ShownText, most: int) -> li
     return sorted(kept, key=re.Match.start)
 
 
-def describe(mentions: list[Mention], shown: ShownText) -> list[Mention]:
+def describe(mentions: list[Mention], page: PageFacts) -> list[Mention]:
     """Add to each of a page's mentions, which are in order, the features of its place.
 
     Those among comments or related pages are left out.
     """
+    shown = page.shown
     if not mentions or not shown.pieces:
         return []
-    places = _Places(shown.elements[shown.headline])
+    text = list(compress(page.layout.blocks, page.main_text.kept))
+    first, last = (shown.piece_from(text[end].element) if text else 0 for end in (0, -1))
+    places = _Places(shown.element(shown.headline))
     kinds = [kind_of(mention.element) for mention in mentions]
     kind_values = Counter(
         kind for kind, _ in set(zip(kinds, (m.value for m in mentions), strict=True))
@@ -74,18 +79,17 @@ def describe(mentions: list[Mention], shown: ShownText) -> list[Mention]:
         features.add("any")
         features.add(f"{side} rank {min(abs(number - earlier), 3)}")
         features |= _steps(f"{side} pieces", abs(at - shown.headline))
+        features |= _steps("before text", first - at) | _steps("after text", at - last)
+        features |= _steps("inside text", min(at - first, last - at))
         features |= _steps("levels", level) | _steps("rest", rest // 4)
         features |= _steps("lead", (mention.start - shown.starts[at]) // 8)
         features |= _steps("alike", kind_values[kind] - 1)
         features |= _steps("repeats", repeats[mention.value] - 1)
         features |= _steps("others", len(repeats) - 1)
-        node: Node | None = mention.element
-        for distance in range(_NEAR):
+        features.update(f"own {word}" for word in _names(mention.element))
+        for node in (mention.element, *islice(mention.element.ancestors, _NEAR - 1)):
             if isinstance(node, Element):
                 features.update(f"near {word}" for word in _names(node))
-                if distance == 0:
-                    features.update(f"own {word}" for word in _names(node))
-                node = node.parent
         before = _words(shown.text[max(mention.start - _CONTEXT, 0) : mention.start])
         after = _words(shown.text[mention.end : mention.end + _CONTEXT])
         features.update(f"follows {word}" for word in before[-3:])
@@ -147,7 +151,7 @@ def is_on_a_card(mention: Mention, shown: ShownText) -> bool:
     """Whether a described mention is one of several alike, each beside a link to its own page."""
     if "alike >= 2" not in mention.features:
         return False
-    beyond = set(shown.elements[shown.headline].ancestors)
+    beyond = set(shown.element(shown.headline).ancestors)
     around = [
         one for one in (mention.element, *islice(mention.element.ancestors, 3)) if one not in beyond
     ]

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 
-_BY = re.compile(
+from mmd.caching import lazy_pattern
+
+_BY = lazy_pattern(
     r"^(?:(?:written|posted|published|words|story|recipe|text) )?by:? +"
     r"|^(?:von|par|por|door) (?=\S+ \S)",  # But not in "Von Miller".
     re.IGNORECASE,
 )
-NO_NAME = re.compile(
+NO_NAME = lazy_pattern(
     r"^(?:https?:)?/|^www\.|^\w+\.com/|^@|^[\d\W]*$|^(?:null|undefined|none)$", re.IGNORECASE
 )
-_JOB = re.compile(
-    r"\b(?:writer|editor|reporter|correspondent|contributor|columnist|journalist|staff|news)$",
+_JOB = lazy_pattern(
+    r"\b(?:writer|editor|reporter|correspondent|contributor|columnist|journalist|staff|news)$"
+    r"|^the ",
     re.IGNORECASE,
 )
-_BETWEEN_NAMES = re.compile(r",? (?:and|&|und|et) |[,;] ")
+_OUTLET = lazy_pattern(r" [-–—|/] | <|(?<=\w{3})/(?=[A-Z])")
+_BETWEEN_NAMES = lazy_pattern(r",? (?:and|&|und|et) |[,;] ")
 
 
 def names_in(text: str) -> list[str]:
@@ -29,6 +34,13 @@ def names_in(text: str) -> list[str]:
 
 
 def bare_name(name: str) -> str:
-    name = _BY.sub("", name)
-    before, comma, after = name.rpartition(", ")
-    return before if comma and " " in before and _JOB.search(after) else name
+    """Drop a `By` before the names, and everything from a job or a paper after them."""
+    first, *rest = _BY.sub("", name).split(", ")
+    kept = takewhile(lambda part: " " not in first or not _JOB.search(part), rest)
+    return ", ".join([first, *kept])
+
+
+def without_outlet(name: str) -> str:
+    """Return `Ann Lee` for `Ann Lee | The Gazette`."""
+    before = _OUTLET.split(name)[0]
+    return before if " " in before else name

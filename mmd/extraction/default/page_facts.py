@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default import values
 from mmd.extraction.default.layout import Layout
@@ -17,11 +18,12 @@ from mmd.extraction.default.tags import Tags
 from mmd.extraction.embedded import Item, schema_items
 from mmd.extraction.resource import Resource
 
-_LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z\d]{2,8})*)(?:[,;\s].*)?", re.IGNORECASE)
-IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
-_HOST = re.compile(r"//(?:www\.)?([^/:?#]+)")
-_FRONT_PAGE = re.compile(r"https?://[^/]+/?(?:index\.\w+)?(?:#.*)?")
+_LANGUAGE = lazy_pattern(r"([a-z]{2,3})((?:[-_][a-z\d]{2,8})*)(?:[,;\s].*)?", re.IGNORECASE)
+IMAGE_FILE = lazy_pattern(r"\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
+_HOST = lazy_pattern(r"//(?:www\.)?([^/:?#]+)")
+FRONT_PAGE = lazy_pattern(r"https?://[^/]+/?(?:index\.\w+)?(?:#.*)?")
 _MAX_HEADINGS = 10
+_HARDLY = 0.03
 
 
 class PageFacts:
@@ -45,6 +47,12 @@ class PageFacts:
         summary = " ".join(text[:3000] for text in said if isinstance(text, str))[:6000]
         return Page(self.layout, self.window_title, summary, page_words(self.address, declared))
 
+    @property
+    def may_be_written(self) -> bool:
+        """False for what is plainly a list, a shop or a firm's page, and so has no byline."""
+        kinds = self.main_text.kinds
+        return kinds["article"] + kinds["thread"] + kinds["manual"] > _HARDLY
+
     @cached_property
     def page_item(self) -> Item:
         """The item that describes the page itself, as against what the page is about."""
@@ -60,7 +68,7 @@ class PageFacts:
 
     @property
     def is_front_page(self) -> bool:
-        return bool(_FRONT_PAGE.fullmatch(self.resource.url))
+        return bool(FRONT_PAGE.fullmatch(self.resource.url))
 
     @cached_property
     def window_title(self) -> str:

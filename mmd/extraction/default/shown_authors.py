@@ -4,33 +4,38 @@ from __future__ import annotations
 
 import re
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default.mentions import Mention, describe
 from mmd.extraction.default.names import names_in
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.values import comparable
 
 _BYLINES = (
-    '[rel~=author], [itemprop~=author], [class*=author i], [class*=byline i], a[href*="/author/"]'
+    "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor], [class*=byline i], "
+    "a[href*='/author'], a[href*='/autor']"
 )
-_BEFORE_NAMES = re.compile(
-    r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |[:：] ?"
+_BEFORE_NAMES = lazy_pattern(
+    r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |^(?:[Dd]i|[Aa][fv]) |[:：] ?"
 )
-_OTHER_CREDIT = re.compile(
+_AFTER_A_DATE = lazy_pattern(r"\d\d ?[|·•,] (?=[^\W\d]+ [^\W\d][^\d]*$)")
+_OTHER_CREDIT = lazy_pattern(
     r"(?:[pf]h?oto|фото|image|picture|bild|illustr|review|checked|edited|sponsor|power|support"
     r"|present|design|theme|sort|source|quelle|来源|摄影|编辑)\w*\W+(?:(?:by|von|par|por|door)\W+)?$",
     re.IGNORECASE,
 )
-_WROTE = re.compile(
-    r"(?:\b(?:von|par|por|door)|aut(?:h?or|eur)\w{0,2}|автор\w?|yazar|作者|著者|记者|撰文)\W*$",
+_WROTE = lazy_pattern(
+    r"(?:\b(?:von|par|por|door|di|av)|aut(?:h?or|eur)\w{0,2}|автор\w?|yazar|penulis"
+    r"|作者|著者|记者|撰文)\W*$",
     re.IGNORECASE,
 )
-_AFTER_NAMES = re.compile(
+_AFTER_NAMES = lazy_pattern(
     r" [-|–—•·/(]| (?:on|am|in|for|under|[Pp]ublished|[Uu]pdated|[Pp]osted)\b"
-    r"| @|,? (?:(?:le|el|il) )?\d| \w+："
+    r"| @|,? (?:(?:le|el|il) )?\d| \w+：|/"
 )
-_NAME = re.compile(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){0,4}")
-_EAST_ASIAN = re.compile("[一-鿿가-힣]{2,4}")  # A full name, with no space in it.
-_PROFILE = re.compile(r"aut[ho]|writer|staff|profil|people|user|contrib", re.IGNORECASE)
+_PLACE = lazy_pattern(r"^([^,]+ [^,]+), [^ ]+$")  # Or a paper, or a degree.
+_NAME = lazy_pattern(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){0,4}")
+_EAST_ASIAN = lazy_pattern("[一-鿿가-힣]{2,4}")  # A full name, with no space in it.
+_PROFILE = lazy_pattern(r"aut[ho]|writer|staff|profil|people|user|contrib", re.IGNORECASE)
 CONJUNCTIONS = "and", "und", "et", "y", "e", "en"
 _SIGNS = [
     *("labelled", "marked", "profile", "by a date", "follows by"),
@@ -40,7 +45,7 @@ _SIGNS = [
         for word in "author byline autor writer".split()
     ),
 ]
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_YEAR = lazy_pattern(r"\b(?:19|20)\d\d\b")
 _PIECES_BEFORE, _PIECES_AFTER = 5, 16
 _MAX_BYLINES = 8
 _MAX_BYLINE_PIECES = 4
@@ -60,29 +65,19 @@ def author_mentions(page: PageFacts) -> list[Mention]:
         if at < len(shown.pieces) and (mention := _mention(at, page))
     ]
     # Its place alone does not tell a name from a section's or a town's.
-    return [one for one in describe(found, shown) if not one.features.isdisjoint(_SIGNS)]
-
-
-def only_marked(mentions: list[Mention], page: PageFacts) -> Mention | None:
-    """Return the one name under the headline that its markup calls the author's."""
-    shown = page.shown
-    marked = [one for one in mentions if one.features & {"marked", "own author"}]
-    if len({one.value for one in marked}) != 1:
-        return None
-    is_name = not _WROTE.fullmatch(marked[0].written) and "common word" not in marked[0].features
-    is_near = 0 < shown.piece_at(marked[0].start) - shown.headline < _PIECES_BEFORE
-    return marked[0] if is_name and is_near else None
+    return [one for one in describe(found, page) if not one.features.isdisjoint(_SIGNS)]
 
 
 def _mention(at: int, page: PageFacts) -> Mention | None:
     shown = page.shown
-    piece, element = shown.pieces[at], shown.elements[at]
+    piece, element = shown.pieces[at], shown.element(at)
     if len(piece) > _MAX_LENGTH or element.closest("a:is([rel~=tag], [rel~=category])"):
         return None
     label = _BEFORE_NAMES.search(piece)
-    start = label.end() if label else 0
+    lead = label or _AFTER_A_DATE.search(piece)
+    start = lead.end() if lead else 0
     written = _AFTER_NAMES.split(piece[start:])[0].strip(" ,|")
-    names = names_in(written)
+    names = names_in(written := _PLACE.sub(r"\1", written))
     if (
         not names
         or len(written) < 2

@@ -4,42 +4,61 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.extraction.default.mentions import MAX_MENTIONS, Mention, describe, is_on_a_card, nearest
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_text import ShownText
+from mmd.extraction.resource import Resource
 from mmd.extraction.value_evidence import PageEvidence
 from mmd.metadata.dates import parse_date
-from mmd.metadata.evidence import NO_EVIDENCE, Evidence
 
-_MONTH = r"[^\s\d.,/|:-]{3,12}\.?"
+_MONTH = r"[^\s\d,/|:.-][^\s\d,/|:-]{2,11}"
 _YEAR = r"(?:19|20)\d\d"
-# It begins with a digit, which is quick to search for; a month's name before that is added later.
-_DAY = re.compile(
-    rf"\d(?<![\d.]\d)(?:\d\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?"
-    rf"|\d\d\d\. {_MONTH} \d\d?\."
-    rf"|\d?[-/.] ?\d\d?[-/.] ?{_YEAR}|\d?[./]\d\d[./]\d\d(?![.,/]\d)"
-    rf"|\d?(?:st|nd|rd|th|er|\.)?[\s-](?:de |of )?{_MONTH},?[\s-](?:de )?{_YEAR}"
-    rf"|(?P<day>\d?(?:\s?(?:st|nd|rd|th))?(?:,\s?|\s){_YEAR}))(?!\d)"
+_GAP = r"[\s.,/-]{1,3}"
+_ORDINAL = r"(?:\s?(?:st|nd|rd|th|er)\b)?"
+_LAST_YEAR = rf"(?:{_YEAR}|25[4-9]\d|٢٠\d\d)(?![-/.]\d\d?[-/.])"
+# Each form lacks its first digit, which is quick to search for.
+_FORMS = (
+    r"\d\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?",
+    rf"\d?\s?(?:[-/.|]|tháng)\s?\d\d?\s?(?:[-/.|,]|năm)\s?{_LAST_YEAR}",
+    r"\d?(?:\.\d\d?\.|[-/]\d\d[-/])\d\d(?![-.,/]\d)",
+    rf"\d?{_ORDINAL}{_GAP}(?:de |of )?{_MONTH}(?:{_GAP}(?:del? )?{_LAST_YEAR}|(?:-| ['’])\d\d)",
+    rf"(?P<day>\d?{_ORDINAL}\s?[,\s-]\s?{_LAST_YEAR})",  # The month's name is added later.
+    rf"(?<=[12])[09]\d\d[.,]?\s{_MONTH}\s\d\d?(?!:|{_GAP}(?:\S{{1,12}}{_GAP})?{_YEAR})",
 )
-_MONTH_BEFORE = re.compile(rf"{_MONTH}\s$")
-_STAMPED = "[datetime], :is(abbr, span, div, a)[title^='20'], [itemprop=datePublished][content]"
-_CHANGED = re.compile(
+_DAY = lazy_pattern(rf"\d(?<![\d.]\d)(?:{'|'.join(_FORMS)})(?!\d)")
+_MONTH_BEFORE = lazy_pattern(rf"{_MONTH}[\s-]$")
+_STAMPS = "datetime data-date data-timestamp data-utime content title".split()
+_STAMPED = (
+    "[datetime], [data-date], [data-timestamp], [data-utime], [itemprop=datePublished][content], "
+    "span[property*=date][content], [title^='20'], :is(abbr, span)[title*=' 20']"
+)
+_CUTS = lazy_pattern(r"(?<=\d)\n(?=(?:st|nd|rd|th|er)\b)|\n(?=[,.])")
+_OTHER_DATE = lazy_pattern(
+    rf"{_YEAR}(?:[-/\d].{{0,30}}| {_MONTH})"
+    rf"|(?:{_MONTH},? |\d\d?[/.])?{_YEAR}|.{{0,24}}:\d\d .{{0,9}}{_YEAR}"
+)
+_MAX_DATE, _MAX_LINE = 80, 300
+_UNIX_TIME = lazy_pattern(r"1\d{9}(?:\d{3})?")
+_CHANGED = lazy_pattern(
     r"(?:updated?|edited|modifi|aktuali[sz]|ac?tuali[sz]a|geändert|änderung|bearbeitet|à jour"
     r"|aggiorna|bijgewerkt|gewijzigd|[uo]pp?dater|päivitet|frissít|güncelle|diperbarui|cập nhật"
     r"|обновл|оновл|ενημ[εέ]ρ[ωώ]|تحديث|עודכן|更新|수정|업데이트)"
     r"[^\W\d]*\W*(?:(?:[^\W\d]+|\d\d?:\d\d)\W+){0,2}$",
     re.IGNORECASE,
 )
-_POSTED = re.compile(
-    r"post|publi|öffentl|written|schrieb|erstellt|verfasst|eintrag|beitrag|публ|[|·•–—©]| - ",
+_POSTED = lazy_pattern(
+    r"post|publi|öffentl|written|schrieb|erstellt|verfasst|eintrag|beitrag|erschien|pressem|публ"
+    r"|[|·•–—©]| - ",
     re.IGNORECASE,
 )
 _TODAY = ":is(span, div, p, li):is(.today, #today, .todays-date, .current-date, #current-date)"
-_IN_URL = re.compile(
-    rf"(?<![\d.]){_YEAR}([-/])\d\d?\1\d\d?(?![\d.])|(?<=/){_YEAR}[01]\d[0-3]\d(?=[-/_])"
-    rf"|(?<![\d.])\d\d-\d\d-{_YEAR}(?!\d)"
+_IN_URL = lazy_pattern(
+    rf"(?<![\d.])(?:{_YEAR}[-/](?:\d\d?|[a-z]{{3}})[-/]\d\d?(?![\d.])"
+    rf"|(?<=[/_t-])(?P<packed>{_YEAR}/?[01]\d/?[0-3]\d)(?=[-/_.]|$)|\d\d[-.]\d\d[-.]{_YEAR}(?!\d))"
 )
 # What systems write when they have no date.
 NO_DATE = ("0000-", "0001-", "-0001-", "1970-01-01T00:00:00")
@@ -50,20 +69,29 @@ def read_date(text: str, page: PageFacts) -> str:
     """Return the date in `text` in ISO form, or nothing."""
     if not text or text.startswith(NO_DATE):
         return ""
-    evidence: Evidence = page.resource.derived(PageEvidence)
-    if evidence.language == "en-us":
-        evidence = NO_EVIDENCE  # Sites everywhere call themselves so, whatever order they write in.
     for written in _whole_and_day(text):
-        try:
-            return parse_date(written, evidence=evidence).isoformat()
-        except ConversionError:
-            continue
+        with suppress(ConversionError):
+            return parse_date(written, evidence=page.resource.derived(_evidence)).isoformat()
     return ""
 
 
+def read_stamp(text: str, page: PageFacts) -> str:
+    """Like `read_date`, for what is known to be a time and may be given in seconds."""
+    is_unix = _UNIX_TIME.fullmatch(text)
+    return parse_date(text[:10], format="unix").isoformat() if is_unix else read_date(text, page)
+
+
+def _evidence(resource: Resource) -> PageEvidence:
+    evidence = PageEvidence(resource)
+    if evidence.language == "en-us":
+        evidence.language = "en"  # Sites everywhere say `en-US`, whatever order they write in.
+    return evidence
+
+
 def day_in_url(page: PageFacts) -> str:
-    match = _IN_URL.search(page.address.partition("?")[0])
-    return read_date(match[0], page) if match else ""
+    if not (match := _IN_URL.search(page.address.partition("?")[0])):
+        return ""
+    return read_date(match[0].replace("/", "" if match["packed"] else "-"), page)
 
 
 def date_mentions(page: PageFacts) -> list[Mention]:
@@ -72,10 +100,9 @@ def date_mentions(page: PageFacts) -> list[Mention]:
     stamped = {mention.element for mention in found}
     for match in nearest(_DAY.finditer(shown.text), shown, MAX_MENTIONS):
         start, end = _span(match)
-        element = shown.elements[shown.piece_at(start)]
-        if element not in stamped and (
-            day := read_date(shown.text[start:end].replace("\n", " "), page)
-        ):
+        element = shown.element(shown.piece_at(start))
+        written = _CUTS.sub("", shown.text[start:end]).replace("\n", " ").replace(" | ", ".")
+        if element not in stamped and (day := read_date(written, page)):
             found.append(Mention(day[:DAY_LENGTH], day, element, start, end))
     found = [
         mention
@@ -99,7 +126,7 @@ def date_mentions(page: PageFacts) -> list[Mention]:
         mention.features.update(name for name, holds in facts.items() if holds)
     return [
         one
-        for one in describe(found, shown)
+        for one in describe(found, page)
         if not (is_on_a_card(one, shown) and one.element.closest("aside, li:not(article *)"))
     ]
 
@@ -119,14 +146,17 @@ def _is_of_something_else(mention: Mention, shown: ShownText) -> bool:
     if len(before.split()) > 3 and shown.starts[at + 1] - mention.end > 25:
         return not _POSTED.search(shown.pieces[at], 0, len(before) + 60)
     aside = mention.element.closest("aside")
-    link = shown.elements[at - 1].closest("a:not([rel], [href*=author])")
+    link = shown.element(at - 1).closest("a:not([rel], [href*=author])")
     is_teaser = aside and link and len(shown.pieces[at - 1].split()) > 3
     return bool(is_teaser or mention.element.closest(_TODAY))
 
 
 def _whole_and_day(text: str) -> Iterator[str]:
-    yield text
-    if match := _DAY.search(text):
+    """Text that is no date is slow to refuse, since every language is tried on it."""
+    match = _DAY.search(text, 0, _MAX_LINE)
+    if len(text) <= _MAX_DATE if match else _OTHER_DATE.fullmatch(text):
+        yield text
+    if match:
         yield text[slice(*_span(match))]
 
 
@@ -140,8 +170,8 @@ def _stamps(page: PageFacts) -> Iterator[Mention]:
     """Yield the dates that elements hold for programs, beside words such as "yesterday"."""
     shown = page.shown
     for element in page.document.select(_STAMPED)[:MAX_MENTIONS] if shown.pieces else ():
-        text = element.attr("datetime") or element.attr("content") or element.attr("title") or ""
-        if moment := read_date(text.strip(), page):
+        text = next(filter(None, map(element.attr, _STAMPS)), "").strip()
+        if moment := read_stamp(text, page):
             at = shown.piece_from(element)
             end = shown.starts[at + 1] - 1 if element.text.strip() else shown.starts[at]
             yield Mention(moment[:DAY_LENGTH], moment, element, shown.starts[at], end, {"stamp"})

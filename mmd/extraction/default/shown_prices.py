@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
 from mmd.extraction.default.mentions import (
     MAX_MENTIONS,
@@ -24,21 +25,21 @@ _CURRENCY = (
     r"(?:(?<![A-Za-z])[A-Z]{1,2} ?)?\$|[£¥€₹₽₺₩₫₪₴₱฿₦₸￥円元원]"
     r"|(?<![^\W\d])(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|RMB|INR|BRL|MXN|PLN|CZK|HUF|RON|SEK|NOK|DKK"
     r"|RUB|UAH|TRY|ZAR|AED|SAR|HKD|SGD|ARS|CLP|COP|IDR|ILS|KRW|MYR|PHP|THB|TWD|VND|BGN|EGP|NGN|PKR"
-    r"|[kK][rn]|zł|Kč|Ft|[lL]ei|TL|R[spM]|руб|грн|лв)(?![^\W\d])\.?"
+    r"|[kK][rn]|zł|Kč|Ft|[lL]ei|TL|R[spM]|Fr|đ|р(?:уб)?|грн|лв|ر\.س|د\.إ)(?![^\W\d])\.?"
 )
 # A sign in another element belongs to the amount only if it is alone there.
-_CURRENCY_BEFORE = re.compile(rf"({_CURRENCY}) ?\Z|(?<=\n)({_CURRENCY})\n\Z")
-_CURRENCY_AFTER = re.compile(
+_CURRENCY_BEFORE = lazy_pattern(rf"({_CURRENCY}) ?\Z|(?<=\n)({_CURRENCY})\n\Z")
+_CURRENCY_AFTER = lazy_pattern(
     rf"(?:[.,][-–])?(?: ?({_CURRENCY})|\n({_CURRENCY})(?!\s?\d+[.,]\d| ?\d))"
 )
 # Shops set the cents in an element of their own, with or without the mark.
-_AMOUNT = re.compile(
-    r"(?P<whole>\d(?<![\d.,]\d)(?:\d{0,2}(?:[ '’]\d{3})+(?!\d)|\d*)(?:[.,]\d+)*)"
+_AMOUNT = lazy_pattern(
+    r"(?P<whole>\d(?<![\d.,]\d)(?<!\d€\d)(?:\d{0,2}(?:[ '’]\d{3})+(?!\d)|\d*)(?:[.,]\d+)*)"
     r"(?:(?<![.,]\d\d)(?P<mark>\n?[.,]\n?|\n)(?P<cents>\d\d)(?=\n|$| ?[^\w\s%.,]))?"
 )
-_CENTS_AFTER_SIGN = re.compile(r"\s?€(?P<mark>\n?)(?P<cents>\d\d)(?![\d%]|[.,]\d)")
+_CENTS_AFTER_SIGN = lazy_pattern(r"\s?€(?P<mark>\n?)(?P<cents>\d\d)(?![\d%]|[.,]\d)")
 _CENTS = "sup, small, [class*=cent i], [class*=decimal i], [class*=fraction i]"
-_NAMED_PRICE = re.compile(r"price|prix|preis|pre[cçz]", re.IGNORECASE)
+_NAMED_PRICE = lazy_pattern(r"price|prix|preis|pre[cçz]", re.IGNORECASE)
 _CART = ":is(form, button, input, a):is({})".format(
     ", ".join(
         f"[{name}*={word} i]"
@@ -46,11 +47,14 @@ _CART = ":is(form, button, input, a):is({})".format(
         for word in ("cart", "basket", "buy")
     )
 )
+_FORMER = lazy_pattern(
+    r"\b(?:was|rrp|msrp|uvp|statt|antes|de:|list price)\W*(?:[A-Z]{1,2}\$ ?)?$", re.I
+)
 _STRUCK = "del, s, strike, [style*=line-through]"
 _MAX_AMOUNTS = 400
 _NEAR = 15
 _CLEARLY = 0.45
-_SURELY = 0.95
+_HARDLY = 0.05
 
 
 def amount_in(text: str, page: PageFacts) -> float | None:
@@ -66,7 +70,7 @@ def currency_of(mention: Mention, page: PageFacts) -> str:
 def is_for_sale(page: PageFacts) -> bool:
     """Whether the page shows one price that is clearly its own."""
     kinds = page.main_text.kinds
-    if page.is_front_page or kinds["article"] + kinds["thread"] + kinds["manual"] > _SURELY:
+    if page.is_front_page or kinds["product"] + kinds["index"] < _HARDLY:
         return False
     shown = page.shown
     near = shown.starts[max(shown.headline - _NEAR, 0) : shown.headline + 4 * _NEAR]
@@ -85,7 +89,7 @@ def price_mentions(page: PageFacts) -> list[Mention]:
     found = []
     for match in nearest(_priced(amounts, page), shown, MAX_MENTIONS):
         if amount := _amount(match, page):
-            element = shown.elements[shown.piece_at(match.start())]
+            element = shown.element(shown.piece_at(match.start()))
             found.append(Mention(repr(amount), match[0], element, *match.span()))
     if not found:
         return []
@@ -109,11 +113,14 @@ def price_mentions(page: PageFacts) -> list[Mention]:
             "far the lowest": sums[at] < sorted(sums)[len(sums) // 2] / 4,
         }
         mention.features.update(name for name, holds in facts.items() if holds)
-    return [
-        one
-        for one in describe(found, shown)
-        if not one.element.closest(_STRUCK) and not is_on_a_card(one, shown)
-    ]
+    current = describe([one for one in found if not _is_former(one, shown.text)], page)
+    return [one for one in current if not is_on_a_card(one, shown)]
+
+
+def _is_former(mention: Mention, text: str) -> bool:
+    is_called_so = _FORMER.search(text, max(mention.start - 20, 0), mention.start)
+    is_struck = mention.element.closest(_STRUCK)
+    return bool(is_struck or (is_called_so and "beside a lower" in mention.features))
 
 
 def _priced(amounts: Iterable[re.Match[str]], page: PageFacts) -> Iterator[re.Match[str]]:
@@ -121,9 +128,10 @@ def _priced(amounts: Iterable[re.Match[str]], page: PageFacts) -> Iterator[re.Ma
     shown = page.shown
     for match in amounts:
         at = shown.piece_at(match.start())
-        element = shown.elements[at]
+        element = shown.element(at)
         if _currency(shown.text, *match.span()) or (
-            shown.pieces[at] == match[0] and any(map(_is_named_price, (element, element.parent)))
+            shown.pieces[at].rstrip(",.:-–") == match[0]
+            and any(map(_is_named_price, (element, element.parent)))
         ):
             yield match
 
@@ -141,7 +149,7 @@ def _currency(text: str, start: int, end: int) -> str:
 
 def _looks_like_cents(match: re.Match[str], page: PageFacts) -> bool:
     """Two digits after an amount may as well be a count of reviews."""
-    return page.shown.elements[page.shown.piece_at(match.start("cents"))].matches(_CENTS)
+    return page.shown.element(page.shown.piece_at(match.start("cents"))).matches(_CENTS)
 
 
 def _amount(match: re.Match[str], page: PageFacts) -> float | None:

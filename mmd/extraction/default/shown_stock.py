@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.mentions import is_of_others
 from mmd.extraction.default.page_facts import PageFacts
@@ -19,7 +20,7 @@ _OUT_OF_STOCK = (
     "|niet op voorraad|slutsåld|vyprodáno|niedostępny|stokta yok|нет в наличии|немає в наявності"
     "|在庫(?:なし|切れ)|売り切れ|[缺无無][货貨]|품절"
 )
-_STATEMENT = re.compile(
+_STATEMENT = lazy_pattern(
     rf"(?:\w+ ?: ?|currently |temporarily |derzeit )?(?:({_IN_STOCK})|{_OUT_OF_STOCK})[.!]?",
     re.IGNORECASE,
 )
@@ -37,7 +38,7 @@ def shown_availability(page: PageFacts) -> str:
     said = set()
     for at in range(shown.headline, min(shown.headline + _MAX_PIECES, len(shown.pieces))):
         if statement := _STATEMENT.fullmatch(shown.pieces[at]):
-            element = shown.elements[at]
+            element = shown.element(at)
             if not element.closest(_NOT_ITS_OWN) and not is_of_others(element):
                 said.add("InStock" if statement[1] else "OutOfStock")
     if len(said) != 1 or ("OutOfStock" in said and page.document.select_one(_CAN_BUY)):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import accumulate, chain, islice
+from typing import cast
 
 from mmd.extraction import html
 from mmd.extraction.default.values import comparable
 
-_UNREAD = "title, script, style, option, textarea, noscript, noscript *"
+_UNREAD = "title script style option textarea noscript template".split()
+_MENU = "li, nav, header:not(article *)"
 _MAX_PIECES = 15_000
 _MAX_PIECE_LENGTH = 1000
 _MIN_HEADLINE = 8
@@ -22,20 +23,20 @@ class ShownText:
     """`text` has a line for each text node: a value that markup cuts up stays in one place."""
 
     def __init__(self, document: html.Document, titles: Sequence[str]) -> None:
-        unread: set[html.Node | None] = set(document.select(_UNREAD))
-        for template in document.select("template"):
-            if template not in unread:
-                unread.update(template.descendants)
-        self.pieces: list[str] = []
-        self.elements: list[html.Element] = []
-        for node in document.descendants:
-            if type(node) is html.Text and not (data := node.data).isspace():
-                parent = node.parent
-                if parent not in unread and isinstance(parent, html.Element):
-                    self.pieces.append(" ".join(data.strip()[:_MAX_PIECE_LENGTH].split()))
-                    self.elements.append(parent)
-                    if len(self.pieces) == _MAX_PIECES:
-                        break
+        unread: set[html.Node] = set()
+        for element in chain.from_iterable(map(document.select, _UNREAD)):
+            if element not in unread:
+                unread.update(element.descendants)
+        nodes = [
+            node
+            for node in document.descendants
+            if type(node) is html.Text and node not in unread and not node.data.isspace()
+        ]
+        self._nodes = nodes[:_MAX_PIECES]
+        self._numbers: dict[html.Node, int] = {node: at for at, node in enumerate(self._nodes)}
+        self.pieces = [
+            " ".join(one.data.lstrip()[:_MAX_PIECE_LENGTH].split()) for one in self._nodes
+        ]
         self.text = "\n".join(self.pieces)
         self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
         self.headline = self._find_headline(document, titles)
@@ -44,36 +45,35 @@ class ShownText:
     def piece_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
 
+    def element(self, at: int) -> html.Element:
+        return cast(html.Element, self._nodes[at].parent)
+
     def piece_from(self, element: html.Element) -> int:
         """Return the first piece in `element`, or if it has none the first that follows."""
-        for node in islice(chain([element], element.descendants, element.following), _MAX_STEPS):
-            if node in self._first_pieces:
-                return self._first_pieces[node]
-        return 0
-
-    @cached_property
-    def _first_pieces(self) -> dict[html.Node, int]:
-        return {element: at for at, element in reversed(list(enumerate(self.elements)))}
+        nodes = islice(chain(element.descendants, element.following), _MAX_STEPS)
+        return next((self._numbers[node] for node in nodes if node in self._numbers), 0)
 
     def _find_headline(self, document: html.Document, titles: Sequence[str]) -> int:
         """Prefer a heading that says what the title says, then other such text, then any `h1`."""
         named = " ".join(comparable(title[:300]) for title in titles)
         lowered = " ".join(title[:300] for title in titles).lower()
-        in_h1 = {one for h1 in document.select("h1")[:_MAX_H1] for one in (h1, *h1.select("*"))}
-        best, best_score = 0, 0.0
-        for at, (piece, element) in enumerate(zip(self.pieces, self.elements, strict=True)):
-            is_h1 = element in in_h1
-            if is_h1 or (len(piece) >= _MIN_HEADLINE and piece[:_MIN_HEADLINE].lower() in lowered):
-                words = comparable(piece[:300])
-                score = min(len(words), 60) if words in named else 0
-                if is_h1:
-                    score = 3 * (score + 20) if score else 15
-                if not is_h1 and element.closest("h2, h3"):
-                    score *= 2
-                if (link := element.closest("a")) and link.closest(
-                    "li, nav, header:not(article *)"
-                ):
-                    score //= 3
-                if score > best_score:
-                    best, best_score = at, score
-        return best
+        headings = document.select("h1")[:_MAX_H1]
+        in_h1 = {self._numbers.get(node, -1) for h1 in headings for node in h1.descendants} - {-1}
+        alike = {
+            at
+            for at, piece in enumerate(self.pieces)
+            if len(piece) >= _MIN_HEADLINE and piece[:_MIN_HEADLINE].lower() in lowered
+        }
+
+        def score(at: int) -> int:
+            element, words = self.element(at), comparable(self.pieces[at][:300])
+            points = min(len(words), 60) if words in named else 0
+            if at in in_h1:
+                points = 3 * (points + 20) if points else 15
+            elif points and element.closest("h2, h3"):
+                points *= 2
+            link = points and element.closest("a")
+            return points // 3 if link and link.closest(_MENU) else points
+
+        best = max(sorted(in_h1 | alike), key=score, default=None)
+        return best if best is not None and score(best) else 0

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
 from mmd.extraction.default.mentions import is_of_others, nearest
 from mmd.extraction.default.offers import offers, variants
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.embedded import Item
 
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r"(?<![\w./-])(?=[A-Za-z_./-]{0,24}\d)[A-Za-z\d][A-Za-z\d_./-]{1,28}[A-Za-z\d](?![\w%@]|,\d)",
     re.ASCII,
 )
 _THING = r"product|item|article|catalog(?:ue)?|stock|style|part|order|artikel|art|bestell|produkt"
 _NUMBER = r"code|number|no|id|#|nummer|numer|nr|kod"
-_LABEL = re.compile(
+_LABEL = lazy_pattern(
     rf"(?:\b(?:sku|asin|r[eé]f(?:[eé]r[eê]n[cz]\w{{1,2}})?|артикул|арт"
     r"|varenummer|cikkszám|tuotenumero"
     rf"|(?:{_THING})\W{{0,2}}(?:{_NUMBER})"
@@ -30,7 +31,7 @@ _NAMED = ", ".join(
     ["[itemprop=sku]", "[itemprop=productID]", "[class*=sku i]", "[id*=sku i]"]
     + [f"[class*=product i][class*={word} i]" for word in ("code", "ref")]
 )
-_IN_SCRIPT = re.compile(r"""sku["']?\s?:\s?["']([^"'\\]{3,30})["']""")
+_IN_SCRIPT = lazy_pattern(r"""sku["']?\s?:\s?["']([^"'\\]{3,30})["']""")
 _MAX_CODES = 300
 
 
@@ -58,9 +59,9 @@ def _shown(page: PageFacts) -> str:
     found = []
     for match in nearest(_CODE.finditer(shown.text), shown, _MAX_CODES):
         at = shown.piece_at(match.start())
-        is_named = shown.elements[at] in named and shown.pieces[at] == match[0]
+        is_named = shown.element(at) in named and shown.pieces[at] == match[0]
         if is_named or _LABEL.search(shown.text, max(match.start() - 32, 0), match.start()):
-            element = shown.elements[at]
+            element = shown.element(at)
             if not is_of_others(element) and not element.closest("a, footer"):
                 found.append((at, match[0]))
     # A code that stands before the headline is close to it, or else it is another product's.

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
+from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
-from mmd.extraction.default.page_facts import PageFacts
+from mmd.extraction.default.page_facts import FRONT_PAGE, PageFacts
 from mmd.extraction.default.subject import Subject
 from mmd.extraction.default.values import comparable
 
-_SEPARATOR = re.compile(r" (?:[-|–—·•»/]|::|--) |[|｜]")
+_SEPARATOR = lazy_pattern(r" (?:[-|–—·•«»/:]|::|--) |[|｜]")
 _MAX_LENGTH = 1000
 
 
@@ -51,6 +50,10 @@ def title(page: PageFacts, subject: Subject, site: str) -> str:
 
 def _site_spellings(page: PageFacts, site: str) -> set[str]:
     names = {site, page.host, *page.host.split(".")[:-1]}
+    for heading, text in page.headings.items():
+        link = heading.select_one("a[href]") or heading.closest("a[href]")
+        if link and FRONT_PAGE.fullmatch(page.web_url(link.attr("href"))):
+            names.add(text)
     spellings = {comparable(name) for name in names} - {""}
     return spellings | {f"the{name}" for name in spellings}
 
@@ -61,10 +64,25 @@ def _without_site(text: str, names: set[str], page: PageFacts) -> str:
     headings = {comparable(heading) for heading in page.headings.values()}
     if comparable(text) in headings:
         return text
-    for cut in reversed(list(_SEPARATOR.finditer(text))):
-        before, after = text[: cut.start()].strip(), text[cut.end() :].strip()
-        if before and (comparable(after) in names or comparable(before) in headings - names):
-            return before
-        if after and comparable(before) in names:
-            return after
+    headings -= names
+    cuts = [(text[: cut.start()], text[cut.end() :]) for cut in _SEPARATOR.finditer(text)][::-1]
+    for before, _ in cuts:
+        if comparable(before) in headings - {""}:
+            return before.strip()
+    for before, after in cuts:
+        first, last = comparable(before), comparable(after)
+        if first and _is_site(last, names):
+            return before.strip()
+        # A short heading may as well be the name of a section or a blog.
+        if last and (first in names or (last in headings and len(last) > 1.5 * len(first))):
+            return after.strip()
     return text
+
+
+def _is_site(words: str, names: set[str]) -> bool:
+    """A site's title may be a little more or less than its host, as `Gazette Blog` is."""
+    shorter_first = (sorted((words, name), key=len) for name in names)
+    return any(
+        short == long or (short in long and len(short) > max(4, len(long) / 2))
+        for short, long in shorter_first
+    )

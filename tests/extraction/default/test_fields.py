@@ -14,6 +14,10 @@ def meta(**tags):
         (meta(og__title="Daily", og__site_name="Daily") + "<title>Daily | Flood</title>", "Flood"),
         (meta(og__title="Fish &amp;amp; chips"), "Fish & chips"),
         (meta(og__title="Using Vec<T>"), "Using Vec<T>"),
+        ("<title>Flood « Gazette Blog</title>", "Flood"),
+        ("<title>Flood - Local news - Gazette Blog</title><h1>Flood</h1>", "Flood"),
+        ("<title>News - The river rises</title><h1>The river rises</h1>", "The river rises"),
+        ("<title>Ann writes » Flood</title><h1><a href=/>Ann writes</a></h1>", "Flood"),
         ("<svg><title>Icon</title></svg><h1>Flood</h1>", "Flood"),
     ],
 )
@@ -28,6 +32,9 @@ def test_title(read, markup, title):
         (meta(author="Example, Ann"), ["Example, Ann"]),
         (meta(author="Von Example"), ["Von Example"]),
         (meta(author="Ann Example, Staff Writer"), ["Ann Example"]),
+        (meta(author="Ann Example | The Daily"), ["Ann Example"]),
+        (meta(author="Ann Example, Senior Reporter, Daily"), ["Ann Example"]),
+        (meta(author="Ann Example, Daily Post", og__site_name="Daily Post"), ["Ann Example"]),
         (meta(article__author="https://social.test/ann"), []),
         (meta(author="Daily", og__site_name="Daily") + "<p class=byline>By A. Ex", ["A. Ex"]),
         ("<p class=byline>By Ann Example on 3 May 2024</p>", ["Ann Example"]),
@@ -42,12 +49,14 @@ def test_authors(read, story, markup, names):
     ("markup", "published"),
     [
         (meta(article__published_time="2021-03-04T23:30:00-05:00"), "2021-03-04T23:30:00-05:00"),
+        (meta(article__published_time="1614852000"), "2021-03-04T10:00:00+00:00"),
         (meta(citation_date="March 2021"), "2021-03"),
         (meta(citation_date="2021/08", citation_online_date="2021/07/15"), "2021-07-15"),
         (meta(date="0001-01-01T00:00:00Z") + "<time datetime=2021-03-04></time>", "2021-03-04"),
         ("<p class=post-date>Posted on March 4th, 2021 in News</p>", "2021-03-04"),
         ("<html lang=fr><p class=date>03/04/2021</p>", "2021-04-03"),
         ("<html lang=en-US><p class=date>03/04/2021</p>", None),
+        ("<html lang=en-US><p class=date>03/04/2021</p><p>Due 25/12/2021", "2021-04-03"),
         ("<p class=date>Updated March 4, 2021</p>", None),
         ("<div class=related><time datetime=2021-03-04></time></div>", None),
     ],
@@ -81,6 +90,15 @@ def test_dublin_core(read):
         ("<abbr title='2022-01-21T08:00:00Z'>yesterday</abbr>", "2022-01-21T08:00:00+00:00"),
         ("<p>This page was last edited on 21 January 2022.</p>", None),
         ("<p>2022. január 21.</p>", "2022-01-21"),
+        ("<p>21.Januar 2022</p>", "2022-01-21"),
+        ("<p>21/Jan/2022</p>", "2022-01-21"),
+        ("<p>21-Jan-22</p>", "2022-01-21"),
+        ("<p>January 21<sup>st</sup>, 2022</p>", "2022-01-21"),
+        ("<p>21 de enero del 2022</p>", "2022-01-21"),
+        ("<p>12 comments</p><p>2022-01-21</p>", "2022-01-21"),
+        ("<p>Awards 2020</p><p>Posted</p><p>21 January 2022</p>", "2022-01-21"),
+        ("<span data-timestamp=1642752000>yesterday</span>", "2022-01-21T08:00:00+00:00"),
+        (r'<script>push("{\"datePublished\":\"2022-01-21\"}")</script>', "2022-01-21"),
         ("<p>Aktualisiert am 25.01.2022</p>", None),
         ("<time datetime=2022-01-25>Updated 25 January 2022</time>", None),
         ("<p>Mis à jour le 25 janvier 2022</p><p>Publié le 21 janvier 2022</p>", "2022-01-21"),
@@ -104,6 +122,17 @@ def test_a_vague_tag_gives_way_to_the_date_in_view(read, story):
     assert read(meta(article__published_time="2021-12-20") + page)["published"] == "2021-12-20"
 
 
+def test_a_day_after_the_last_change_gives_way_to_the_date_in_view(read, story):
+    tags = meta(article__published_time="2025-06-12", article__modified_time="2025-06-10")
+    page = f"{tags}<title>Flood</title><h1>Flood</h1><p class=date>27 January 2022</p>{story}"
+    assert read(page)["published"] == "2022-01-27"
+
+
+@pytest.mark.parametrize("path", ["2021/mar/04/flood", "flood-20210304.html", "202103/04/c_1.htm"])
+def test_a_day_in_the_url(read, story, path):
+    assert read(story, url=f"https://gazette.test/{path}")["published"] == "2021-03-04"
+
+
 def test_the_url_settles_which_time_zones_day_is_meant(read, story):
     local = "2023-11-08T23:30:00-06:00"
     item = {"@type": "NewsArticle", "headline": "Flood", "datePublished": "2023-11-09T05:30:00Z"}
@@ -121,6 +150,7 @@ def test_the_url_settles_which_time_zones_day_is_meant(read, story):
         ),
         ("<p class=meta>Erstellt von Ann Example</p>", ["Ann Example"]),
         ("<p>Par Ann Example, le 3 mai 2024</p>", ["Ann Example"]),
+        ("<p>Von Ann Example, Berlin</p>", ["Ann Example"]),
         ("<p>作者：王小明 来源：日报</p>", ["王小明"]),
         ("<p>Reviewed by Bo Sample</p><p>Words by Ann Example</p>", ["Ann Example"]),
         ("<ul><li itemprop=author>Kev<li>2 comments</ul>", ["Kev"]),

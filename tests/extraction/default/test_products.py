@@ -24,6 +24,8 @@ def shop(details):
         ("<div class=price><span>£</span><span>24</span><sup>99</sup></div>", 24.99, "£"),
         ("<div class=price><span>£24</span></div><span>17</span> reviews", 24, "£"),
         ("<div class=price>49€<sup>90</sup></div>", 49.9, "€"),
+        ("<p class=price>19€99</p>", 19.99, "€"),
+        ("<p>RRP $29.99 <br>Our price: $19.99</p>", 19.99, "$"),
         ("<span class=price>1 299 Kč</span>", 1299, "Kč"),
     ],
 )
