@@ -89,10 +89,13 @@ def _lines(summary: Summary) -> Iterator[str]:
     elif summary.pages:
         rate = summary.pages / summary.seconds
         resumed = "Resumed, and crawled" if summary.resumed else "Crawled"
+        resumed = "Checked" if summary.changes_path else resumed
         speed = f" ({rate:,.0f} a second)" if summary.pages >= 100 and rate >= 1 else ""
         yield f"{resumed} {_many(summary.pages, 'page')} in {_duration(summary.seconds)}{speed}."
     elif summary.resumed and (summary.pending or summary.unread_input):
         yield "Nothing left to do within --max-pages. A greater --max-pages goes on."
+    elif summary.changes_path:
+        yield "No page was due for a refresh."
     elif summary.resumed:
         yield "Nothing left to do. To see what has changed since, add --refresh."
     elif not summary.inputs:

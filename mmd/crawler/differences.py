@@ -16,8 +16,8 @@ from mmd.metadata.dates import parse_date
 Change: TypeAlias = dict[str, Any]
 
 _AGO = re.compile(
-    r"\b(?:just now|(?:\d{1,3}|an?|one) ?(?:s|m|h|d|w|(?:sec|second|min|minute|hour|hr|day|week"
-    r"|month|year)s?) ago)\b",
+    r"\b(?:just now|moments ago|last (?:week|month|year)$|(?:\d{1,3}\+?|an?|one|a few) ?"
+    r"(?:[smhdw]|(?:sec|second|moment|min|minute|hour|hr|day|week|month|year)s?) ago)\b",
     re.IGNORECASE,
 )
 _CLOCKS = datetime(2001, 3, 15, 12, tzinfo=UTC), datetime(2041, 3, 15, 12, tzinfo=UTC)
@@ -141,10 +141,19 @@ def _lists_in(fields: Mapping[str, Field], levels: int = 3) -> Iterator[tuple[It
 
 
 def _differs(name: str, old: Values, new: Values, ignored: Collection[str]) -> bool:
-    before, after = old.get(name), new.get(name)
-    if name in ignored or before == after:
-        return False
-    return bool(_steady(before, ignored) != _steady(after, ignored))
+    return name not in ignored and not _is_same(old.get(name), new.get(name), ignored)
+
+
+def _is_same(old: Any, new: Any, ignored: Collection[str]) -> bool:
+    """Only texts that differ are tried as ages, since that is slow."""
+    if old == new:
+        return True
+    if isinstance(old, dict) and isinstance(new, dict):
+        return not any(_differs(name, old, new, ignored) for name in old | new)
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return all(_is_same(*pair, ignored) for pair in zip(old, new, strict=True))
+    is_text = isinstance(old, str) and isinstance(new, str)
+    return is_text and _steady(old, ignored) == _steady(new, ignored)
 
 
 def _steady(value: Any, ignored: Collection[str]) -> Any:
@@ -155,7 +164,8 @@ def _steady(value: Any, ignored: Collection[str]) -> Any:
         return [_steady(each, ignored) for each in value]
     if not isinstance(value, str):
         return value
-    return "" if len(value) < _SHORT and _is_an_age(value) else _AGO.sub("", value)
+    is_age = len(value) < _SHORT and "://" not in value and _is_an_age(value)
+    return "" if is_age else _AGO.sub("", value)
 
 
 @lru_cache(maxsize=4096)

@@ -274,6 +274,18 @@ def test_an_age_is_no_change(shop, tmp_path, kind, first, then):
     assert before["seen"] != watch.book(1)["seen"] and before["listed"] != watch.book(1)["listed"]
 
 
+def test_one_kind_of_age_for_another_is_no_change(shop, tmp_path):
+    watch = Watch(shop.url("/books"), tmp_path / "out")
+    watch.edit("book", "  title:", "  seen: {each: time}\n  title:")
+    for age in ("a few seconds ago", "yesterday", "last week", "30+ days ago"):
+        shop.books[1]["extra"] = f"<time>{age}</time><time>March 3</time>"
+        watch(refresh=True)
+        assert watch.changes() == []
+    shop.books[1]["extra"] = "<time>today</time><time>March 4</time>"
+    watch(refresh=True)
+    assert [change[:2] for change in watch.changes()] == [("changed", "books/1")]
+
+
 def test_older_than_leaves_recent_pages(shop, watch, monkeypatch):
     assert watch(older_than="1h").summary.pages == 0
     now = time.time()
