@@ -80,9 +80,12 @@ def shown_changes(files: list[Path], on_damage: OnDamage) -> Iterator[Values]:
     for change in _read(files, on_damage):
         about = _about(change)
         subject = f"{about['item']} in {change.list}" if change.list else change.url
-        lines = (f"{name}: {_in_words(change, each)}" for name, each in change.fields.items())
-        values = {"title": f"{change.change.capitalize()}: {subject}"}
-        values |= {"location": about.pop("url"), "description": " · ".join(lines)}
+        words = {name: _in_words(change, each) for name, each in change.fields.items()}
+        if change.change != "changed":
+            subject = words.pop("title", "") or words.pop("name", "") or subject
+            words.pop("location", None)
+        description = " · ".join(f"{name}: {text}" for name, text in words.items())
+        values = {"title": subject, "location": about.pop("url"), "description": description}
         changed = [*change.fields] if change.change == "changed" else []
         more = {"refresh": about.pop("at"), **about, "fields": changed}
         yield {key: value for key, value in (values | more).items() if value}

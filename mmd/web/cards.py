@@ -20,7 +20,7 @@ def describe(root: Node, columns: Columns, about: dict[str, str]) -> dict[str, A
     summarised, summary = _summary(fields, title if len(title) <= SHORT else root.text)
     values = columns.values(root, about)
     tabled = [node for node in fields if columns.get(node.name, node.label).number in values]
-    facts = [node for node in tabled if node.in_snippet] or [
+    facts = [node for node in tabled if node.in_snippet and node is not summarised] or [
         node
         for node in tabled
         if node is not summarised and node.text != title and not is_prose(cells(node))
@@ -42,10 +42,10 @@ def describe(root: Node, columns: Columns, about: dict[str, str]) -> dict[str, A
 
 
 def _summary(fields: list[Node], title: str) -> tuple[Node | None, str]:
-    """The first long text; or else, as for a feed, the items of a list. With its field."""
+    """The description or the first long text, or else the items of a list. With its field."""
     for node in fields:
-        is_long = node.kind == "value" and len(node.text) > SHORT // 2
-        if is_long and node.text not in (title, node.link):
+        is_fit = len(node.text) > SHORT // 2 or node.name == "description"
+        if node.kind == "value" and is_fit and node.text not in (title, node.link):
             return node, node.text
     for node in fields:
         if node.kind == "list" and not node.facet:

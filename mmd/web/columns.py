@@ -88,8 +88,24 @@ class Columns:
         parts.append(("_type", "", Node("value", text=root.name), False))
         for path, label, node, is_searched in parts:
             number, cell = self.get(path, label).number, defuse(readable(_stored(node)))
-            text = "\n".join(_searchable(node)) if is_searched else ""
+            texts: dict[int, list[str]] = {number: []}
+            for name, inner_label, each in _searched(path, label, node) if is_searched else ():
+                texts.setdefault(self.get(name, inner_label).number, []).extend(_searchable(each))
+            text = "\n".join(texts.pop(number))
             yield (number, cell) if text == cell else (number, cell, text)
+            yield from ((inner, "", "\n".join(lines)) for inner, lines in texts.items())
+
+
+def _searched(path: str, label: str, node: Node) -> Iterator[tuple[str, str, Node]]:
+    """A list is one cell, but each field of its items can be searched alone."""
+    if node.kind != "list" or not node.searchable:
+        yield path, label, node
+        return
+    for item in node.children:
+        if item.kind == "record" and item.children and item.searchable:
+            yield from ((f"{path}.{n.name}", f"{label}: {n.label}", n) for n in item.children)
+        else:
+            yield path, label, item
 
 
 def _filed(root: Node) -> Iterator[tuple[str, str, Node]]:
@@ -137,16 +153,21 @@ def _searchable(node: Node) -> Iterator[str]:
 
 def cells(node: Node) -> list[Node]:
     """Return the values that a field puts in a table."""
-    found = map(_standing_for, node.children if node.kind == "list" else [node])
+    is_list = node.kind == "list"
+    has_pairs = is_list and not node.facet
+    found = (_standing_for(item, has_pairs) for item in (node.children if is_list else [node]))
     return [cell for cell in found if cell.text and cell.kind != "picture"]
 
 
-def _standing_for(item: Node) -> Node:
-    """A record is there by its heading, and a pair by its name and its value."""
-    texts = {child.name: child.text for child in item.children}
-    if len(texts) == 2 and "value" in texts and all(texts.values()):
-        value = texts.pop("value")
-        return Node("value", text=f"{texts.popitem()[1]}: {value}")
+def _standing_for(item: Node, may_be_pair: bool) -> Node:
+    """A record is there by its heading, and a pair by both its parts."""
+    if [each.kind for each in item.children if each.text] == ["value"] * 2 and not item.children[
+        2:
+    ]:
+        name, value = sorted(item.children, key=lambda each: each.name == "value")
+        is_plain = not (item.link or name.link or value.link or is_prose([name, value]))
+        if value.name == "value" or (may_be_pair and is_plain):
+            return Node("value", text=f"{name.text}: {value.text}")
     return next(iter(item.heading_row()), item)
 
 

@@ -18,21 +18,11 @@ from mmd.exporting.changes import are_changes, shown_changes
 from mmd.exporting.formats import format_of
 from mmd.exporting.readers import read_records, source_files
 from mmd.language import Wrapper
-from mmd.metadata import Metadata
-from mmd.metadata.shape import FieldShape, Shape
+from mmd.metadata import Metadata, Values
 from mmd.output.destination import Destination
 from mmd.output.kept_wrappers import kept_wrappers
 from mmd.repository import Repository
 
-
-def _shape(name: str, **fields: str) -> Shape:
-    """Each field has the presentation flags that are named."""
-    flags = {key: tuple((flag, "true") for flag in text.split()) for key, text in fields.items()}
-    return Shape(name, lambda: [FieldShape(key, presentation=each) for key, each in flags.items()])
-
-
-_FAILURE = _shape("failure", location="as_composite_scalar", cause="is_facet")
-_CHANGE = _shape("change", change="is_facet", fields="is_facet", refresh="is_facet")
 _decode_failure = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -61,7 +51,7 @@ class Outputs:
             for record in read_records(file, repository=repository, on_damage=self._on_damage):
                 yield _with_rules(record, repository)
 
-    def failures(self) -> Iterator[Metadata]:
+    def failures(self) -> Iterator[Values]:
         for path in (each.failures_path for each in self._crawls):
             with suppress(FileNotFoundError), path.open("rb") as file:
                 for number, line in enumerate(file, 1):
@@ -71,15 +61,15 @@ class Outputs:
                         message = f"the line is not a failure: {error}"
                         self._on_damage(DamagedDocSet(message, Position(str(path), number)))
                     else:
-                        yield _FAILURE.record({"location": values.pop("url", "")} | values)
+                        yield {"location": values.pop("url", "")} | values
 
-    def changes(self) -> Iterator[Metadata]:
+    def changes(self) -> Iterator[Values]:
         paths = (each.failures_path for each in self._crawls)
         beside = (
             p.with_name(p.name.removesuffix("failures.jsonl") + "changes.jsonl") for p in paths
         )
         files = source_files([*self._changes, *filter(Path.is_file, beside)])
-        return map(_CHANGE.record, shown_changes(files, self._on_damage))
+        return shown_changes(files, self._on_damage)
 
 
 def _state_dir(file: Path) -> Path:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections import deque
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from html import escape
@@ -18,11 +17,12 @@ from isal import igzip
 from mmd.errors import UsageError, did_you_mean
 from mmd.files import StrPath, replacing
 from mmd.language import Wrapper
-from mmd.metadata import Metadata
+from mmd.metadata import Metadata, Values
 from mmd.metadata.presentation import present, record_css, to_html
 from mmd.web.cards import describe
 from mmd.web.columns import Columns
 from mmd.web.fills import Fills, group_of
+from mmd.web.reports import Reports
 from mmd.web.scripts import joined
 from mmd.web.thumbnails import Thumbnails
 
@@ -41,8 +41,8 @@ def write_view(
     title: str = "Records",
     offline: bool = False,
     picture_folders: Iterable[StrPath] = (),
-    failures: Iterable[Metadata] = (),
-    changes: Iterable[Metadata] = (),
+    failures: Iterable[Values] = (),
+    changes: Iterable[Values] = (),
     wrappers: Iterable[Wrapper] = (),
 ) -> int:
     """Write the page and return the number of records. `path` is replaced only once it is whole.
@@ -62,10 +62,11 @@ def write_view(
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with replacing(Path(path)) as draft, draft.open("wb") as file:
         file.write(head.encode(errors="replace"))
-        lists = _Lists(file, Thumbnails(map(Path, picture_folders)), offline, wrappers)
-        lists.write_last("failures", failures)
-        latest = _latest_changes(lists.write_last("changes", changes))
-        count = lists.write("records", records, latest)
+        reports = Reports(failures, changes, MAX_RECORDS)
+        lists = _Lists(file, Thumbnails(map(Path, picture_folders)), offline, reports)
+        count = lists.write("records", records, wrappers)
+        lists.write("failures", reports.failures())
+        lists.write("changes", reports.changes())
         lists.finish()
     return count
 
@@ -74,24 +75,29 @@ class _Lists:
     """Writes lists of items in packed blocks, and then what holds for each list as a whole."""
 
     def __init__(
-        self, file: BinaryIO, thumbnails: Thumbnails, offline: bool, wrappers: Iterable[Wrapper]
+        self, file: BinaryIO, thumbnails: Thumbnails, offline: bool, reports: Reports
     ) -> None:
-        self._wrappers = {wrapper.name: wrapper for wrapper in wrappers}
+        self._reports = reports
         self._file, self._thumbnails, self._offline = file, thumbnails, offline
         self._about: dict[str, dict[str, object]] = {}
         self._size = 0
 
-    def write(self, name: str, records: Iterable[Metadata], changes: dict[str, str]) -> int:
-        columns, fills = Columns(), Fills(self._wrappers if name == "records" else {})
+    def write(
+        self, name: str, records: Iterable[Metadata], wrappers: Iterable[Wrapper] = ()
+    ) -> int:
+        columns, fills = Columns(), Fills({wrapper.name: wrapper for wrapper in wrappers})
 
         def item(record: Metadata) -> dict[str, object]:
             root = present(record)
             group = group_of(record._values, root.name)
-            about = {"_wrapper": group, "_change": changes.get(root.link, "")}
-            described = describe(root, columns, about)
+            change, news = (
+                self._reports.note(record._values, root) if name == "records" else ("", "")
+            )
+            described = describe(root, columns, {"_wrapper": group, "_change": change})
             self._thumbnails.add(described["picture"])
             html = to_html(root, pictures=not self._offline)
-            return described | {"html": html, "filled": fills.note(group, record._values)}
+            filled = fills.note(group, record._values)
+            return described | {"html": html, "filled": filled, "news": news}
 
         count, items = 0, map(item, records)
         while block := list(islice(items, _RECORDS_A_BLOCK)):
@@ -99,30 +105,13 @@ class _Lists:
             count, self._size = count + len(block), self._size + len(encoded)
             check_limits(count, self._size)
             self._file.write(_data(name, encoded))
-        self._about[name] = {"columns": columns.finished(), "fills": fills.rates(), "total": count}
+        total = self._reports.totals.get(name, count)
+        self._about[name] = {"columns": columns.finished(), "fills": fills.rates(), "total": total}
         return count
-
-    def write_last(self, name: str, records: Iterable[Metadata]) -> list[Metadata]:
-        """Write as many as fit, from the end, and return them."""
-        last = deque(enumerate(records, 1), MAX_RECORDS)
-        self.write(name, kept := [record for _, record in last], {})
-        self._about[name]["total"] = last[-1][0] if last else 0
-        return kept
 
     def finish(self) -> None:
         about = {"lists": self._about, "thumbnails": [*self._thumbnails.made.items()]}
         self._file.write(_data("about", msgspec.json.encode(about)))
-
-
-def _latest_changes(changes: list[Metadata]) -> dict[str, str]:
-    """Return what the last refresh did to each page, by its URL."""
-    lines = [change._values for change in changes]
-    latest = max((line.get("refresh", "") for line in lines), default="")
-    return {
-        line.get("location", ""): "changed" if "list" in line else line.get("change", "")
-        for line in sorted(lines, key=lambda line: "list" not in line)
-        if line.get("refresh", "") == latest
-    }
 
 
 def check_limits(count: int, size: int = 0) -> None:

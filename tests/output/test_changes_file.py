@@ -90,6 +90,6 @@ def test_a_view_has_a_card_for_each_change(changes, tmp_path):
     assert result.exit_code == 0, result.output
     packed = re.search(r'class="changes">([^<]+)', page.read_text())[1]
     cheaper, new = json.loads(gzip.decompress(base64.b64decode(packed)))
-    assert cheaper["title"] == f"Changed: {BOOK}"
+    assert cheaper["title"] == BOOK
     assert "price: 9.5 → 0" in cheaper["html"]
-    assert new["title"] == "Added: 7 in books"
+    assert "added" in new["html"]

@@ -211,7 +211,7 @@ def test_the_report_counts_what_went_wrong_and_links_to_it(make_view, show):
     expected = {
         "HTTP 404": ("2", ["http://shop.test/fig", "http://shop.test/date"]),
         "price: cannot read … as Float: no number": ("2", ["Banana", "Plum"]),
-        "price changed": ("1", ["Changed: http://shop.test/Lime"]),
+        "price changed": ("1", ["Lime"]),
         "price": ("83% 1 empty", ["Banana"]),
         "image": ("0% 6 empty", [name for name, *_ in FRUIT]),
         "sellers.since": ("50% 1 of 2 empty", ["Plum"]),
@@ -228,12 +228,34 @@ def test_the_report_counts_what_went_wrong_and_links_to_it(make_view, show):
     assert titles(page) == ["Lime"]
 
 
+def test_a_real_refresh_shows_by_name_what_changed_and_what_is_stale(cli, make_view, show, serve):
+    def page_of(name, price):
+        return f"<h1>{name}</h1><data>{price}</data>"
+
+    pages = {"/1": page_of("Fig", 2), "/2": page_of("Date", 3), "/3": page_of("Kiwi", "ask")}
+    site = serve({path: lambda *_, path=path: pages[path] for path in pages})
+    crawl = "crawl", *map(site.url, pages), "-w", "w.yaml", "--delay", 0
+    cli(*crawl)
+    pages |= {"/1": page_of("Fig", 2.5), "/2": "<p>Back soon</p>"}
+    cli(*crawl, "--refresh")
+    cli("view", "mmd-out")
+    page = show(Path("view.html"))
+    notes = {"Fig": "changed. price: 2.0 → 2.5", "Date": "not renewed. no rule", "Kiwi": "'ask'"}
+    for name, note in notes.items():
+        page.click(f".card >> text={name}")
+        assert note in page.inner_text("#details .notes")
+    page.click("#tabs [value=changes]")
+    assert (titles(page), page.inner_text(".card .blurb")) == (["Fig"], "price: 2.0 → 2.5")
+
+
 def test_search_in_a_field_the_address_and_the_download(make_view, show):
     page = show(make_view(troubled_crawl()))
     for query in ('"sour cream" you\'ll', "“SOUR cream” you’ll"):
         page.fill("#search", query)
         assert page.locator(".card mark").all_inner_texts() == ["You’ll", "sour cream"]
     found = {"lime": ["Cherry", "Lime"], "title:lime": ["Lime"], "origins:": [f[0] for f in FRUIT]}
+    found |= {"title: lime": ["Lime"], "sellers:1987": ["Plum"], "sellers.since:1987": ["Plum"]}
+    found |= {"sellers.name:1987": []}
     for query, listed in (found | {"shop.test/plum": ["Plum"], "crates": []}).items():
         page.fill("#search", query)
         assert titles(page) == listed
@@ -258,6 +280,7 @@ def test_search_in_a_field_the_address_and_the_download(make_view, show):
         page.click("#csv")
     with Path(download.value.path()).open(encoding="utf-8-sig", newline="") as file:
         lemon, cherry = csv.DictReader(file)
+    assert next(iter(lemon)) == "title"
     assert (lemon["origins"], lemon["location"]) == ("Italy; Chile", "http://shop.test/Lemon")
     assert (cherry["colour"], cherry["price"]) == ("'=1+1", "1234567.89")
     assert cherry["description"] == troubled_crawl()[0]["description"] and "secret" not in cherry
@@ -266,10 +289,14 @@ def test_search_in_a_field_the_address_and_the_download(make_view, show):
 
 
 def test_values_are_as_stored_and_details_name_the_likest(make_view, show):
-    page = show(make_view(troubled_crawl()), "table")
+    records = troubled_crawl()
+    records[0]["nutrition"] = [{"name": "Fat", "grams": 0.25}]
+    page = show(make_view(records), "table")
     page.click(".head >> text=price (€)")
     assert first_cells(page) == ["Lime", "Plum", "Pêche", "Cherry", "Lemon", "Banana"]
-    assert {"1234567.89", "Stone: free, Skin: soft"} <= {*page.inner_text("#table").split("\n")}
+    assert {"1234567.89", "Stone: free, Skin: soft", "Fat: 0.25"} <= {
+        *page.inner_text("#table").split("\n")
+    }
     page.click(".row >> text=Lime")
     likes = page.locator(".similar button")
     assert likes.first.inner_text().split("\n") == ["Lemon", "citrus, zest"]

@@ -10,6 +10,7 @@ def test_search_details_report_download_and_board(make_view, firefox):
     firefox.type(f"/zest{DOWN}{ENTER}")
     assert firefox.texts("#details mark") == ["zest"]
     assert firefox.texts(".similar bdi")[0] == "Lime"
+    assert firefox.texts("#details .notes")[0].startswith("Empty: image")
     firefox.evaluate("history.back()")
     firefox.until("document.querySelector('#details').hidden")
     firefox.send("browsingContext.reload", context=firefox.context, wait="complete")

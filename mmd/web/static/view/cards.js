@@ -65,8 +65,9 @@ export function card(item, collection) {
   if (match)
     text.firstElementChild?.prepend(element("b", { "data-field": "" }, `${match.column.label} `));
   const warnings = valuesOf(item, collection.column("_warnings")).length;
+  const change = collection.column(collection.noun === "change" ? "change" : "_change");
   const notes = [
-    ...valuesOf(item, collection.column("_change")).map(String),
+    ...valuesOf(item, change).map(String),
     ...(warnings ? [counted(warnings, "warning")] : []),
   ];
   const words = element(

@@ -44,10 +44,10 @@ export class Details {
     const record = marked(recordOf(item), collection.terms);
     for (const folded of record.querySelectorAll("details:has(mark)"))
       folded.setAttribute("open", "");
-    record.querySelector(":scope > dl")?.before(element("div.chips", {}, ...chips));
-    const empty = valuesOf(item, collection.column("_empty")).join(", ");
+    const notes = notesOn(item, collection, record);
+    record.querySelector(":scope > dl")?.before(notes, element("div.chips", {}, ...chips));
     const body = byId("details-body");
-    body.replaceChildren(record, empty && element("p.empty", {}, `Empty: ${empty}`));
+    body.replaceChildren(record.contains(notes) ? "" : notes, record);
     byId("pin").hidden = collection !== this.board.collection;
     if (!byId("pin").hidden) body.append(this.#similar(item), this.#clippings(item));
     this.#makePin(byId("pin"), item, null);
@@ -113,6 +113,29 @@ export class Details {
     label();
     return button;
   }
+}
+
+/**
+ * What the crawl says about a record. Its warnings move here from among its fields.
+ * @param {Item} item
+ * @param {Collection} collection
+ * @param {HTMLElement} record
+ */
+function notesOn(item, collection, record) {
+  const [change, empty] = ["_change", "_empty"].map((name) =>
+    valuesOf(item, collection.column(name)).join(", "),
+  );
+  const warnings = record.querySelector(":scope > dl > div > dd > [data-field=_warnings]");
+  warnings?.closest("dl > div")?.remove();
+  /** @type {(label: string, content: Node | string) => HTMLElement} */
+  const note = (label, content) => element("div", {}, element("b", {}, label), " ", content);
+  return element(
+    "div.notes",
+    {},
+    change && note(`Last refresh: ${change}.`, item.news),
+    warnings && note("Warnings:", warnings),
+    empty && note("Empty:", empty),
+  );
 }
 
 /**

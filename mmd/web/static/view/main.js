@@ -11,7 +11,7 @@ import { Facets } from "./facets.js";
 import { forEachSlowly } from "./idle.js";
 import { qualityReport } from "./quality.js";
 import { Scroller } from "./scroller.js";
-import { foldedTexts } from "./search.js";
+import { foldedTexts, searchedText } from "./search.js";
 import { csvOf, Table } from "./table.js";
 
 /** @import { Lists } from "./quality.js" */
@@ -92,8 +92,11 @@ class View {
     if (this.#tab !== "quality") choose(this.collection, state);
     this.facets = new Facets(this.collection, () => this.refresh());
     this.#fillMenus();
-    const hasPictures = this.collection.items.some((item) => item.picture);
+    const { items } = this.collection;
+    const hasPictures = items.some((item) => item.picture);
+    const isTerse = items.every((item) => !item.summary && item.facts.length < 3);
     document.body.classList.toggle("pictured", hasPictures);
+    document.body.classList.toggle("terse", this.#tab !== "records" || (isTerse && !hasPictures));
     document.body.dataset.tab = this.#tab;
     for (const button of byId("tabs").querySelectorAll("button"))
       button.ariaPressed = String(button.value === this.#tab);
@@ -136,12 +139,13 @@ class View {
       new Option("Unsorted", ""),
       ...sortable.map(({ label, name }) => new Option(`By ${label}`, name)),
     );
-    const searched = new Set();
+    const withText = new Set();
     for (const { texts } of items)
-      for (const [number, csv, text] of texts) if (text ?? csv) searched.add(number);
+      for (const text of texts) if (searchedText(text)) withText.add(columns[text[0]].name);
+    const searched = new Set([...withText].flatMap((name) => [name, name.split(".")[0]]));
     withinMenu.replaceChildren(
       new Option("All fields", ""),
-      ...byLabel.filter((c) => searched.has(c.number)).map((c) => new Option(c.label, c.name)),
+      ...byLabel.filter((c) => searched.has(c.name)).map((c) => new Option(c.label, c.name)),
     );
   }
 

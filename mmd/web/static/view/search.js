@@ -43,7 +43,10 @@ export function termsOf(query, columns, within) {
     );
     return found.length ? found : null;
   };
-  const matches = fold(query).matchAll(/(?:([^\s":]+):)?(?:"([^"]*)"?|([^\s"]+))/g);
+  const matches = fold(query)
+    .replace(/\s+/g, " ")
+    .replace(/([^\s":]+): /g, (whole, field) => (named(field) ? `${field}:` : whole))
+    .matchAll(/(?:([^\s":]+):)?(?:"([^"]*)"?|([^\s"]+))/g);
   const terms = [...matches].map(([whole, field, phrase, word]) => {
     const own = field ? named(field) : null;
     if (own) return { text: phrase ?? word, columns: own };

@@ -117,9 +117,12 @@ function widthOf(column, items) {
  */
 export function csvOf({ shown, columns, types }) {
   const used = new Set(shown.flatMap(({ texts }) => texts.filter((t) => t[1]).map((t) => t[0])));
-  const kept = columns
-    .filter(({ number, name }) => used.has(number) && (name !== "_type" || types.length > 1))
-    .sort((a, b) => Number(a.name === "_warnings") - Number(b.name === "_warnings"));
+  /** The fields keep the records' order, and what mmd adds comes last. @param {Column} column */
+  const rank = ({ name }) => Number(name.startsWith("_")) + Number(name === "_warnings");
+  const kept = [...used]
+    .map((number) => columns[number])
+    .filter(({ name }) => name !== "_type" || types.length > 1)
+    .sort((a, b) => rank(a) - rank(b));
   /** @param {string[]} cells */
   const line = (cells) =>
     `${cells.map((cell) => (/[",;\t\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell))}\r\n`;

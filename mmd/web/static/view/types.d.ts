@@ -31,6 +31,7 @@ export type Item = {
   values: Map<number, Value[]>; // Stored as pairs.
   texts: FieldText[];
   filled: string[];
+  news: string; // What the last refresh found.
   clippings: { text: string; picture?: string }[];
   html: string;
   key: string;
