@@ -19,7 +19,8 @@ _PATH = (
     rf"(?:/(?!\.|%2[eE])[{_WORD}.~!$&'()*+,;=:@%-]*+)++"
     rf"(?:\?[{_WORD}.~!$&()*+,;=:@%/?-]*+)?(?:#[{_WORD}.=/-]*+)?"
 )
-_is_normal = re.compile(_ORIGIN + _PATH, re.ASCII).fullmatch
+_DATA = f"data:[a-z][{_WORD}/+;=,%.-]*+"  # What stands in for a lazy picture.
+_is_normal = re.compile(f"{_ORIGIN}{_PATH}|{_DATA}", re.ASCII).fullmatch
 _is_normal_path = re.compile(f"(?!//){_PATH}").fullmatch
 _SESSION_IN_PATH = lazy_pattern(
     r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[asf]\([\w-]{16,}\))+\)(?=/)",
@@ -67,10 +68,12 @@ def resolve(base: str, reference: str) -> str | None:
 
 @lru_cache(maxsize=16)
 def _folder(base: str, dot: str) -> str | None:
-    if _is_normal(base):
-        address = base.partition("#")[0].partition("?")[0]
-        return address[: 1 + (address.rfind("/") if dot == "." else address.find("/", 8))]
-    return resolve(base, dot) if base.startswith(("http://", "https://")) else None
+    if not base.startswith(("http://", "https://")):
+        return None
+    if not _is_normal(base):
+        return resolve(base, dot)
+    address = base.partition("#")[0].partition("?")[0]
+    return address[: 1 + (address.rfind("/") if dot == "." else address.find("/", 8))]
 
 
 def page_key(url: str) -> str:

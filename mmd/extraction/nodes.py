@@ -74,6 +74,8 @@ def _xml() -> ModuleType:
 
 
 def _json_text(value: Any) -> str:
+    if type(value) is int:
+        return str(value)
     if isinstance(value, dict):
         # JSON-LD gives a plain value, or an object that has it.
         value = next(filter(None, map(value.get, ("@value", "name", "text", "url"))), None)
@@ -83,4 +85,4 @@ def _json_text(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, float) and math.isfinite(value) and value.is_integer():
         return str(int(value))
-    return str(value) if isinstance(value, int | float) else ""
+    return str(value) if isinstance(value, (int, float)) else ""

@@ -31,6 +31,8 @@ def flattened(values: list[Any]) -> list[Any]:
 
 
 def json_items(values: list[Any]) -> list[Item]:
+    if len(values) == 1 and type(only := values[0]) is not list:
+        return [] if only is None else [Json(only)]
     return [Json(value) for value in flattened(values) if value is not None]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from mmd.caching import lazy_pattern
@@ -15,6 +15,7 @@ from mmd.extraction.walls import challenges
 from mmd.masking import masked_text
 
 if TYPE_CHECKING:
+    from mmd.extraction.walls.rules import Evidence
     from mmd.language import Wrapper
 
 _FULL_OF_TEXT = 1500
@@ -44,16 +45,21 @@ def check(
         raise _failure(resource, Cause.BLOCKED, challenges.describe(maker))
     if resource.kind != "html" or len(resource.body) > _LARGEST_WALL:
         return
-    if not resource.asked_url and _is_full_of_text(resource, wrapper, values or {}):
-        return
     if values is not None and finds_its_fields(resource, wrapper, values):
         return
+    if not resource.asked_url and _is_full_of_text(resource, wrapper, values or {}):
+        return
+    evidence = _evidence()(resource, None if _distinctive_fields(wrapper) else values, has_left)
+    if wall := evidence.wall():
+        raise _failure(resource, *wall)
+
+
+@cache
+def _evidence() -> type[Evidence]:
+    """Most runs meet no page that needs the rules, and an import statement for each is slow."""
     from mmd.extraction.walls.rules import Evidence
 
-    if wall := Evidence(
-        resource, None if _distinctive_fields(wrapper) else values, has_left
-    ).wall():
-        raise _failure(resource, *wall)
+    return Evidence
 
 
 def _is_full_of_text(resource: Resource, wrapper: Wrapper, values: Mapping[str, Any]) -> bool:
@@ -109,9 +115,7 @@ def behind_status(body: bytes, headers: Mapping[str, str]) -> str | None:
     resource = Resource(body, "", headers.get("content-type"))
     if resource.kind != "html" or not 0 < len(body) <= _LARGEST_WALL:
         return None
-    from mmd.extraction.walls.rules import Evidence
-
-    evidence = Evidence(resource, None)
+    evidence = _evidence()(resource, None)
     wall = evidence.bot_check() or evidence.sign_in() or evidence.consent()
     return wall and wall[1]
 

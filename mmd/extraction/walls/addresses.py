@@ -58,7 +58,7 @@ class Address:
     def names(self, purpose: Phrases) -> bool:
         """Whether a short label is such a word: `/user-login`, but not `/why-we-changed-login`."""
         short = (label for label in self._labels if len(label) < 30 and label.count("-") < 3)
-        return purpose.is_word_of(" ".join(short)[:_LONGEST])
+        return bool(purpose.is_word_of(" ".join(short)[:_LONGEST]))
 
     @property
     def is_front_page(self) -> bool:

@@ -1,8 +1,5 @@
 """What a page holds apart from its site's menus: how much text, and which forms."""
 
-from collections.abc import Iterable
-from itertools import chain, islice
-
 from mmd.caching import cached_property, lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.walls.wording import Phrases
@@ -30,11 +27,10 @@ _NAMED_CAPTCHA = ":is([class*=captcha i], [id*=captcha i], [name*=captcha i], [s
 _SHOWN = ":not([type=hidden i], [class*=grecaptcha], [data-size=invisible], [src*=invisible])"
 # One tag each, so that they are answered from the index of tags.
 _CAPTCHAS = (
-    f"div:is([class*=aptcha], [id*=aptcha], .cf-turnstile){_SHOWN}",
-    f"img[src*=aptcha]{_SHOWN}",
-    f"iframe[src*=aptcha]{_SHOWN}",
-    f"input[name*=aptcha]{_SHOWN}",
-    "form[action*=captcha i]",
+    "div:is([class*=aptcha], [id*=aptcha], .cf-turnstile)",
+    "img[src*=aptcha]",
+    "iframe[src*=aptcha]",
+    "input[name*=aptcha]",
 )
 _GOODS = "[class*=price i], [itemprop=price], form:is([action*=cart i], [action*=basket i])"
 _DATE_TAG = "meta:is([name*=date i], [property*=published])"
@@ -59,7 +55,7 @@ class Outline:
         """The title and the first headings, in lower case."""
         shown = [tag for tag in self.document.select("h1")[:2] if tag.closest(_UNSEEN) is None]
         tags = [self.document.select_one("title"), *(shown or self.document.select("h2")[:1])]
-        return _short_texts(tag for tag in tags if tag is not None)
+        return _short_texts([tag for tag in tags if tag is not None])
 
     @cached_property
     def heading_parts(self) -> list[str]:
@@ -68,15 +64,17 @@ class Outline:
 
     def notices(self, phrases: Phrases) -> list[str]:
         """Return such sentences of the first short texts, as under a heading that names a site."""
-        if not any(map(phrases.is_all_of, chain(*self._opening_parts.values()))):
+        tags, parts = self._opening
+        if not any(map(phrases.is_all_of, parts)):
             return []
-        shown = islice(filter(_may_be_content, self._opening_parts), 3)
-        return [p for tag in shown for p in self._opening_parts[tag] if phrases.is_all_of(p)]
+        shown = [tag for tag in tags if _short_texts([tag]) and _may_be_content(tag)][:3]
+        return [part for part in _parts_of(_short_texts(shown)) if phrases.is_all_of(part)]
 
     @cached_property
-    def _opening_parts(self) -> dict[html.Element, list[str]]:
+    def _opening(self) -> tuple[list[html.Element], list[str]]:
+        """The first elements of text, and the sentences of the short ones."""
         tags = self.document.find_all(["h2", "h3", "p"], limit=12)
-        return {tag: _parts_of(texts) for tag in tags if (texts := _short_texts([tag]))}
+        return tags, _parts_of(_short_texts(tags))
 
     @cached_property
     def _content(self) -> html.Element | None:
@@ -143,7 +141,8 @@ class Outline:
     @cached_property
     def has_captcha_alone(self) -> bool:
         """A captcha that guards a contact form has that form's fields beside it."""
-        if not any(map(self._has, _CAPTCHAS)):
+        shown = [css + _SHOWN for css in filter(self.document.select_one, _CAPTCHAS)]
+        if not any(map(self._has, [*shown, "form[action*=captcha i]"])):
             return False
         typed = [field for field in self.fields if not field.matches(_NAMED_CAPTCHA)]
         return len(typed) <= self._has("img[src*=captcha i]")
@@ -161,7 +160,8 @@ class Outline:
     @cached_property
     def choices(self) -> int:
         """How many buttons its forms have, if there is nothing to fill in and nothing for sale."""
-        forms = self.document.select("form")[:20]
+        if not (forms := self.document.select("form")[:20]):
+            return 0
         plain = (form for form in forms if form.select_one(_TYPED) is None)
         if not any(form.select_one(_BUTTONS) and _may_be_content(form) for form in plain):
             return 0
@@ -174,11 +174,14 @@ def _may_be_content(element: html.Element) -> bool:
     return element.closest(_APART) is None
 
 
-def _short_texts(tags: Iterable[html.Element]) -> list[str]:
-    texts = (" ".join(tag.text[:400].lower().split()) for tag in tags)
-    return [text.replace("’", "'") for text in texts if 0 < len(text) < 150]
+def _short_texts(tags: list[html.Element]) -> list[str]:
+    return [
+        text.lower().replace("’", "'")
+        for tag in tags
+        if 0 < len(text := " ".join(tag.text[:400].split())) < 150
+    ]
 
 
 def _parts_of(texts: list[str]) -> list[str]:
-    parts = (part for text in texts for part in _SEPARATOR.split(text))
-    return list(dict.fromkeys(filter(None, (part.strip(" .…?？。！()[]") for part in parts))))
+    parts = _SEPARATOR.split("|".join(texts))
+    return [bare for part in parts if (bare := part.strip(" .…?？。！()[]"))]

@@ -35,9 +35,9 @@ class Evidence:
         self, resource: Resource, values: Mapping[str, Any] | None, has_left: bool = False
     ) -> None:
         self.page = Outline(resource.html)
-        self.asked = Address(resource.asked_url or resource.url)
-        self.final = Address(resource.url) if resource.asked_url else self.asked
-        self.is_moved = self.final is not self.asked and not self.final.is_spelling_of(self.asked)
+        self._resource = resource
+        self.is_redirected = bool(resource.asked_url)
+        self.is_moved = self.is_redirected and not self.final.is_spelling_of(self.asked)
         self.has_left = has_left and self.is_moved
         self.is_unread = values is None
         self._values = values or {}
@@ -52,6 +52,14 @@ class Evidence:
         )
 
     @cached_property
+    def asked(self) -> Address:
+        return Address(self._resource.asked_url or self._resource.url)
+
+    @cached_property
+    def final(self) -> Address:
+        return Address(self._resource.url) if self.is_redirected else self.asked
+
+    @cached_property
     def _has_subject(self) -> bool:
         """A bug report may be titled "Access denied", and a product has a form of buttons."""
         # The date or price that was read from a page of one line may be a teaser's.
@@ -59,7 +67,7 @@ class Evidence:
             self.page.prose_length > _A_LINE or self.page.states_date_or_price
         )
 
-    @cached_property
+    @property
     def _has_return_url(self) -> bool:
         """Whether the page's query holds the URL that was asked for, as in `?next=`."""
         return self.is_moved and self.final.returns_to(self.asked)
@@ -71,22 +79,18 @@ class Evidence:
         return self.is_moved and last.isdisjoint(re.findall(r"[^\W_]+", self.final.words))
 
     def _is_sent_to(self, purpose: Phrases) -> bool:
-        return (
-            self.final is not self.asked
-            and self.final.names(purpose)
-            and not self.asked.names(purpose)
-        )
+        return self.is_redirected and self.final.names(purpose) and not self.asked.names(purpose)
 
     def _is_titled(self, phrases: Phrases) -> bool:
         """Whether a heading is such a phrase, and not because the page is about it."""
         parts = filter(phrases.is_all_of, self.page.heading_parts)
-        return any(not self._is_asked_by(part) for part in parts) and not self._has_subject
+        return not all(map(self._is_asked_by, parts)) and not self._has_subject
 
     def _only_says(self, phrases: Phrases) -> bool:
         """Whether such a phrase opens a page that has hardly anything else."""
         page = self.page
         # A bare "not found" may speak of anything on the page.
-        if all(part == "not found" or self._is_asked_by(part) for part in page.notices(phrases)):
+        if all(map(self._is_asked_by, set(page.notices(phrases)) - {"not found"})):
             return False
         return page.length <= _TWO_LINES and not (page.has_more_than_text or self._has_subject)
 
@@ -111,7 +115,7 @@ class Evidence:
 
     def sign_in(self) -> Wall | None:
         page = self.page
-        if self.final is self.asked and not page.has_password:
+        if not (self.is_redirected or page.has_password):
             return _SIGN_IN if self._is_sign_in_link_alone() else None
         if self._asks_for_account():
             return None
@@ -225,8 +229,10 @@ class Evidence:
 
     def wrong_target(self) -> Wall | None:
         """A redirect to a page that is sound, but is not the one that was asked for."""
+        if not self.is_redirected:
+            return None
         asked, final = self.asked, self.final
-        if final is asked or final.host != asked.host or self._asks_for_account():
+        if final.host != asked.host or self._asks_for_account():
             return None
         if self._has_return_url and not final.steps and self.page.length:
             return Cause.LOGIN_REQUIRED, "the site's front page, with the way back in its query"

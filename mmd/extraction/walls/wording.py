@@ -1,28 +1,31 @@
 """The words that walls use. They only back up structure, or tell one kind of wall from another."""
 
 import re
-from functools import cache
+from collections.abc import Callable
+from typing import TypeAlias
+
+from mmd.caching import cached_property
+
+Test: TypeAlias = Callable[[str], re.Match[str] | None]
 
 
 class Phrases:
     """Alternatives, parted by commas, each a regular expression. Compiled when first used."""
 
     def __init__(self, source: str) -> None:
-        self._source = source
+        self._source = "|".join(map(str.strip, source.split(",")))
 
-    def is_in(self, text: str) -> bool:
-        return bool(_compiled(self._source, "{}").search(text))
+    @cached_property
+    def is_in(self) -> Test:
+        return re.compile(self._source).search
 
-    def is_word_of(self, text: str) -> bool:
-        return bool(_compiled(self._source, r"(?<![^\W\d_])(?:{})(?![^\W\d_])").search(text))
+    @cached_property
+    def is_word_of(self) -> Test:
+        return re.compile(rf"(?<![^\W\d_])(?:{self._source})(?![^\W\d_])").search
 
-    def is_all_of(self, text: str) -> bool:
-        return bool(_compiled(self._source, "{}").fullmatch(text))
-
-
-@cache
-def _compiled(source: str, frame: str) -> re.Pattern[str]:
-    return re.compile(frame.format("|".join(part.strip() for part in source.split(","))))
+    @cached_property
+    def is_all_of(self) -> Test:
+        return re.compile(self._source).fullmatch
 
 
 # All are matched against lower-case text.
