@@ -19,9 +19,9 @@ _PATH = (
     rf"(?:/(?!\.|%2[eE])[{_WORD}.~!$&'()*+,;=:@%-]*+)++"
     rf"(?:\?[{_WORD}.~!$&()*+,;=:@%/?-]*+)?(?:#[{_WORD}.=/-]*+)?"
 )
-_DATA = f"data:[a-z][{_WORD}/+;=,%.-]*+"  # What stands in for a lazy picture.
-_is_normal = re.compile(f"{_ORIGIN}{_PATH}|{_DATA}", re.ASCII).fullmatch
+_is_normal = re.compile(_ORIGIN + _PATH, re.ASCII).fullmatch
 _is_normal_path = re.compile(f"(?!//){_PATH}").fullmatch
+_is_normal_data = lazy_pattern(f"data:[a-z][{_WORD}/+;=,%.-]*+").fullmatch
 _SESSION_IN_PATH = lazy_pattern(
     r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\((?:[asf]\([\w-]{16,}\))+\)(?=/)",
     re.IGNORECASE,
@@ -60,6 +60,8 @@ def resolve(base: str, reference: str) -> str | None:
         folder = _is_normal_path(f"/{reference}") and _folder(base, ".")
         if folder:
             return folder + reference
+    elif reference.startswith("data:") and _is_normal_data(reference):
+        return reference
     try:
         return join_url(base, reference) if base else normalize_url(reference)
     except ValueError:
@@ -68,12 +70,10 @@ def resolve(base: str, reference: str) -> str | None:
 
 @lru_cache(maxsize=16)
 def _folder(base: str, dot: str) -> str | None:
-    if not base.startswith(("http://", "https://")):
-        return None
-    if not _is_normal(base):
-        return resolve(base, dot)
-    address = base.partition("#")[0].partition("?")[0]
-    return address[: 1 + (address.rfind("/") if dot == "." else address.find("/", 8))]
+    if _is_normal(base):
+        address = base.partition("#")[0].partition("?")[0]
+        return address[: 1 + (address.rfind("/") if dot == "." else address.find("/", 8))]
+    return resolve(base, dot) if base.startswith(("http://", "https://")) else None
 
 
 def page_key(url: str) -> str:

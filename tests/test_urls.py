@@ -23,8 +23,10 @@ texts = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 
 @settings(max_examples=1500)
 @given(
-    st.sampled_from(["http://a.test/d/p?q#f", "https://u:p@a.test:8443/", "file:///d/p"]),
-    st.sampled_from(["", "/", "/a", "http://", "https://b.test", "https://b.test/"]),
+    st.sampled_from(
+        ["http://a.test/d/p?q#f", "https://u:p@a.test:8443/", "file:///d/p", "data:a/b"]
+    ),
+    st.sampled_from(["", "/", "/a", "http://", "https://b.test", "https://b.test/", "data:a"]),
     texts,
 )
 def test_the_shortcut_for_plain_links_agrees_with_the_url_parser(base, start, rest):

@@ -118,6 +118,9 @@ def run_crawl(
     **given: Any,
 ) -> Summary:
     """Crawl, with progress on a terminal."""
+    from mmd.processes.spawn import import_lightly
+
+    import_lightly("httpx")
     from mmd.cli._crawl_report import Reporter
     from mmd.crawler.driver import drive
     from mmd.crawler.engine import Setup

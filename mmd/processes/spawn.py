@@ -14,6 +14,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import IO, Any, NamedTuple
 
 from mmd.processes.channel import socket_pair
@@ -100,7 +101,7 @@ def memory_of(pid: int) -> int:
 
 
 def run_child(module: str, end: socket.socket, *arguments: object) -> None:
-    main = import_module(module).main
+    main = import_lightly(module).main
     allow_many_files()
     _keep_freed_memory()
     gc.freeze()
@@ -110,6 +111,17 @@ def run_child(module: str, end: socket.socket, *arguments: object) -> None:
         main(end, *arguments)
     except (EOFError, ConnectionError):
         return  # The parent has gone.
+
+
+def import_lightly(module: str) -> ModuleType:
+    """Hide pygments, or httpx loads its optional command line: a tenth of a crawl's start."""
+    if "pygments" in sys.modules or threading.active_count() > 1:
+        return import_module(module)
+    sys.modules["pygments"] = None  # type: ignore[assignment]
+    try:
+        return import_module(module)
+    finally:
+        del sys.modules["pygments"]
 
 
 def _keep_freed_memory() -> None:
