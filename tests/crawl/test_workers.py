@@ -16,7 +16,7 @@ WRAPPER = b"""<meta_metadata_repository>
 CRASH = """\
 import os, mmd.extraction.html as html
 parse = html.parse
-html.parse = lambda body, *rest: os._exit(9) if b"Poison" in body else parse(body, *rest)
+html.parse = lambda body, *rest: os._exit(9) if "Poison" in str(body) else parse(body, *rest)
 """
 
 
