@@ -108,6 +108,8 @@ def _power(match: re.Match[str], amount: Amount, is_first: bool) -> tuple[int, i
                 raise _doubt(written)
         return power, match.end()
     is_abroad = word + match[2] in ("billions", "bln.") or _has_decimal_comma(amount.digits)
+    # In Polish it is a million millions, and no sign comes before the number.
+    is_abroad = is_abroad or (word == "bln" and not amount.currency.endswith(("$", "£", "€")))
     if not language and word in _LARGER_ABROAD and is_abroad:
         raise _doubt(written)
     if word in _ENGLISH:
