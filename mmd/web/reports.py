@@ -48,10 +48,10 @@ class Reports:
 
         Changes are named after the records and items that have been noted.
         """
-        address = str(values.get("location", root.link))
-        for item in (item for field in root.children for item in field.children):
-            if self._titles.get(item.link) == "" and item.text != item.link:
-                self._titles[item.link] = item.text
+        address = str(values.get("location") or _link_of(root))
+        for item in (item for field in root.children for item in field.children if self._titles):
+            if self._titles.get(link := _link_of(item)) == "" and item.text != link:
+                self._titles[link] = item.text
         if address in self._titles and root.text:
             self._titles[address] = root.text
         # An item of an exploded list has no wrapper, and is not the page that it links to.
@@ -66,6 +66,11 @@ class Reports:
         for change in self._changes:
             title = self._titles[_subject(change)] or change["title"]
             yield _CHANGE.record(change | {"title": title})
+
+
+def _link_of(item: Node) -> str:
+    links = (node.link for node in item.children if node.kind == "value" and node.link)
+    return item.link or next(links, "")
 
 
 def _subject(change: Values) -> str:

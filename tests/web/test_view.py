@@ -11,7 +11,7 @@ from PIL import Image
 import mmd
 from mmd.web import view
 from tests.browser import new_page
-from tests.web.orchard import FRUIT, SENTENCE, fruit, troubled_crawl
+from tests.web.orchard import FRUIT, SENTENCE, fruit, troubled_crawl, write_lines
 
 
 @pytest.fixture(scope="module")
@@ -246,6 +246,23 @@ def test_a_real_refresh_shows_by_name_what_changed_and_what_is_stale(cli, make_v
         assert note in page.inner_text("#details .notes")
     page.click("#tabs [value=changes]")
     assert (titles(page), page.inner_text(".card .blurb")) == (["Fig"], "price: 2.0 → 2.5")
+    page.click("#tabs [value=quality]")
+    page.click("text=1 record could not be renewed")
+    page.wait_for_selector("#cards")
+    assert titles(page) == ["Date"]
+
+
+def test_a_changed_item_of_a_list_goes_by_its_name(make_view, show):
+    items = [{"name": name, "link": f"http://shop.test/{name}"} for name in ("Fig", "Date")]
+    records = [fruit(*FRUIT[0]) | {"items": items}]
+    change = {"change": "changed", "url": records[0]["location"], "at": "2027-01-02T06:00:00Z"}
+    change |= {"list": "items", "item": items[1]["link"], "fields": {"stars": {"old": 4, "new": 5}}}
+    write_lines("out.changes.jsonl", [change])
+    page = show(make_view(records))
+    page.click("#tabs [value=changes]")
+    assert titles(page) == ["Date"]
+    page = show(make_view(records, "--explode", "items"))
+    assert page.locator(".card:has(em) h2").all_inner_texts() == ["Date"]
 
 
 def test_search_in_a_field_the_address_and_the_download(make_view, show):

@@ -8,6 +8,7 @@ import { tally, valuesOf } from "./columns.js";
 /** @typedef {Record<"records" | "failures" | "changes", Collection>} Lists */
 
 const MAX_ROWS = 50;
+const STALE = "not renewed";
 
 /** @param {Lists} lists */
 export function qualityReport({ records, failures, changes }) {
@@ -25,6 +26,11 @@ export function qualityReport({ records, failures, changes }) {
     "",
     countRows(warnings.tally, all, (kind) => ({ "is._warnings": kind })),
   );
+  const stale = records.column("_change").tally.get(STALE);
+  if (stale) {
+    const text = `${counted(stale, "record")} could not be renewed, and may be out of date`;
+    failed.append(element("p", {}, link({ "is._change": STALE }, text)));
+  }
   const fills = records.fills.toSorted((a, b) => b.records - a.records).map(fillRates);
   return [
     element("div", {}, failed, warned, ...lastRefresh(changes)),
