@@ -27,7 +27,7 @@ def suggest(
     suggestion = Suggestion(()) if is_data else suggest_fields(pages)
     draft = draft_for(name, pages, suggestion.fields)
     if suggestion.extends != "document":
-        draft = replace(draft, extends=suggestion.extends)
+        draft = replace(draft, extends=suggestion.extends, attributes=suggestion.attributes)
     elif listing:
         draft = _for_listing(draft, listing, pages)
     text = drafts.wrapper_text(draft, syntax)

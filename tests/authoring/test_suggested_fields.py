@@ -24,10 +24,12 @@ def resources(bodies):
     return [mmd.Resource(body, f"https://shop.test/b/{n}") for n, body in enumerate(bodies)]
 
 
-def read(bodies, syntax="yaml"):
+def read(bodies, syntax="yaml", lists=True):
     """Suggest fields for all pages but the last, and return what they give for that one."""
-    suggestion = suggest_fields(resources(bodies[:-1]))
-    draft = WrapperDraft("site", suggestion.extends, fields=suggestion.fields)
+    suggestion = suggest_fields(resources(bodies[:-1]), lists)
+    draft = WrapperDraft(
+        "site", suggestion.extends, fields=suggestion.fields, attributes=suggestion.attributes
+    )
     repository, wrapper = drafts.load(drafts.wrapper_text(draft, syntax))
     assert repository.warnings == []
     record = repository.extract(bodies[-1], "https://shop.test/b/9", wrapper=wrapper).to_dict()
@@ -232,3 +234,60 @@ def test_a_page_of_another_template_is_named_and_left_out():
     assert "https://shop.test/b/0" in suggestion.doubts[0]
     with pytest.raises(UsageError, match="not of one kind"):
         suggest_fields(resources([pages[0], '{"a": 1}']))
+
+
+def test_a_declared_type_is_read_by_the_parser_and_not_by_equal_numbers():
+    def page(name, servings, fat, minutes, shelf):
+        item = {"@type": "Recipe", "name": name, "recipeYield": f"Serves {servings}"}
+        item |= {"prepTime": minutes, "recipeIngredient": ["1 egg"], "tool": f"{name} tin"}
+        item["nutrition"] = {"fatContent": f"{fat} g"}
+        data = f"<script type=application/ld+json>{json.dumps(item)}</script>"
+        return f"{data}<h1>{name}</h1><p>Shelf: {shelf}</p><p>Prep time: {fat} min</p>"
+
+    pages = [page("Flan", 8, 8, "PT20M", "A1"), page("Tart", 6, 6, "PT35M", "B2")]
+    record = read([*pages, page("Pie", 4, 30, "PT1H30M", "C3")])
+    assert (record["title"], record["servings"], record["prep_minutes"]) == ("Pie", 4, 90)
+    assert [field.name for field in suggest_fields(resources(pages)).fields] == ["tool", "shelf"]
+    assert (record["tool"], record["shelf"]) == ("Pie tin", "C3")
+
+
+def test_a_list_with_markup_in_its_items_is_one_field():
+    def page(title, *groups):
+        item = "<li class=ingredient><b class=amount>{}</b> <i class=food>{}</i>".format
+        lists = ("".join(item(len(food), food) for food in group.split()) for group in groups)
+        return f"<h1>{title}</h1>" + "".join(f"<ul>{each}</ul>" for each in lists)
+
+    pages = [page("Flan", "eggs milk sugar", "rum lemon"), page("Tart", "flour pears fat")]
+    pages += [page("Stew", "beans leek salt oil"), page("Pie", "figs", "honey nuts")]
+    assert read(pages, lists=False) == {
+        "title": "Pie",
+        "ingredients": ["4 figs", "5 honey", "4 nuts"],
+    }
+
+
+def test_calls_to_click_and_wording_are_no_fields():
+    markup = (
+        "<h1>{title}</h1><p>Pages: {pages}</p><a class=author-link href=/a>See all by {author}</a>"
+        "<div><b class=price>${price}</b><i class=rating>Your rating</i></div>"
+    )
+    assert read(filled(markup)) == {"title": "Ulysses", "pages": 730, "price": 12.0}
+
+
+def test_a_duration_keeps_its_unit():
+    page = "<h1>{}</h1><p><b>Wait:</b> <span><b>{}</b> <i>{}</i></span></p>".format
+    pages = [page("Flan", 20, "mins"), page("Tart", 35, "mins"), page("Pie", 2, "hours")]
+    assert read(pages)["wait"] == "2 hours"
+
+
+def test_a_manuals_page_is_one_text():
+    def page(name):
+        words = f"The {name} module reads files and says what is in them, line by line. " * 5
+        heading = f"<title>{name}</title><h1>{name}<a class=headerlink href=#top>¶</a></h1>"
+        return (
+            f"<div class=body>{heading}<p>{words}</p><p>Changed in 3.{len(name)}: more.</p></div>"
+        )
+
+    pages = [page(name) for name in ("csv", "json", "shlex")]
+    assert suggest_fields(resources(pages)).fields == ()
+    record = read(pages)
+    assert record["title"] == "shlex" and "Changed in 3.5" in record["text"]

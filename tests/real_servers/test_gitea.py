@@ -9,6 +9,7 @@ import pytest
 
 import mmd
 from mmd.authoring.learning import learn
+from mmd.authoring.suggesting import suggest
 from tests.real_servers.seed import BOOKS, PASSWORD, USER
 
 pytestmark = pytest.mark.skipif(
@@ -145,3 +146,10 @@ def test_a_body_taught_on_one_issue_is_read_from_the_others(page):
     repository = mmd.Repository({"issue.yaml": learnt.text.encode()})
     for number, _, body in ISSUES[:3]:
         assert repository.extract(page(f"/{number}").body, wrapper="issue")["body"] == body
+
+
+def test_issues_that_are_compared_give_their_numbers_titles_and_bodies(page):
+    learnt, _ = suggest([page(f"/{number}") for number in range(1, 6)], "issue")
+    repository = mmd.Repository({"issue.yaml": learnt.text.encode()})
+    record = repository.extract(page("/12").body, wrapper="issue")
+    assert (record["number"], record["title"], record["description"]) == ISSUES[11]

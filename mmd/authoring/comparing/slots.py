@@ -15,6 +15,7 @@ from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
 from mmd.extraction import html
 
 _MAX_COUNTED = 8  # Pieces of one kind, for each to be a field by its position.
+_MAX_ITEM = 14  # Texts, for a list's item to be one value.
 
 Group = dict[Outline, list[Piece]]
 
@@ -58,6 +59,7 @@ class Template:
                 key = stem_of(piece.label) or _path(piece)
                 groups[key].setdefault(outline, []).append(piece)
         self.slots = [slot for group in groups.values() for slot in self._slots(group)]
+        self.slots += self._lists()
 
     def _later_landmark(self, earlier: str, text: Box) -> str:
         return text.text if self.wording.is_landmark(text) else earlier
@@ -84,6 +86,40 @@ class Template:
                     yield _nth(each, number, is_counted=usual > 1)
             else:
                 yield _nth(each, 0, is_in_record=True)
+
+    @cached_property
+    def _repeated(self) -> dict[int, dict[Outline, list[Box]]]:
+        """The named boxes and list items of which each page has as many as it needs."""
+        by_path: dict[int, dict[Outline, list[Box]]] = defaultdict(dict)
+        for outline in self.outlines:
+            for box in outline.boxes:
+                if box.tag == "li" or (box.names and 1 < box.size < 2 * _MAX_ITEM):
+                    by_path[box.path].setdefault(outline, []).append(box)
+        counts = {path: {*map(len, boxes.values())} for path, boxes in by_path.items()}
+        return {
+            path: boxes
+            for path, boxes in by_path.items()
+            if max(counts[path]) > 2 and len(counts[path]) > 1
+        }
+
+    def _lists(self) -> Iterator[Slot]:
+        """Yield the lists whose items have markup inside, or stand in several groups."""
+        for boxes in self._repeated.values():
+            items = [(outline, box) for outline, own in boxes.items() for box in own]
+            texts = [text for outline, box in items for text in outline.texts[box.start : box.end]]
+            is_plain = all(box.tag == "li" and box.size < _MAX_ITEM for _, box in items)
+            is_plain &= sum(text.starts_line for text in texts) < 2 * len(items)
+            if is_plain and len(boxes) > len(self.outlines) / 2:
+                starts = [outline.texts[box.start] for outline, box in items]
+                others = (is_link(t) or self.wording.is_stated_label(t) for t in starts)
+                fixed = sum(len(t.text) for t in texts if self.wording.is_fixed(t))
+                if sum(others) < len(items) / 2 and fixed < sum(len(t.text) for t in texts) / 2:
+                    yield Slot({outline: Piece(own) for outline, own in boxes.items()})
+
+    def is_in_list(self, box: Box) -> bool:
+        """Is it in an item of a long list that differs in length from page to page?"""
+        lists = filter(None, (self._repeated.get(each.path) for each in box.lineage()))
+        return any(len(items) > 4 for each in lists for items in each.values())
 
     def is_everywhere(self, text: str) -> bool:
         return self._pages_with[text] >= max(0.7 * len(self.outlines), 2)

@@ -73,6 +73,7 @@ def _members(column: Column) -> dict[str, Column]:
 def _record(column: Column, depth: int, only_varying: bool = False) -> list[FieldDraft]:
     """An inner object's members become the record's own, as a table's columns would."""
     found: list[tuple[list[str], FieldDraft]] = []
+    fixed: list[list[str]] = []  # What is the same everywhere comes last.
     pending: list[tuple[list[str], Column]] = [([], column)]
     for path, own in pending:  # It grows while it is read, so the outer members come first.
         if len(found) >= _MAX_FIELDS or SECRET.search("".join(path)):
@@ -85,6 +86,7 @@ def _record(column: Column, depth: int, only_varying: bool = False) -> list[Fiel
         leaves = [(page_index, datum) for page_index, datum in own if datum.is_leaf]
         if 2 * len(leaves) > len(own):
             is_fixed = len(column) > 1 and len({datum.text for _, datum in leaves}) == 1
+            fixed += [path] * is_fixed
             field = None if only_varying and is_fixed else _values(path, leaves, many)
         elif many:
             field = _records(own, depth) if own and depth < _MAX_DEPTH else None
@@ -93,7 +95,7 @@ def _record(column: Column, depth: int, only_varying: bool = False) -> list[Fiel
             pending += [([*path, key], each) for key, each in members.items()][: 5 * _MAX_FIELDS]
             continue
         found += [(path, field)] if field else []
-    return [*_named(found)]
+    return [*_named(sorted(found, key=lambda pair: pair[0] in fixed))]
 
 
 def _named(found: Sequence[tuple[list[str], FieldDraft]]) -> Iterator[FieldDraft]:
@@ -103,7 +105,8 @@ def _named(found: Sequence[tuple[list[str], FieldDraft]]) -> Iterator[FieldDraft
     envelope = {key for key, count in firsts.items() if 2 * count > len(found)}
     for path, field in found:
         keys = [key.rpartition(":")[2] for key in path[:-1] if key not in envelope] + path[-1:]
-        if name := name_from(" ".join(keys[-2:]) or "items"):
+        words = [word for key in keys[-2:] for word in name_from(key).split("_") if word]
+        if name := name_from(" ".join(dict.fromkeys(words))) if any(keys) else "items":
             yield replace(field, name=name)
 
 

@@ -1,61 +1,66 @@
-"""Suggests fields for what the default parser finds in a page, under its type's names."""
+"""What pages say that they are, and what the default parser reads from them with no rule."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from mmd.authoring.drafts import FieldDraft
-from mmd.authoring.learning.lists import FEW
-from mmd.authoring.learning.records import learn_field
-from mmd.authoring.learning.samples import read_record
-from mmd.authoring.learning.wrappers import draft_type
+from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.types import likely_type
 from mmd.authoring.page_index.names import name_from
 from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.errors import MmdError
+from mmd.errors import PageError
 from mmd.extraction import embedded
-from mmd.language import Field
-from mmd.metadata import Metadata, to_json
+from mmd.extraction.default.page_facts import PageFacts
+from mmd.repository import Repository
 
-_MAX_VALUES = 24
-_LEFT_OUT = frozenset(
-    "text images passages location page_kind language canonical items comments answers "
-    "next_page".split()
-)
+_MAX_PROPERTIES = 12
+# An address or a duration, which the parser has in a better form.
+_CODED = re.compile(r"https?://\S+|P(T?[\d.]+[DHMS])*")
 
 
-def declared_fields(
-    record: Metadata, page_indexes: Sequence[PageIndex], inherited: Mapping[str, Field]
-) -> list[FieldDraft]:
-    """`record` is the first page's. The other properties of its schema.org item are added."""
-    page_index = page_indexes[0]
-    values: dict[str, Any] = {
-        name: to_json(value[:FEW] if isinstance(value, list) else value)
-        for name, value in record.to_dict().items()
-        if name not in _LEFT_OUT
-    }
-    given = {str(value) for value in values.values()}
+class Declared(NamedTuple):
+    kind: str
+    records: dict[PageIndex, dict[str, Any]]  # Empty if the type is not to be extended.
+    is_manual: bool = False  # Each page is one text, however it is marked up.
+
+
+def declared(page_indexes: Sequence[PageIndex], repository: Repository) -> Declared:
+    records = {}
+    for page_index in page_indexes:
+        page = page_index.resource
+        with suppress(PageError):  # An empty shell may still have data in its scripts.
+            records[page_index] = repository.extract(
+                page.body, page.url, content_type=page.content_type, wrapper="web_page"
+            ).to_dict()
+    kinds = Counter(record["_type"] for record in records.values())
+    kind = max(kinds, key=kinds.__getitem__, default="web_page")
+    if len(records) == len(page_indexes) and all(map(_is_manual, records, records.values())):
+        return Declared(kind, records, is_manual=True)
+    # Where pages can be compared, a type that was only guessed adds nothing.
+    is_trusted = len(page_indexes) == 1 or page_indexes[0].resource.derived(embedded.schema_items)
+    return Declared(kind, records if is_trusted and kind != "web_page" else {})
+
+
+def _is_manual(page_index: PageIndex, record: dict[str, Any]) -> bool:
+    is_text = record.get("page_kind") != "index" and "text" in record
+    return is_text and page_index.resource.derived(PageFacts).main_text.manual is not None
+
+
+def _is_plain(text: str) -> bool:
+    return len(text) < 300 and not _CODED.fullmatch(text)
+
+
+def other_properties(page_index: PageIndex, record: dict[str, Any]) -> Iterator[FieldDraft]:
+    """Yield the texts of the page's schema.org item that its type has no field for."""
     items = page_index.resource.derived(embedded.schema_items)
-    item = next((item for item in items if item.get("name") == values.get("title")), {})
-    for key, value in item.items():
-        is_new = isinstance(value, str) and value not in given and key[:1] != "@"
-        if is_new and len(values) < _MAX_VALUES and (name := name_from(key)):
-            values.setdefault(name, value)
-    fields = []
-    for name, taught in read_record(values).items():
-        old = inherited.get(name)
-        scalar_type = draft_type(old) if old and old.scalar_type else None
-        with suppress(MmdError):
-            learnt = learn_field(
-                name, [(page_index, taught)], page_indexes[1:3], (), True, scalar_type
-            )
-            if learnt and learnt.cost < (20 if learnt.draft.fields else 4):
-                fields.append(refining(learnt.draft, old))
-    return fields
-
-
-def refining(draft: FieldDraft, inherited: Field | None) -> FieldDraft:
-    if inherited is None:
-        return draft
-    nested = tuple(refining(field, inherited.fields.get(field.name)) for field in draft.fields)
-    return replace(draft, type="" if not draft.many else draft.type, fields=nested)
+    own = [item for item in items if item.get("name") == record.get("title") and item["@type"]]
+    item = max(own, key=len, default={})
+    texts = [(key, value) for key, value in item.items() if isinstance(value, str)]
+    texts = [(key, text) for key, text in texts if key.isalnum() and _is_plain(text)]
+    given = {str(value) for value in record.values()}
+    for key, text in [pair for pair in texts if pair[1] not in given][:_MAX_PROPERTIES]:
+        if (name := name_from(key)) and not {name, name.split("_")[-1]} & {*record}:
+            rule = RuleDraft(schema=f"{item['@type'][0]}.{key}")
+            yield FieldDraft(name, (rule,), type=likely_type(name, [text]))

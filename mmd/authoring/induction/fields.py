@@ -1,40 +1,40 @@
 """Suggests fields for pages of one template, with no example."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from mmd.authoring.comparing.outline import Box
 from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft
+from mmd.authoring.induction.choosing import MAX_FIELDS, Chosen
 from mmd.authoring.induction.data import data_fields, script_fields, with_distinct_names
-from mmd.authoring.induction.declared import declared_fields, refining
+from mmd.authoring.induction.declared import declared, other_properties
 from mmd.authoring.induction.forms import form_fields
-from mmd.authoring.induction.shown import LEAST, MAIN, Candidate, ShownFields
+from mmd.authoring.induction.naming import from_markup, is_usual, plural
+from mmd.authoring.induction.shown import MAIN, Candidate, ShownFields
 from mmd.authoring.learning.lists import spread
-from mmd.authoring.learning.samples import form_of, infer_type
-from mmd.authoring.learning.trials import find_items, run_drafts
-from mmd.authoring.learning.values import Learnt, Siblings, ValueLearner
+from mmd.authoring.learning.trials import find_items
 from mmd.authoring.learning.wrappers import draft_type, index_page
 from mmd.authoring.listings import list_fields
-from mmd.authoring.page_index.occurrences import PageIndex, key_of
-from mmd.errors import PageError, UsageError, nearest
-from mmd.extraction import embedded
+from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.errors import UsageError, nearest
 from mmd.extraction.resource import Resource
 from mmd.language import Field
-from mmd.metadata import Metadata
 from mmd.repository import Repository
 
 _MAX_PAGES = 12
-_MAX_FIELDS = 40
-_MAX_COST = 14.0  # A rule that costs more misses a third of its pages, or counts many positions.
 
 
 class Suggestion(NamedTuple):
     fields: tuple[FieldDraft, ...]  # The main ones first.
     extends: str = "document"
     doubts: tuple[str, ...] = ()  # What to tell the user, as whole sentences.
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        """The fields of a type that the pages declare need no rules."""
+        return {} if self.extends == "document" else {"parser": "default"}
 
 
 def suggest_fields(pages: Sequence[Resource], lists: bool = True) -> Suggestion:
@@ -62,30 +62,32 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
         page_indexes = [each for each in page_indexes if each not in strangers]
         template = Template(page_indexes)
         doubts.append(f"Left out, for having another template than the rest: {names}.")
-    page, shown = page_indexes[0].resource, ShownFields(template)
-    record = _default_record(page, repository)
-    kind = record["_type"] if record else "web_page"
-    # Where pages can be compared, a type that was only guessed adds nothing.
-    is_trusted = len(page_indexes) == 1 or bool(page.derived(embedded.schema_items))
-    base = kind if is_trusted and kind != "web_page" else "document"
-    inherited = repository[base].fields
-    chosen = _Chosen(page_indexes)
-    if record and base != "document":
-        chosen.add_varying(declared_fields(record, page_indexes, inherited))
+    kind, records, is_manual = declared(page_indexes, repository)
+    if is_manual:
+        return Suggestion((), kind, tuple(doubts))
+    shown, base = ShownFields(template), kind if records else "document"
+    inherited, chosen = repository[base].fields, Chosen(page_indexes, records)
+    for page_index, record in [*records.items()][:1]:
+        chosen.add_new([*other_properties(page_index, record)])
     candidates, listed = shown.candidates(), []
     resources = [each.resource for each in page_indexes]
     for field in list_fields(resources, is_thread=kind == "discussion") if lists else ():
-        if (own := _outside_list(field, candidates, template, shown)) is not None:
-            candidates = own
-            listed.append(refining(field, inherited.get(field.name)))
+        # Beside a declared type's own lists, only one that leads to other pages adds anything.
+        has_links = any(each.name == "link" for each in field.fields)
+        is_wanted = not records or (
+            has_links and not any(field.name in r for r in records.values())
+        )
+        if is_wanted and (own := _as_own_list(field, candidates, template, shown)):
+            field, candidates = own
+            listed.append(_refining(field, inherited.get(field.name)))
     in_form = form_fields(page_indexes)
     chosen.add_shown([each for each in candidates if each.score >= MAIN or not in_form])
-    chosen.add_all(in_form)
+    chosen.fields += in_form
     titles = [each.samples[0].text for c in candidates if c.name == "title" for each in c.examples]
-    if len(chosen.fields) < _MAX_FIELDS / 4:
-        chosen.add_varying(script_fields(page_indexes, titles), only_new=True)
+    if len(chosen.fields) < MAX_FIELDS / 4 and not records:
+        chosen.add_new(script_fields(page_indexes, titles))
     fields = (*chosen.fields, *listed)
-    if len(fields) < 2 and not listed:
+    if len(fields) < 2 and not (listed or records):
         doubts.append(
             "Hardly anything on these pages could be told to be data. If scripts fill them in, "
             "give what a browser shows; or name the values, with `mmd learn`."
@@ -95,23 +97,18 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
     return Suggestion(fields, base, tuple(doubts))
 
 
-def _default_record(page: Resource, repository: Repository) -> Metadata | None:
-    with suppress(PageError):  # An empty shell may still have data in its scripts.
-        return repository.extract(
-            page.body, page.url, content_type=page.content_type, wrapper="web_page"
-        )
-    return None
-
-
-def _outside_list(
+def _as_own_list(
     field: FieldDraft, candidates: list[Candidate], template: Template, shown: ShownFields
-) -> list[Candidate] | None:
-    """Return the candidates that a list of records leaves; None if it is not the page's own."""
+) -> tuple[FieldDraft, list[Candidate]] | None:
+    """Return a list of records, and the candidates it leaves; None if it is not the page's own."""
     outline = template.outlines[0]
-    found = set(find_items(field.rules[0], outline.page_index, of_records=True))
+    on_pages = [find_items(field.rules[0], each.page_index, True) for each in template.outlines]
+    if field.name == "items" and 2 * sum(map(bool, on_pages)) <= len(on_pages):
+        return None  # One page's writer made it.
+    found = set(on_pages[0])
     items = [box for box in outline.boxes if box.node in found]
     if not items:
-        return candidates
+        return field, candidates
     held = {number for box in items for number in range(box.start, box.end)}
 
     def box_of(candidate: Candidate) -> Box | None:
@@ -130,80 +127,10 @@ def _outside_list(
     if is_fixed or is_beside or shown.margin(items[0], outline) > 2:
         return None
     is_listing = field.name == "items" and share > 0.5
-    return [each for each in outside if each.score >= MAIN or not is_listing]
-
-
-class _Chosen:
-    """The fields so far. One that gives what another does is not added."""
-
-    def __init__(self, page_indexes: Sequence[PageIndex]) -> None:
-        self._pages = page_indexes
-        self.fields: list[FieldDraft] = []
-        self._given: list[dict[PageIndex, list[str]]] = []
-
-    def _is_new(self, forms: Mapping[PageIndex, list[str]]) -> bool:
-        return not any(all(old.get(page) == forms[page] for page in forms) for old in self._given)
-
-    def _forms(self, drafts: Sequence[FieldDraft]) -> Iterator[dict[PageIndex, list[str]]]:
-        for results in run_drafts(drafts, self._pages):
-            yield {
-                page: [
-                    str(value) if isinstance(value, dict) else form_of(value) for value in values
-                ]
-                for page, (values, _) in zip(self._pages, results, strict=True)
-                if values
-            }
-
-    def add_all(self, drafts: Sequence[FieldDraft]) -> None:
-        self.fields += drafts
-
-    def add_varying(self, drafts: Sequence[FieldDraft], only_new: bool = False) -> None:
-        for draft, forms in zip(drafts, self._forms(drafts), strict=True):
-            is_fixed = len(forms) > 2 and len({tuple(each) for each in forms.values()}) == 1
-            is_of_site = is_fixed and draft.name in ("title", "description", "image", "site_name")
-            if forms and not is_of_site and (self._is_new(forms) or not only_new):
-                self.fields.append(draft)
-                self._given.append(forms)
-
-    def add_shown(self, candidates: Sequence[Candidate]) -> None:
-        taken = {field.name for field in self.fields}
-        added: list[tuple[Candidate, FieldDraft]] = []
-        for candidate in candidates[: 3 * _MAX_FIELDS]:
-            if len(self.fields) + len(added) >= _MAX_FIELDS:
-                break
-            is_spare = not candidate.slot and any(c.name == candidate.name for c, _ in added)
-            texts = {
-                page: [key_of(s.text) for s in samples] for page, samples, _ in candidate.examples
-            }
-            is_labelled = (
-                candidate.slot and candidate.slot.first.is_stated and candidate.name not in taken
-            )
-            is_short = max(len(own[0]) for own in texts.values()) < 3  # Equal by chance.
-            if (
-                candidate.name in taken
-                or is_spare
-                or not (self._is_new(texts) or (is_labelled and is_short))
-            ):
-                continue
-            # A weak field is not worth a rule that counts positions, or a numbered name.
-            spare = candidate.score - LEAST - sum(c.name == candidate.name for c, _ in added)
-            learnt = self._learnt(candidate) if spare >= 0 else None
-            if learnt and learnt.cost < min(4 + 3 * spare, _MAX_COST):
-                added.append((candidate, learnt.draft))
-                self._given.append(texts)
-        added.sort(key=lambda pair: (pair[0].score < MAIN, pair[0].position))
-        self.fields += [draft for _, draft in added]
-
-    def _learnt(self, candidate: Candidate) -> Learnt | None:
-        name, examples = candidate.name, candidate.examples
-        samples = [sample for each in examples for sample in each.samples]
-        scalar_type = infer_type(name, samples, examples[0].page_index)
-        if name == "image" and not candidate.slot:
-            scalar_type = "URL"
-        lacking = [page for page in self._pages if all(page is not e.page_index for e in examples)]
-        blank = FieldDraft(name, many=candidate.many, type=scalar_type)
-        learner = ValueLearner(blank, examples, Siblings(lacking, lack_it=True))
-        return learner.learn(fallbacks=False, enough=0)
+    names = [name.text for name in from_markup(items[0]) if is_usual(name.text)]
+    if field.name == "items" and names and not is_listing:
+        field = replace(field, name=plural(names[0]))
+    return field, [each for each in outside if each.score >= MAIN or not is_listing]
 
 
 def _fitted(field: FieldDraft, inherited: Mapping[str, Field]) -> FieldDraft:
@@ -217,3 +144,10 @@ def _fitted(field: FieldDraft, inherited: Mapping[str, Field]) -> FieldDraft:
     if is_same and field.name != "location":
         return field
     return replace(field, name="place" if field.name == "location" else f"{field.name}_shown")
+
+
+def _refining(draft: FieldDraft, inherited: Field | None) -> FieldDraft:
+    if inherited is None:
+        return draft
+    nested = tuple(_refining(field, inherited.fields.get(field.name)) for field in draft.fields)
+    return replace(draft, type="" if not draft.many else draft.type, fields=nested)

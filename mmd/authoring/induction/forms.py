@@ -13,6 +13,7 @@ from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 
 _CONTROLS = "form[method=post i] :is(input, select, textarea)[name]"
+_APART = "dialog, [hidden], [class*=modal], form[class*=comment], form[id*=comment]"
 _NOT_DATA = frozenset("hidden password submit button reset image file search".split())
 _MAX_CONTROLS = 80
 
@@ -31,7 +32,7 @@ def form_fields(page_indexes: Sequence[PageIndex]) -> list[FieldDraft]:
             is_typed_in = not (draft.type or "option" in draft.rules[0].css)
             varying += is_typed_in and (len({*texts}) > 1 or len(page_indexes) == 1)
     # An empty form, or one with defaults, is there to be used.
-    return fields if varying > 2 * (len(page_indexes) == 1) else []
+    return fields if varying > 2 * (len(page_indexes) == 1) and fields[1:] else []
 
 
 def _controls(page: html.Document) -> Iterator[tuple[str, FieldDraft]]:
@@ -40,8 +41,8 @@ def _controls(page: html.Document) -> Iterator[tuple[str, FieldDraft]]:
         key, kind = control.attr("name") or "", (control.attr("type") or "").lower()
         if kind in _NOT_DATA or SECRET.search(key) or not re.fullmatch(r"[\w.:$\[\]-]+", key):
             continue
-        if re.search(r"-(\d+|__prefix__)-", key):
-            continue  # A row of a list of forms.
+        if re.search(r"-(\d+|__prefix__)-", key) or control.closest(_APART):
+            continue  # A row of a list of forms, or a form that is not the page's own.
         label = labels.get(control.attr("id") or "") or control.closest("label")
         is_own = label and kind != "radio" and not label.select_one("select, textarea")
         name = (label and is_own and name_from(html.text_of(label))) or name_from(key)

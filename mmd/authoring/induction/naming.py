@@ -23,6 +23,7 @@ _USUAL = frozenset(
     "salary publisher director cuisine description summary abstract ingredient instruction "
     "height weight size color team position engine mpg version license language format".split()
 )
+_HASH = re.compile(r"^(css|sc|jsx|svelte|emotion)-.*|[a-z]*\d+[a-z]+\d[a-z\d]*")
 _FORMS: dict[str, Callable[[str], object]] = {
     "price": MONEY.fullmatch,
     "phone": re.compile(
@@ -36,8 +37,10 @@ _FORMS: dict[str, Callable[[str], object]] = {
         r"\d+\w? .*\b(?:St|Street|Ave|Avenue|Rd|Road|Blvd|Dr|Drive|Way)\b.*"
     ).fullmatch,
     "city": re.compile(r"[^\d,]{2,30}, ?[A-Z]{2}(?:,? \d{5}(?:-\d{4})?)?").fullmatch,
+    "number": re.compile(r"#\d+").fullmatch,
     "year": re.compile(r"\(?(?:19|20)\d\d\)?").fullmatch,
 }
+_PLAINER = {"by": "author", "tel": "phone", "desc": "description", "descript": "description"}
 
 
 class Name(NamedTuple):
@@ -51,7 +54,10 @@ def is_usual(name: str) -> bool:
 
 def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
     """`texts` are the field's values. A label that is only some fixed words may lose to markup."""
-    names = [*_from_markup(slot.first.box), *_from_form(texts), *_from_link(slot)]
+    marked = [*from_markup(slot.first.box)]
+    if slot.many:
+        marked = [name._replace(text=plural(name.text)) for name in marked]
+    names = [*marked, *_from_form(texts), *_from_link(slot)]
     if name := name_from(label):
         is_stated = slot.first.is_stated or label != slot.first.label
         is_row = slot.first.is_row
@@ -59,15 +65,20 @@ def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
     names = [Name(text, worth + is_usual(text)) for text, worth in names]
     names.append(Name("description", 1.5) if slot.first.is_prose else Name("", 0))
     best, *others = sorted(names, key=lambda name: -name.worth)
+    best = best._replace(text=_PLAINER.get(best.text, best.text))
     return Name(best.text, best.worth + 0.3 * sum(name.worth for name in others[:1]))
 
 
-def _from_markup(box: Box) -> Iterator[Name]:
+def plural(name: str) -> str:
+    return name + "s" * (name.rpartition("_")[2] in _USUAL and name[-1] not in "sy")
+
+
+def from_markup(box: Box) -> Iterator[Name]:
     own = box.wrappers()
     around = [each for each in islice(box.outermost.lineage(), 1, 4) if each.size < box.size + 12]
     for each in (*own, *around):
         for name in each.names:
-            if name_cost(name[1:]) < 3.5 and (text := name_from_markup(name[1:])):
+            if name_cost(name[1:]) < 3.5 and (text := name_from_markup(_HASH.sub("", name[1:]))):
                 is_meant = name[0] == "="
                 yield Name(
                     text, (2.5 if is_meant else 1.5) if each in own else 0.6 - 0.02 * each.size
@@ -79,7 +90,7 @@ def _from_markup(box: Box) -> Iterator[Name]:
 def _from_form(texts: Sequence[str]) -> Iterator[Name]:
     for name, fits in _FORMS.items():
         if sum(len(text) < 90 and bool(fits(text)) for text in texts[:8]) > 0.7 * len(texts[:8]):
-            yield Name(name, 1.4)
+            yield Name(name, 3.5 if name == "number" else 1.4)
             return
 
 

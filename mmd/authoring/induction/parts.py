@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mmd.authoring.learning.types import is_date
 
 SEGMENTS = re.compile(r"\s+(?:[-|\u2013\u2014·•»/]|::)\s+|:\s+|\s*\|\s*")
-_EDGES = re.compile(r"^(?:[\s:,;|·•»>]|[-\u2013]\s)+|(?:[\s:,;|·•(]|\s[-\u2013])+$")
+_EDGES = re.compile(r"^(?:[\s:,;|·•»>]|[-\u2013]\s)+|(?:[\s:,;|·•(¶]|\s[-\u2013])+$")
 _INNER = re.compile(r"\s*[|·•]\s*(?:([^\W\d][\w ]{1,20}):\s*)?|[\s,;]+([^\W\d][\w-]{1,20}):\s")
 _BRACKETED = re.compile(r"(.{2,80}?)\s*\(([^()]{4,30})\)")
 _LEADS_IN = frozenset("by on from in at von par por".split())

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from mmd.authoring.induction.naming import is_usual, name_of
 from mmd.authoring.induction.parts import SEGMENTS, Part, bare, parts_of, without_site_name
 from mmd.authoring.learning.samples import Pick, Sample, read_value
 from mmd.authoring.learning.values import LabelledPage
+from mmd.authoring.page_index.labels import is_wording
 from mmd.authoring.page_index.marks import words_of
 from mmd.authoring.page_index.names import name_from
 from mmd.authoring.page_index.occurrences import Occurrence, key_of
@@ -25,18 +26,26 @@ from mmd.extraction import html
 MAIN = 6.5  # The score from which a field is one of the main ones.
 LEAST = 4.0
 _NEAR = 25  # Texts.
-_MENUS = frozenset("nav navbar navigation menu footer toc pagination pager".split())
+_MENUS = frozenset("nav navbar navigation menu footer pagination pager".split())
 _APART = frozenset(
     "related recommended recommendation similar ad advert advertisement sponsor sponsored promo "
     "share sharing social cookie newsletter popular trending carousel login signin upsell "
-    "crosssell nearby navbox reference".split()
+    "crosssell nearby navbox reference prev toc".split()
 )
 _ASIDE = frozenset("sidebar aside comment banner recent masthead modal".split())
 _ELSEWHERE = re.compile(
     r"\b(related|similar|nearby|recommend\w+|popular|sponsored|advertise\w+|trending|recently|"
-    r"also (like|bought|viewed|consider\w*)|more (from|like|by)|see also|competitors)\b",
+    r"also (like|bought|viewed|consider\w*)|more (from|like|by)|see also|competitors|"
+    r"table of contents|you are here|sidebar|footer|(previous|next) (post|topic|article|page))\b",
     re.IGNORECASE,
 )
+_CALL = re.compile(
+    r"(see|view|read|learn|show|find|get|compare) (all|more|\w+ (photos|listings))\b|"
+    r"(add|jump|skip|back|go|sign|log) (to|in|up)\b|(save|rate|print|share|report|email) this\b|"
+    r"(leave|write|post) an? |click here|(change|edit|subscribe|more)$",
+    re.IGNORECASE,
+)
+_UNSHOWN = re.compile(r"^\.(raw-|sr-only|visually-?hidden|screen-reader)|[-_]unit($|[-_])")
 SECRET = re.compile(r"password|passwd|secret|token|csrf|api_?key", re.IGNORECASE)
 
 
@@ -74,10 +83,40 @@ class ShownFields:
         """Return the likely fields, best first."""
         found = [*self._in_head()]
         for slot in self._template.slots:
+            if slot is not self._heading and self._is_incidental(slot):
+                continue
             if self._varies(slot) or slot is self._heading or self._may_be_data(slot):
                 found += self._in_slot(slot)
         found = [each for each in found if each.score >= LEAST and not SECRET.search(each.name)]
         return sorted(found, key=lambda each: -each.score)
+
+    def _is_incidental(self, slot: Slot) -> bool:
+        """Is it a call to click, or an aside that one page's writer began with a label?"""
+        piece, firsts = slot.first, [texts[0] for texts in slot.texts.values()]
+        if _CALL.match(piece.label) or all(len(t) < 120 and _CALL.match(t) for t in firsts):
+            return True
+        if piece.label[:1].isnumeric() and self._template.is_in_list(piece.box):
+            return True  # An amount, such as `1 cup`, that several pages have by chance.
+        is_rare = len(slot.pieces) < max(0.5 * self._pages, min(self._pages, 2))
+        return bool(piece.label) and is_rare and firsts[0].count(" ") > 9
+
+    def _is_one_of_many(self, slot: Slot) -> bool:
+        """A list of rows may differ in length too, but a label or a name tells each row apart."""
+        piece = slot.first
+        is_row = piece.label and len(slot.pieces) > 2 and not slot.is_in_record
+        if slot.many or is_row or piece.is_stated or piece.is_row:
+            return False
+        is_sole = all(self._is_sole(own.box, page) for page, own in slot.pieces.items())
+        return not is_sole and self._template.is_in_list(piece.box)
+
+    def _is_sole(self, box: Box, outline: Outline) -> bool:
+        counts = self._name_counts[outline]
+        return any(counts[name] == 1 for each in box.wrappers() for name in each.names)
+
+    @cached_property
+    def _name_counts(self) -> dict[Outline, Counter[str]]:
+        outlines = self._template.outlines
+        return {each: Counter(name for b in each.boxes for name in b.names) for each in outlines}
 
     @cached_property
     def _heading(self) -> Slot | None:
@@ -86,6 +125,7 @@ class ShownFields:
         for slot in self._template.slots:
             piece = slot.first
             tags = {box.tag for box in piece.box.wrappers()}
+            tags |= {box.tag for box in islice(piece.box.lineage(), 3) if piece.label}
             if slot.many or piece.is_prose or len(slot.pieces) < 0.75 * self._pages:
                 continue
             share = self._share_of_title(slot)
@@ -104,7 +144,9 @@ class ShownFields:
         """How much of the page's own part of its `title` the slot's text is."""
         shares = []
         for outline, texts in slot.texts.items():
-            key, title = key_of(texts[0][:300]), self._subjects.get(outline, "")
+            own = slot.pieces[outline]
+            text = _after_label(texts[0], own.label) if own.has_label_inside else texts[0]
+            key, title = key_of(text[:300]), self._subjects.get(outline, "")
             is_in = len(key) > 1 and key in title and key not in self._site_words
             is_around = len(title) > 5 and key.startswith(title)
             share = len(title) / len(key) if is_around else len(key) / len(title) if is_in else 0
@@ -158,6 +200,9 @@ class ShownFields:
             score = (
                 base + worth - 2.5 * part.is_extra - 1.5 * (len({*part.texts}) == 1 < len(firsts))
             )
+            if not name and slot.many:
+                name = name_from(self._heading_before(piece.box, outline))
+                score += 1.5 * bool(name)
             if slot is self._heading and not part.is_extra:
                 name, score = "title", 100
             examples = [
@@ -177,6 +222,13 @@ class ShownFields:
             position = -1 if score == 100 else piece.box.start / len(outline.texts)
             if examples:
                 yield Candidate(name or "text", score, examples, slot.many, position, slot)
+
+    def _heading_before(self, box: Box, outline: Outline) -> str:
+        for text in reversed(outline.texts[max(box.start - 4, 0) : box.start]):
+            is_heading = any(each.tag in HEADINGS for each in text.wrappers())
+            if is_heading and self._template.wording.is_fixed(text) and is_wording(text.text):
+                return text.text
+        return ""
 
     def _varies(self, slot: Slot) -> bool:
         is_common = 1 < len(slot.pieces) >= 0.3 * self._pages
@@ -243,7 +295,11 @@ class ShownFields:
         outline, piece = next(iter(slot.pieces.items()))
         score = 3 * len(slot.pieces) / self._pages - 1.5 * (self._pages == 1)
         score += 1.5 * bool(self._share_of_title(slot)) - self.margin(piece.box, outline)
-        score -= 2 * slot.is_in_record * (not piece.is_prose) + min(piece.part, 2) ** 2 / 1.5
+        score -= 3.5 if self._is_one_of_many(slot) else 2 * slot.is_in_record * (not piece.is_prose)
+        score -= min(piece.part, 2) ** 2 / 1.5
+        score -= 6 * any(
+            _UNSHOWN.search(name) for box in piece.box.wrappers() for name in box.names
+        )
         score += 0.7 * bool(
             re.search(r"\d", slot.texts[outline][0][:40]) and not is_link(piece.box)
         )
@@ -251,6 +307,9 @@ class ShownFields:
         if is_link(piece.box) and not piece.is_stated and not self._is_fixed(slot):
             # A menu may have more entries on some pages, or another one marked.
             score -= 3 * all(self._template.is_everywhere(t[0]) for t in slot.texts.values())
+        if slot.many and all(is_link(box) for box in piece.boxes):
+            # Names and tags are short, and the titles of other pages are long.
+            score -= 3 * (median(text.count(" ") for text in slot.texts[outline]) > 2.5)
         if not (self._heading and (title := self._heading.pieces.get(outline))):
             return score + 1
         distance = self._ranks[outline][piece.box.start] - self._ranks[outline][title.box.start]

@@ -26,7 +26,7 @@ def likely_type(name: str, texts: Sequence[str], money: bool = True) -> str:
         return "URL"
     if words_of(name) & _NAMING:
         return ""
-    if all(map(_INTEGER.fullmatch, texts)):
+    if all(_INTEGER.fullmatch(text.removeprefix("#" * (name == "number"))) for text in texts):
         return "Integer"
     if all(map(_FLOAT.fullmatch, texts)) and all(len(text) < 10 or "." in text for text in texts):
         return "Float"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from mmd.authoring.learning.samples import (
 )
 from mmd.authoring.learning.selector import selector_for
 from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.errors import NotLearnt, UsageError, nearest
+from mmd.errors import NotLearnt, PageError, UsageError, nearest
 from mmd.extraction.plan import Plan
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt, Run, document_of
@@ -192,17 +193,29 @@ def checked(
     over: Repository | None = None,
 ) -> LearntWrapper:
     """Run a wrapper file on the examples, and note the values that it does not give."""
-    _, wrapper = drafts.load(text, name, over)
+    repository, wrapper = drafts.load(text, name, over)
     plan, records, missing = Plan.of(wrapper), [], []
     for number, (page_index, taught) in enumerate(examples):
         values = Run(page_index.resource).settled(plan.fill, page_index.context)
-        records.append(to_json(values))
+        parsed = _parsed(page_index.resource, repository, wrapper)
+        records.append(parsed | to_json(values))
         for parent in reversed(parents) if taught else ():
             taught = {parent: taught}
         lacks = _lacks(taught, values, wrapper.fields, page_index.resource, "")
         missing += [Missing(number, *lack) for lack in lacks]
         page_index.resource.warnings.clear()  # They are of the rules that were tried.
     return LearntWrapper(name, text, records, missing)
+
+
+def _parsed(page: Resource, repository: Repository, wrapper: Wrapper) -> dict[str, Any]:
+    """Return what a wrapper that runs the default parser gives."""
+    if wrapper.parser == "default":
+        with suppress(PageError):
+            record = repository.extract(
+                page.body, page.url, content_type=page.content_type, wrapper=wrapper
+            ).to_dict()
+            return {name: value for name, value in record.items() if name[0] != "_"}
+    return {}
 
 
 def _lacks(

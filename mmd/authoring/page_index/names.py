@@ -12,7 +12,8 @@ _EMPTY = frozenset(
     "heading big small large medium normal bold strong grey gray black white red blue green "
     "dark light std default primary secondary entry panel area holder placeholder place style "
     "font table tbl line group component element widget view layout meta the of on clear "
-    "clearfix new muted quiet ng binding".split()
+    "clearfix new muted quiet ng binding render rendered markup markdown prose raw rich one two "
+    "three four full base icon button btn more noprint display seo wp".split()
 )
 
 

@@ -102,7 +102,7 @@ class SiteWriter:
             self.add_listing(inner, kind)
             return True
         suggestion = suggest_fields(pages, lists=False)
-        if not suggestion.fields:
+        if not (suggestion.fields or suggestion.attributes):
             self.site.notes.append(f"Nothing varies on pages like {_address(pages[0])}.")
             return False
         noun = _noun([kind.pattern.path], noun)
@@ -127,7 +127,7 @@ class SiteWriter:
         }:
             return False
         self.site.notes += suggestion.doubts
-        draft = replace(draft, fields=fields, attributes=self._attributes)
+        draft = replace(draft, fields=fields, attributes=suggestion.attributes | self._attributes)
         self.site.wrappers.append((draft, pages[:_EXAMPLES]))
         return True
 
