@@ -71,7 +71,9 @@ def parse_date(
 def _named(match: re.Match[str], locale: str, evidence: Evidence) -> date | None:
     weekday, day, name, first_name, last_day, digits, *clock = match.groups()
     name = (name or first_name).lower()
-    month = MONTHS.get(name) or _moments().month_named(name, locale or evidence.language)
+    month = MONTHS.get(name) or _moments().month_named(
+        name, locale or evidence.language, not evidence.is_language_sure
+    )
     if not month:
         return None
     year = int(digits)

@@ -15,6 +15,11 @@ class Evidence:
         """The tag that the page gives itself, in lower case."""
         return ""
 
+    @property
+    def is_language_sure(self) -> bool:
+        """Whether no other language need be tried, which takes half a second to begin."""
+        return False
+
     def choose(self, options: Conventions, usual: str = "") -> str:
         """Return the convention that is shown to hold, or nothing.
 

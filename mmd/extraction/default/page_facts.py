@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
-from mmd.caching import lazy_pattern
+from mmd.caching import cached_property, lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default import values
 from mmd.extraction.default.layout import Layout

@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mmd.caching import lazy_pattern
+from mmd.caching import cached_property, lazy_pattern
 from mmd.errors import ConversionError
 from mmd.extraction.default.mentions import MAX_MENTIONS, Mention, describe, is_on_a_card, nearest
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_text import ShownText
-from mmd.extraction.resource import Resource
 from mmd.extraction.value_evidence import PageEvidence
 from mmd.metadata.dates import parse_date
 
@@ -38,9 +37,10 @@ _STAMPED = (
 )
 _CUTS = lazy_pattern(r"(?<=\d)\n(?=(?:st|nd|rd|th|er)\b)|\n(?=[,.])")
 _OTHER_DATE = lazy_pattern(
-    rf"{_YEAR}(?:[-/\d].{{0,30}}| {_MONTH})"
+    rf"{_YEAR}(?:(?:[-/]|\d\d).{{0,30}}| {_MONTH})"
     rf"|(?:{_MONTH},? |\d\d?[/.])?{_YEAR}|.{{0,24}}:\d\d .{{0,9}}{_YEAR}"
 )
+_ENGLISH = " the ", " and ", " with ", " you"
 _MAX_DATE, _MAX_LINE = 80, 300
 _UNIX_TIME = lazy_pattern(r"1\d{9}(?:\d{3})?")
 _CHANGED = lazy_pattern(
@@ -71,7 +71,7 @@ def read_date(text: str, page: PageFacts) -> str:
         return ""
     for written in _whole_and_day(text):
         with suppress(ConversionError):
-            return parse_date(written, evidence=page.resource.derived(_evidence)).isoformat()
+            return parse_date(written, evidence=page.resource.derived(_Evidence)).isoformat()
     return ""
 
 
@@ -81,11 +81,21 @@ def read_stamp(text: str, page: PageFacts) -> str:
     return parse_date(text[:10], format="unix").isoformat() if is_unix else read_date(text, page)
 
 
-def _evidence(resource: Resource) -> PageEvidence:
-    evidence = PageEvidence(resource)
-    if evidence.language == "en-us":
-        evidence.language = "en"  # Sites everywhere say `en-US`, whatever order they write in.
-    return evidence
+class _Evidence(PageEvidence):
+    """Most of what is tried here is no date, and need not be refused in every language."""
+
+    @cached_property
+    def language(self) -> str:
+        declared = super().language
+        # Sites everywhere say `en-US`, whatever language and order they write in.
+        return "en" if declared == "en-us" else declared
+
+    @cached_property
+    def is_language_sure(self) -> bool:
+        if not self.language.startswith("en"):
+            return bool(self.language)
+        sample = " ".join(one.text[:300] for one in self._resource.html.select("p, h2, h3")[:60])
+        return sum(map(sample.count, _ENGLISH)) > max(2, len(sample) / 500)
 
 
 def day_in_url(page: PageFacts) -> str:

@@ -48,7 +48,7 @@ class Reading:
         return sum(map(len, words_in(self.rest)))
 
 
-def read(text: str, language: str, reader: Callable[[Reading], T]) -> T:
+def read(text: str, language: str, reader: Callable[[Reading], T], may_guess: bool = True) -> T:
     """Return what `reader` makes of a plain text. Raises `ConversionError`."""
     first = Reading(text, ENGLISH, language, False)
     outcome = _outcome(reader, first)
@@ -62,6 +62,8 @@ def read(text: str, language: str, reader: Callable[[Reading], T]) -> T:
         is_read = not isinstance(outcome, ConversionError)
         if is_read and (first.is_sure or not first.unknown_words()):
             return _value(outcome)
+    if not may_guess:
+        return _value(outcome)
     tried = [(first, outcome)]
     for words in vocabulary.that_may_read(" ".join(first.unknown_words())):
         guess = Reading(text, words, language, True)

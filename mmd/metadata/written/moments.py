@@ -28,14 +28,16 @@ def read(text: str, locale: str, now: datetime | None, evidence: Evidence) -> Da
     """Raises `ConversionError`."""
     locale = locale and locales.normal(locale)
     reader = partial(_read, locale=locale, now=now, evidence=evidence)
-    return languages.read(" ".join(plain(text).split()), locale or evidence.language, reader)
+    text = " ".join(plain(text).split())
+    return languages.read(text, locale or evidence.language, reader, not evidence.is_language_sure)
 
 
 @lru_cache(1024)
-def month_named(word: str, language: str) -> int | None:
+def month_named(word: str, language: str, may_guess: bool = True) -> int | None:
     """Return the month that a word names: in `language`, or else in all that have the word."""
     word = key(word)
-    if month := vocabulary.of(locales.normal(language)).months.get(word):
+    month = vocabulary.of(locales.normal(language)).months.get(word)
+    if month or not may_guess:
         return month
     months = {words.months.get(word) for words in vocabulary.everywhere()} - {None}
     return months.pop() if len(months) == 1 else None

@@ -133,6 +133,21 @@ def test_a_day_in_the_url(read, story, path):
     assert read(story, url=f"https://gazette.test/{path}")["published"] == "2021-03-04"
 
 
+def test_the_time_in_view_gives_the_zone_of_the_urls_day(read, story):
+    tag = meta(article__published_time="2023-11-09T05:30:59Z")
+    url = "https://gazette.test/2023/11/08/flood"
+    for shown, published in (("23:30", "08T23:30:59-06:00"), ("22:10", "09T05:30:59+00:00")):
+        page = f"{tag}<h1>Flood</h1><time datetime='2023-11-08 {shown}'>Wednesday</time>{story}"
+        assert read(page, url=url)["published"] == f"2023-11-{published}"
+
+
+@pytest.mark.parametrize("language", ["", "en-US", "pl"])
+def test_a_month_in_a_language_that_the_page_may_not_declare(read, language):
+    story = "<p>Rzeka wylała w nocy i zalała dolną część miasta, a mieszkańcy wyjechali." * 9
+    page = f"<html lang='{language}'><h1>Powódź</h1><p class=date>21 stycznia 2022</p>{story}"
+    assert read(page)["published"] == "2022-01-21"
+
+
 def test_the_url_settles_which_time_zones_day_is_meant(read, story):
     local = "2023-11-08T23:30:00-06:00"
     item = {"@type": "NewsArticle", "headline": "Flood", "datePublished": "2023-11-09T05:30:00Z"}
