@@ -108,9 +108,9 @@ def _power(match: re.Match[str], amount: Amount, is_first: bool) -> tuple[int, i
                 raise _doubt(written)
         return power, match.end()
     is_abroad = word + match[2] in ("billions", "bln.") or _has_decimal_comma(amount.digits)
-    # In Polish it is a million millions, and no sign comes before the number.
-    is_abroad = is_abroad or (word == "bln" and not amount.currency.endswith(("$", "£", "€")))
-    if not language and word in _LARGER_ABROAD and is_abroad:
+    # There it is a million millions, and no sign comes before the number.
+    may_be_polish = word == "bln" and not amount.currency.endswith(("$", "£", "€"))
+    if not language and word in _LARGER_ABROAD and (is_abroad or may_be_polish):
         raise _doubt(written)
     if word in _ENGLISH:
         return _ENGLISH[word], match.end()
