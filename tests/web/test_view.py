@@ -361,6 +361,8 @@ def test_a_narrow_phone_shows_whole_values_and_back_closes_details(make_view, sh
     page.go_back()
     page.wait_for_selector("#details", state="hidden")
     assert page.inner_text("#count") == "1 of 6 records"
+    page.tap("#tabs [value=quality]")
+    assert page.locator("#quality th", has_text="sellers.since").evaluate(lines) == 1
 
 
 def test_a_clipping_goes_on_the_board_and_brings_its_matches(make_view, show):
