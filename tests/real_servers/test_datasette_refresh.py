@@ -1,6 +1,5 @@
 """A table changes between runs, and the refresh is killed at random moments."""
 
-import csv
 import json
 import random
 import sqlite3
@@ -10,6 +9,7 @@ import time
 from contextlib import closing, suppress
 
 import pytest
+from lxml import etree
 
 import mmd
 from tests.crawl.support import read_jsonl
@@ -50,8 +50,10 @@ def contents(folder, output):
     for path in (folder / output).parent.iterdir():
         if path.name.startswith(".") or path.name.endswith(("changes.jsonl", "failures.jsonl")):
             continue
-        if path.suffix == ".csv":
-            rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+        if path.suffix in (".csv", ".tsv", ".md"):
+            rows = path.read_text().splitlines()
+        elif path.suffix == ".xml":
+            rows = [etree.tostring(each, with_tail=False) for each in etree.parse(path).getroot()]
         elif path.suffix == ".xlsx":
             sheets = pytest.importorskip("openpyxl").load_workbook(path)
             rows = [(sheet.title, *row) for sheet in sheets for row in sheet.values]
@@ -62,8 +64,6 @@ def contents(folder, output):
                 rows = database.execute("select number, name, price, _from from row").fetchall()
         elif path.suffix == ".json":
             rows = json.loads(path.read_bytes())
-        elif path.suffix == ".md":
-            rows = path.read_text().splitlines()
         else:
             rows = [record.to_dict() for record in mmd.read_records(path)]
         found[path.name] = sorted(rows, key=repr)
@@ -71,7 +71,7 @@ def contents(folder, output):
 
 
 @pytest.mark.parametrize(
-    "suffix", ["", ".jsonl", ".json", ".csv", ".xlsx", ".parquet", ".sqlite", ".md"]
+    "suffix", ["", *".jsonl .json .csv .tsv .xml .xlsx .parquet .sqlite .md .docset.gz".split()]
 )
 def test_a_refresh_finds_what_the_table_s_editor_did(shop, crawls, suffix):
     url, run = shop
@@ -88,7 +88,7 @@ def test_a_refresh_finds_what_the_table_s_editor_did(shop, crawls, suffix):
     )
     crawls.finish(crawls.start(*arguments, f"fresh/out{suffix}"))
     fresh, chance = contents(crawls.folder, f"fresh/out{suffix}"), random.Random(suffix)
-    for _ in range(3):
+    for _ in range(3 if suffix in ("", ".jsonl") else 1):  # Others are made from DocSets.
         with crawls.start(*arguments, output) as process:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(chance.uniform(0.3, 1) * seconds)
