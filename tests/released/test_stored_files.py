@@ -16,7 +16,7 @@ from tests.browser import browser, open_page  # noqa: F401
 from tests.crawl.support import wait_until
 from tests.released import shop
 from tests.web.conftest import make_view  # noqa: F401
-from tests.web.test_view import places, show  # noqa: F401
+from tests.web.test_view import places, shared_page, show  # noqa: F401
 
 TITLES = sorted(["Shelf", *(f"Book {number}" for number in range(shop.BOOKS))])
 
