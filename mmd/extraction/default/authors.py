@@ -48,7 +48,9 @@ def people(value: Any, page: PageFacts) -> list[Author]:
         name = values.text(one) or " ".join(
             values.texts([one.get("givenName"), one.get("familyName")])
         )
-        if not NO_NAME.search(name):
+        if "Person" in one.get("@type", ()) and len(several := named_in(name)) > 1:
+            found += several
+        elif not NO_NAME.search(name):
             found.append(
                 {
                     "name": bare_name(name),

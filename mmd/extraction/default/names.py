@@ -20,7 +20,7 @@ _JOB = lazy_pattern(
     r"|^the ",
     re.IGNORECASE,
 )
-_OUTLET = lazy_pattern(r" [-–—|/] | <|(?<=\w{3})/(?=[A-Z])")
+_OUTLET = lazy_pattern(r" [-–—|/] | <|(?<=\w{3})/(?=[A-Z])|, (?:[a-z]+|\w+\.\w{2,3})$")
 _BETWEEN_NAMES = lazy_pattern(r",? (?:and|&|und|et) |[,;] ")
 
 

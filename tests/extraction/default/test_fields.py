@@ -32,6 +32,7 @@ def test_title(read, markup, title):
         (meta(author="Example, Ann"), ["Example, Ann"]),
         (meta(author="Von Example"), ["Von Example"]),
         (meta(author="Ann Example, Staff Writer"), ["Ann Example"]),
+        (meta(author="Ann Example, dpa"), ["Ann Example"]),
         (meta(author="Ann Example | The Daily"), ["Ann Example"]),
         (meta(author="Ann Example, Senior Reporter, Daily"), ["Ann Example"]),
         (meta(author="Ann Example, Daily Post", og__site_name="Daily Post"), ["Ann Example"]),
@@ -146,6 +147,12 @@ def test_a_month_in_a_language_that_the_page_may_not_declare(read, language):
     story = "<p>Rzeka wylała w nocy i zalała dolną część miasta, a mieszkańcy wyjechali." * 9
     page = f"<html lang='{language}'><h1>Powódź</h1><p class=date>21 stycznia 2022</p>{story}"
     assert read(page)["published"] == "2022-01-21"
+
+
+def test_a_whole_byline_in_place_of_one_name(read):
+    author = {"@type": "Person", "name": "Ann Example and Bo Sample | The Daily"}
+    record = read("", {"@type": "NewsArticle", "headline": "Flood", "author": author})
+    assert [one["name"] for one in record["authors"]] == ["Ann Example", "Bo Sample"]
 
 
 def test_the_url_settles_which_time_zones_day_is_meant(read, story):
