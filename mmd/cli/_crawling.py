@@ -64,6 +64,7 @@ _OPTIONS = [
     option("--timestamps", help="Add _fetched_at to records."),
     option("--skeleton", metavar="FILE", help="Write DocSets with this skeleton."),
     option("--rows", help="Give the input table back, row for row, with the fields filled in."),
+    option("--items", help="In a table, give each item of a listing a row, with its own page."),
     option("--wrapper", metavar="NAME", help="Use this wrapper for every page."),
     repository_options,
     actions_option,

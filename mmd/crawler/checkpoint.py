@@ -82,6 +82,7 @@ class Checkpoint:
                     options.skeleton,
                     protected=protected,
                     timestamps=self.has_timestamps,
+                    items=options.items,
                 )
                 point = self.state.get("checkpoint")
                 self.output = self._open_output(checkpoint=point, overwrite=options.overwrite)

@@ -18,6 +18,7 @@ class CrawlKeywords(RequestKeywords, total=False):
 
     output: StrPath | None
     rows: bool
+    items: bool
     skeleton: StrPath | None
     overwrite: bool
     retry_failed: bool
@@ -46,6 +47,7 @@ class CrawlKeywords(RequestKeywords, total=False):
 class CrawlOptions(RequestOptions):
     output: StrPath | None = None
     rows: bool = False
+    items: bool = False
     skeleton: StrPath | None = None
     overwrite: bool = False
     retry_failed: bool = False

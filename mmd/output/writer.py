@@ -31,6 +31,7 @@ from mmd.docset.writer import stamped
 from mmd.errors import DamagedDocSet, SkeletonError, UsageError, Violation
 from mmd.exporting.api import Export, path_for_type, tables_export
 from mmd.exporting.formats import JSON_LINES, file_stem
+from mmd.exporting.items import item_tables
 from mmd.exporting.readers import tables_of
 from mmd.files import StrPath, check_overwrite, replacing
 from mmd.output.destination import Destination
@@ -58,6 +59,7 @@ def open_output(
     overwrite: bool = False,
     protected: Iterable[StrPath] = (),
     timestamps: bool = False,
+    items: bool = False,
 ) -> Output:
     """Start an output, or resume it at `checkpoint`. Raises `UsageError` rather than harm a file.
 
@@ -68,7 +70,7 @@ def open_output(
     if skeleton is not None and not isinstance(skeleton, Skeleton):
         protected.append(skeleton_path(skeleton))
     layout = None if skeleton is None else load_skeleton(skeleton)
-    output = Output(Destination(path), repository, layout, protected, timestamps)
+    output = Output(Destination(path), repository, layout, protected, timestamps, items)
     try:
         if checkpoint is None or overwrite:
             output._start(overwrite)
@@ -89,11 +91,13 @@ class Output:
         skeleton: Skeleton | None,
         protected: list[StrPath],
         timestamps: bool,
+        items: bool,
     ) -> None:
         self.failures_path = destination.failures_path
         self.duplicates_path = destination.duplicates_path
         self.changes_path = destination.changes_path
         self.state_dir = destination.state_dir
+        self._items = items  # An export has listings' items in place of their pages.
         self._path = destination.path
         self._format = destination.format
         self._repository = repository
@@ -227,7 +231,7 @@ class Output:
                 path.replace(self._path_of(name))
 
     def _export(self, point: str, export: Export | None) -> None:
-        point += export.digest if export else ""
+        point += export.digest if export else "items" * self._items
         earlier = self.paths
         if point == self._manifest.exported_at and all(path.exists() for path in earlier):
             return
@@ -237,7 +241,9 @@ class Output:
                 "file, and run the same command again"
             )
         staged = [self._path_of(stream) for stream in sorted(self._streams)]
-        targets, write, _ = export or tables_export(tables_of(staged, _raise), self._path)
+        tables = [] if export else tables_of(staged, _raise)
+        tables = item_tables(tables, self._repository) if self._items else tables
+        targets, write, _ = export or tables_export(tables, self._path)
         self._manifest.note_exported("", [])
         self._claim(*targets)
         write()

@@ -1,5 +1,6 @@
 """`mmd crawl --auto`, `mmd new --site` and `mmd.auto_crawl`, on small sites of several styles."""
 
+import csv
 import json
 from itertools import pairwise
 from pathlib import Path
@@ -8,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 import mmd
+from mmd.cli import _demo
 from mmd.errors import NotLearnt
 from tests.browser import CHROMIUM
 from tests.crawl.support import read_jsonl
@@ -104,6 +106,70 @@ def test_a_listing_and_its_pages_make_one_table(serve, auto, link, pages):
     ]
     assert len(list(Path("w").glob("*.yaml"))) == 2
     assert not [path for path in site.paths if "delete" in path or "logout" in path]
+
+
+def read_csv(path="out.csv"):
+    with Path(path).open(encoding="utf-8-sig", newline="") as table:
+        return list(csv.DictReader(table))
+
+
+def test_the_demo_site_needs_no_wrapper(cli):
+    with _demo.serving(0) as url:
+        assert cli("crawl", url, "--auto", "w", "--delay", 0, "-o", "out.csv").exit_code == 0
+    assert cli("check", "--strict", "w").exit_code == 0
+    with (Path(_demo.__file__).parent / "worlds.tsv").open(encoding="utf-8") as source:
+        worlds = list(csv.DictReader(source, delimiter="\t"))
+    assert [(row["title"], row["kind"], row["orbits"], row["summary"]) for row in read_csv()] == [
+        (world["name"], world["kind"], world["orbits"], world["summary"]) for world in worlds
+    ]
+
+
+def test_a_table_has_each_item_in_order_even_if_its_page_fails(serve, cli):
+    site = serve(shop() | {"/lamps/7": Answer("Gone", status=410)})
+    cli("crawl", site.url("/lamps"), "--auto", "w", "--delay", 0, "-o", "out.csv")
+    rows = read_csv()
+    assert [(row["title"], float(row["price"])) for row in rows] == ALL
+    assert [row["maker"] for row in rows] == [t["maker"] * (t["id"] != 7) for t in THINGS]
+    assert list(rows[0])[:4] == ["title", "link", "price", "maker"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "sqlite", "parquet", "json", "xml", "md"])
+@pytest.mark.parametrize("start", ["/lamps", "/api"])
+def test_items_are_rows_in_every_export(serve, cli, suffix, start):
+    site = serve(shop() | {"/api": unpaged_api})
+    result = cli("crawl", site.url(start), "--auto", "w", "--delay", 0, "-o", f"out.{suffix}")
+    assert result.exit_code == 0, result.output
+    assert [path.name for path in Path().glob(f"*.{suffix}")] == [f"out.{suffix}"]
+    if suffix == "json":
+        rows = json.loads(Path("out.json").read_text())
+        assert [(row["title"], row["price"]) for row in rows] == ALL
+
+
+def test_a_page_neither_repeats_its_item_nor_replaces_it_with_something_else(serve, auto):
+    routes = shop()
+    for thing in THINGS:
+        facts = f"<dt>Price<dd>£{thing['id'] * 3}.25<dt>Maker<dd>{thing['maker']}"
+        body = f"<h1>Buy the {thing['title']} today</h1><dl>{facts}</dl>"
+        routes[f"/lamps/{thing['id']}"] = FRAME.format(title="Lamp", body=body)
+    records = auto(serve(routes).url("/lamps"))
+    assert joined(records, ("title", "price", "page_price")) == [
+        (thing["title"], thing["price"], thing["id"] * 3 + 0.25) for thing in THINGS
+    ]
+    assert "Buy the" not in str(records)
+
+
+def test_a_link_for_more_is_taken_if_it_gives_other_items(serve, auto):
+    routes = shop(pages=()) | {"/log?before=k": cards(THINGS[7:])}
+    routes["/log"] = cards(THINGS[:7], pager="<a href=/log?before=k>More ↓</a>")
+    assert joined(auto(serve(routes).url("/log"))) == ALL
+
+
+def test_a_list_with_no_next_page_is_said_to_end(serve, cli):
+    routes = shop(pages=()) | {"/log?show=14": cards(THINGS)}
+    routes["/log"] = cards(THINGS[:7], pager="<a href=/log?show=14>more</a>")
+    result = cli("new", serve(routes).url("/log"), "--site", "-o", "w")
+    assert "No next page was found" in result.stderr
+    assert "paging" not in Path("w/lamp_list.yaml").read_text()
 
 
 def test_each_kind_of_linked_page_gets_a_wrapper(serve, auto):
@@ -207,6 +273,15 @@ def unpaged_api(request):
 
 @pytest.mark.parametrize("api", [cursor_api, offset_api, page_api, link_api, unpaged_api])
 def test_an_api_is_paged(serve, auto, api):
+    assert listed(auto(serve({"*": api}).url("/api"))) == ALL
+
+
+def test_an_api_that_shows_browsers_a_page_is_asked_for_json(serve, auto):
+    def api(request):
+        if request.headers["accept"] == "application/json":
+            return link_api(request)
+        return Answer(f"<h1>Lamps</h1><pre>{THINGS}</pre>", headers={"Vary": "Accept, Cookie"})
+
     assert listed(auto(serve({"*": api}).url("/api"))) == ALL
 
 

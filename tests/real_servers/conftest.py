@@ -1,3 +1,4 @@
+import csv
 import os
 import socket
 import subprocess
@@ -53,7 +54,8 @@ class Crawls:
             (self.folder / "wrappers" / f"{name}.yaml").write_text(text)
 
     def start(self, *arguments, password=PASSWORD):
-        command = [sys.executable, "-m", "mmd", "crawl", "-w", "wrappers", "--delay", "0"]
+        command = [sys.executable, "-m", "mmd", "crawl", "--delay", "0"]
+        command += [] if "--auto" in arguments else ["-w", "wrappers"]
         return subprocess.Popen(
             [*command, *map(str, arguments)],
             cwd=self.folder,
@@ -72,6 +74,15 @@ class Crawls:
         self.finish(self.start(*arguments, "-o", "out.jsonl", "--overwrite"))
         assert not self.failures
         return read_jsonl(self.folder / "out.jsonl")
+
+    def table(self, *arguments):
+        """Crawl with --auto, and return the rows of its one table. Its wrappers must pass."""
+        self.finish(self.start(*arguments, "--auto", "wrappers", "-o", "out.csv"))
+        assert not self.failures
+        check = [sys.executable, "-m", "mmd", "check", "--strict", "wrappers"]
+        subprocess.run(check, cwd=self.folder, check=True)
+        with (self.folder / "out.csv").open(encoding="utf-8-sig", newline="") as table:
+            return list(csv.DictReader(table))
 
     @property
     def failures(self):

@@ -83,3 +83,9 @@ def test_a_column_is_learnt_though_its_examples_are_also_the_ids(shop, in_record
     [record] = learn([(page, values)], "shelves").records
     stocks = [row["stock"] for row in record["rows"]] if in_records else record["stock"]
     assert stocks == [stock for _, _, stock in SHELVES]
+
+
+@pytest.mark.parametrize("path", ["books", "books.json", "books.json?_shape=objects"])
+def test_a_table_needs_no_wrapper(shop, crawls, path):
+    rows = crawls.table(f"{shop}/{path}")
+    assert [{name: type(v)(row[name]) for name, v in BOOKS[0].items()} for row in rows] == BOOKS

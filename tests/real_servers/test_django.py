@@ -121,3 +121,12 @@ def test_a_table_of_terms_goes_through_a_form_with_a_token(django, crawls):
     ]
     names = {q: [book["name"] for book in BOOKS if q in book["name"]] for q in terms}
     assert sorted(found) == sorted((q, len(names[q]), names[q]) for q in terms)
+
+
+def test_users_need_no_wrapper(django, crawls):
+    rows = crawls.table(*django.users)
+    names = "username", "email_address", "last_name", "staff_status", "active"
+    assert [tuple(row[name] for name in names) for row in rows] == [
+        (USER, "keeper@shop.test", "", "true", "true"),
+        *((user["username"], user["email"], user["last_name"], "false", "true") for user in USERS),
+    ]

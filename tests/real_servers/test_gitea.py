@@ -153,3 +153,15 @@ def test_issues_that_are_compared_give_their_numbers_titles_and_bodies(page):
     repository = mmd.Repository({"issue.yaml": learnt.text.encode()})
     record = repository.extract(page("/12").body, wrapper="issue")
     assert (record["number"], record["title"], record["description"]) == ISSUES[11]
+
+
+def test_issues_need_no_wrapper(gitea, crawls):
+    login = ["--login", f"{gitea}/user/login", "--user", USER]
+    rows = crawls.table(f"{gitea}/{USER}/books/issues", *login)[::-1]
+    assert [(int(row["index"]), row["title"], row["description"]) for row in rows] == ISSUES
+
+
+def test_the_api_needs_no_wrapper(gitea, crawls):
+    url = gitea.replace("//", f"//{USER}:{PASSWORD}@") + f"/api/v1/repos/{USER}/books/issues"
+    rows = crawls.table(f"{url}?limit=5")[::-1]
+    assert [(int(row["number"]), row["title"], row["body"]) for row in rows] == ISSUES

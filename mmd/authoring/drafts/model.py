@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from mmd.language import Rule
 from mmd.language.grammar import RULE_STEPS
@@ -60,4 +60,4 @@ class WrapperDraft:
     fields: tuple[FieldDraft, ...] = ()
     follow: tuple[str, ...] = ()  # Paths of URL fields, such as `items.link`.
     paging: str | Mapping[str, str] = ""  # A rule or `auto`; or settings such as `param`.
-    attributes: Mapping[str, str] = field(default_factory=dict)  # Such as `render`.
+    attributes: Mapping[str, Any] = field(default_factory=dict)  # Such as `render`.

@@ -78,7 +78,7 @@ class ColumnFinder:
             texts = stamps
         elif len(titles) == len(texts) and any(map(_is_cut, texts.values(), titles.values())):
             draft, texts = FieldDraft("", (RuleDraft(css=f"{css}::attr(title)"),)), titles
-        elif slot.many and max(map(len, texts.values()), default=0) > 4 * _PROSE:
+        elif slot.many and _is_prose(found):
             draft = replace(draft, many=False, options={"join": " "})
         if texts:
             yield from _trimmed(Column(draft, texts, hints_for(slot, texts), slot))
@@ -144,6 +144,11 @@ def _own_text(element: Element) -> str:
     pieces = [node.data for node in element.children if isinstance(node, html.Text)]
     text = " ".join(" ".join(pieces).split())
     return text if _WORD.search(text) else ""
+
+
+def _is_prose(found: Found) -> bool:
+    lengths = [len(html.text_of(element)) for each in found.values() for element in each]
+    return sum(lengths) > _PROSE * len(lengths)
 
 
 def _is_cut(text: str, title: str) -> bool:

@@ -25,7 +25,7 @@ _VAGUE = frozenset(
     "wrapper inner outer container content body main header footer top bottom left right meta info "
     "details data link block line muted small primary secondary grey gray dark light "
     "size cursor typography notranslate offscreen section color inline flex grid element el "
-    "widget module component views node wp".split()
+    "widget module component views node wp url".split()
 )
 _STYLE = re.compile(r"(?:tw|gt|uk|is|has|fa[srb]?|icon|ng|Mui)[-A-Z]|fa[srb]?$")
 _KNOWN = re.compile(
@@ -213,7 +213,8 @@ def _is_data_link(column: Column, main: Column | None) -> bool:
     is_inside = main and any(
         url.startswith(main.texts.get(number, "\0")) for number, url in column.texts.items()
     )
-    return len(said) == 1 and column.variety > 0.6 and not is_inside
+    is_named = len(said) == 1 and not re.search(r"\d", said.pop())
+    return is_named and column.variety > 0.6 and not is_inside
 
 
 def _wanted_names(column: Column) -> list[str]:

@@ -9,6 +9,7 @@ from mmd import urls
 from mmd.authoring.drafts import RuleDraft, WrapperDraft, wrapper_text
 from mmd.authoring.learning.trials import find_items
 from mmd.authoring.listings.finding import Listing
+from mmd.authoring.listings.links import may_act
 from mmd.authoring.listings.naming import snake_case
 from mmd.authoring.page_index.marks import marks_of, tag_of
 from mmd.authoring.page_index.occurrences import PageIndex
@@ -63,7 +64,16 @@ def proposals(page: Resource, listing: Listing) -> list[Proposal]:
         "__doPostBack" in (button.attr("href") or "")
         or (button.tag != "a" and button.attr("type") != "button" and button.closest("form"))
     )
-    return [Proposal({"submit": css})] if is_sent else []
+    if is_sent:
+        return [Proposal({"submit": css})]
+    links = (_button(page, listing, says, "a[href]") for says in (_SAYS_NEXT, _SAYS_MORE))
+    return [Proposal(css, is_stated=False) for link, css in links if link and _leads_on(link)]
+
+
+def _leads_on(link: Element) -> bool:
+    """A further page has a number or a query, which "More about us" lacks."""
+    target = (link.attr("href") or "").partition("#")[0]
+    return bool(re.search(r"[?\d]", target)) and not may_act(target)
 
 
 def clicking(page: Resource, listing: Listing, replaces_items: bool = False) -> Paging:
@@ -101,19 +111,24 @@ def _members(value: Any, path: str, levels: int) -> Iterator[tuple[str, str, Any
             yield f"{path}.{key}", key, member
 
 
-def _button(page: Resource, listing: Listing, says: re.Pattern[str]) -> tuple[Element | None, str]:
+def _button(
+    page: Resource, listing: Listing, says: re.Pattern[str], among: str = _BUTTONS
+) -> tuple[Element | None, str]:
     """Return a button that is near the list and in none of its items, and its selector."""
     index = PageIndex(page, page.html)
     items = find_items(listing.field.rules[0], index, of_records=True)
     last = items[-1] if items else None
     inside = {item for item in items if isinstance(item, Element)}
     for around in islice(last.ancestors, 6) if isinstance(last, Element) else [page.html]:
-        for button in around.select(_BUTTONS)[::-1][:200]:
+        for button in around.select(among)[::-1][:200]:
             text = button.text.strip() or button.attr("value") or button.attr("aria-label") or ""
             if says.fullmatch(text[:60]) and inside.isdisjoint(button.ancestors):
                 marks = [mark for mark, cost in marks_of(button, "next more") if cost < 4]
                 marks += [f'{tag_of(button)}[{name}="{button.attr(name)}"]' for name in _NAMING]
-                marks += [f"{tag_of(button)}:last-of-type"]
+                if among != _BUTTONS:  # The link back may have the same class on later pages.
+                    marks = [f'a:contains("{word}")' for word in re.findall(r"\w+", text)[:1]]
+                else:
+                    marks += [f"{tag_of(button)}:last-of-type"]
                 for css in marks:
                     if find_items(RuleDraft(css=css), index, of_records=True)[:1] == [button]:
                         return button, css

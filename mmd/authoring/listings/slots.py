@@ -171,7 +171,8 @@ def _label(element: Element) -> str:
         return match[1] if match else ""
     texts = (node.data for node in islice(element.descendants, 12) if isinstance(node, html.Text))
     match, *others = [_LABEL.match(text) for text in texts if text.strip()] or [None]
-    if any(other and other[2] for other in others):  # It holds several labelled values.
+    # One that holds several values has no label of its own.
+    if any(other and other[2] for other in others) or (match and element.select("p, li")[1:]):
         return ""
     has_value = match and element.text.strip().removeprefix(match[1]).strip(": \n\t")
     return match[1] if match and has_value else ""

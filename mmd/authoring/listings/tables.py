@@ -91,6 +91,6 @@ def _column(heading: str, cells: dict[int, Element]) -> Column:
         rule = replace(rule, css="img::attr(alt)" if is_icon else "img")
         draft = FieldDraft("", (rule,), type="" if is_icon else "URL")
     elif blank := next(filter(_BLANK.fullmatch, texts.values()), None):
-        draft = replace(draft, ops=(("replace", (("pattern", f"^{blank}$"), ("to", ""))),))
+        draft = replace(draft, rules=(replace(rule, regex=f"^(?!{blank}$).+"),))
         texts = {number: text for number, text in texts.items() if text != blank}
     return typed(Column(draft, texts, [name if NAME.fullmatch(name) else "column"]))

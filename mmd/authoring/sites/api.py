@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -28,7 +29,9 @@ from mmd.sources.seeds import source_url
 
 _MANNERS = "exclude concurrency per_host delay retries ignore_robots page_timeout transport".split()
 _OF_A_SAMPLE = {each.name for each in fields(RequestOptions)} | set(_MANNERS)
-_ROWS = 5
+_ROWS = 3
+_AS_JSON = {"Accept": "application/json"}
+_IN_BROWSER: dict[str, Any] = {"render": "browser"}
 
 
 @dataclass
@@ -45,7 +48,8 @@ class SiteWrappers:
         """Return `given`, with what takes a crawl through the paging and the items."""
         depth = sum(bool(each.followed) for each in self.repository if not each.builtin)
         depth = min(max(depth, 1), 2) if given.get("depth") is None else given["depth"]
-        return {**given, "repository": self.repository, "depth": depth, "same_site": True}
+        ours = {"repository": self.repository, "depth": depth, "same_site": True, "items": True}
+        return {**given, **ours}
 
 
 def auto_crawl(url: str, folder: StrPath, **options: Any) -> Crawl:
@@ -84,12 +88,17 @@ def wrappers_for(
     sample = sample_site(url, repository, manners, in_browser)
     if sample.pages and _is_listing(wrapper := repository.select(sample.pages[0].url)):
         return SiteWrappers(repository, wrapper.name)  # The URL redirects.
+    attributes = _IN_BROWSER if in_browser else {}
+    if not in_browser and _may_give_json(sample):
+        headers = {**manners.get("headers", {}), **_AS_JSON}
+        again = sample_site(url, repository, manners | {"headers": headers})
+        if again.is_listing and again.pages[0].kind == "json":
+            sample, attributes = again, {"request": {"headers": _AS_JSON}}
     if not in_browser and _needs_browser(sample):
         tell("Its scripts may draw the list, or more of it. Sampling it in the browser …")
-        again = _in_browser(url, repository, manners, tell)
-        if again and again.listing and again.listing.is_main:
-            sample, in_browser = again, True
-    return _written(_checked(sample, url), repository, folder, in_browser)
+        if (again := _in_browser(url, repository, manners, tell)).is_listing:
+            sample, attributes = again, _IN_BROWSER
+    return _written(_checked(sample, url), repository, folder, attributes)
 
 
 def _with_folder(repository: Repository, folder: Path) -> Repository:
@@ -101,6 +110,13 @@ def _with_folder(repository: Repository, folder: Path) -> Repository:
 def _is_listing(wrapper: Wrapper) -> bool:
     has_items = "items" in wrapper.fields and wrapper.fields["items"].has_rules
     return not wrapper.builtin and bool(has_items or wrapper.followed or wrapper.has_paging)
+
+
+def _may_give_json(sample: Sample) -> bool:
+    """Some APIs show a browser their replies as a page."""
+    if sample.is_listing or not sample.pages or sample.pages[0].kind == "json":
+        return False
+    return "accept" in re.split(r"[, ]+", sample.pages[0].headers.get("vary", "").lower())
 
 
 def _needs_browser(sample: Sample) -> bool:
@@ -115,14 +131,14 @@ def _needs_browser(sample: Sample) -> bool:
 
 def _in_browser(
     url: str, repository: Repository, manners: dict[str, Any], tell: Callable[[str], object]
-) -> Sample | None:
+) -> Sample:
     from mmd.net.browser.chromium import find_browser
 
     try:
         find_browser()
     except UsageError as error:
         tell(f"There is no browser: {error}")
-        return None
+        return Sample()
     sample = sample_site(url, repository, manners, in_browser=True)
     if not sample.pages and sample.failures:
         tell(f"The browser could not show it: {sample.failures[0].message}")
@@ -133,7 +149,7 @@ def _checked(sample: Sample, url: str) -> Sample:
     if not sample.pages:
         cause, message = next(((f.cause, f.message) for f in sample.failures), ("excluded", ""))
         raise PageError(cause, f"{masked_text(url)}: {message or 'the options rule it out'}")
-    if not (sample.listing and sample.listing.is_main):
+    if not sample.is_listing:
         raise NotLearnt(
             f"{masked_text(url)} does not look like a listing, so no wrapper was written. Give a "
             "page that is mainly a list or a table. For a page of another kind, try `mmd new URL`, "
@@ -142,11 +158,13 @@ def _checked(sample: Sample, url: str) -> Sample:
     return sample
 
 
-def _written(sample: Sample, given: Repository, folder: Path, in_browser: bool) -> SiteWrappers:
+def _written(
+    sample: Sample, given: Repository, folder: Path, attributes: Mapping[str, Any]
+) -> SiteWrappers:
     writer = SiteWriter(
         lambda name: name not in given and not os.path.lexists(folder / f"{name}.yaml"),
         lambda url: not given.select(url).builtin,
-        in_browser,
+        attributes,
     )
     writer.add_listing(sample)
     paths = []

@@ -47,6 +47,10 @@ class Sample:
     inner: Sample | None = None  # The linked pages are listings too, and this is of the first.
     failures: list[Failure] = field(default_factory=list)
 
+    @property
+    def is_listing(self) -> bool:
+        return bool(self.listing and self.listing.is_main)
+
 
 def sample_site(
     url: str, repository: Repository, options: Mapping[str, Any], in_browser: bool = False
@@ -119,7 +123,10 @@ class _Sampler:
         if way.is_stated and not found and len(sample.pages) == 1:
             sample.paging = ""
         # An offset that is taken for a page's number gives nearly the same items again.
-        elif len(new) > len(found) / 2 and sample.paging in ("", way.paging):
+        elif len(new) > len(found) * (0.5 if way.is_stated else 0.7) and sample.paging in (
+            "",
+            way.paging,
+        ):
             sample.paging = way.paging
             sample.pages.append(page.resource)
             self._go_on(sample, page, [way])

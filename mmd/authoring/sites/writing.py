@@ -1,9 +1,10 @@
 """Turns a sample of a site into wrappers: one for the listing, one for each kind of linked page."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
+from typing import Any
 
 from mmd.authoring import drafts
 from mmd.authoring.drafts import FieldDraft, WrapperDraft
@@ -35,12 +36,18 @@ class Site:
 
 class SiteWriter:
     def __init__(
-        self, is_free: Callable[[str], bool], is_read: Callable[[str], bool], in_browser: bool
+        self,
+        is_free: Callable[[str], bool],
+        is_read: Callable[[str], bool],
+        attributes: Mapping[str, Any],
     ) -> None:
-        """`is_free` tells if a name may be used, and `is_read` if a URL has the user's wrapper."""
+        """`is_free` tells if a name may be used, and `is_read` if a URL has the user's wrapper.
+
+        `attributes` say how the pages were asked for.
+        """
         self.site = Site()
         self._is_free, self._is_read = is_free, is_read
-        self._attributes = {"render": "browser"} if in_browser else {}
+        self._attributes = attributes
 
     def add_listing(self, sample: Sample, kind: Kind | None = None) -> None:
         """`kind` has further pages like the first, if another listing has led to it."""
@@ -67,12 +74,18 @@ class SiteWriter:
         follows = [self._add_kind(each, sample, listing, noun) for each in kinds]
         if sample.links and not kinds:
             self.site.notes.append("No page of an item could be read, so links are not followed.")
+        paging = sample.paging or self._in_browser(sample, listing) or "auto" * bool(kind)
+        if not paging:
+            self.site.notes.append(
+                "No next page was found, so the list is taken to end with this one. If it goes on, "
+                f"give {draft.name} a `paging`."
+            )
         attributes = {"capture": sample.capture} if sample.capture else self._attributes
         self.site.wrappers[place] = (
             replace(
                 draft,
                 follow=(f"items.{listing.link}",) if any(follows) else (),
-                paging=sample.paging or self._in_browser(sample, listing) or "auto" * bool(kind),
+                paging=paging,
                 attributes=attributes,
             ),
             [first],
@@ -83,12 +96,12 @@ class SiteWriter:
         if page.kind != "html":
             return ""
         more, onward = (clicking(page, listing, replaces_items=each) for each in (False, True))
-        if self._attributes and (more or (onward and sample.capture) or not onward):
+        if "render" in self._attributes and (more or (onward and sample.capture) or not onward):
             return more or onward or "scroll"
         if more or onward:
             self.site.notes.append(
-                "The list has a button for more, which only a browser can press, so only its first "
-                f"items are read. To press it, add `paging: {inline(more or onward)}`."
+                "The list has a button for more, which only a browser can press. To press it, "
+                f"add `paging: {inline(more or onward)}`."
             )
         return ""
 
@@ -122,9 +135,9 @@ class SiteWriter:
             (items.get(url, {}), record) for url, record in zip(kind.pages, records, strict=True)
         ]
         fields = joined_fields(draft.fields, pairs)
-        if pages[0].kind == "json" and {f.name for f in fields} <= {
-            f.name for f in listing.field.fields
-        }:
+        is_new = {each.name for each in fields} - {each.name for each in listing.field.fields}
+        # An item's texts may be cut short, where the sample does not show it.
+        if not (is_new or (fields and pages[0].kind == "html")):
             return False
         self.site.notes += suggestion.doubts
         draft = replace(draft, fields=fields, attributes=suggestion.attributes | self._attributes)
