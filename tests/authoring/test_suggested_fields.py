@@ -273,6 +273,31 @@ def test_calls_to_click_and_wording_are_no_fields():
     assert read(filled(markup)) == {"title": "Ulysses", "pages": 730, "price": 12.0}
 
 
+def test_a_controls_label_is_not_that_of_the_text_after_it():
+    markup = (
+        "<div><label for=q>Filter</label><input id=q></div>"
+        "<table><tr><td><b>Title</b><td>{title}<tr><td><b>Pages</b><td>{pages}</table>"
+    )
+    assert read(filled(markup)) == {"title": "Ulysses", "pages": 730}
+
+
+def test_a_posts_byline_is_fields_and_not_part_of_its_text():
+    story = "{title} is a long book, and it takes many evenings to read it from end to end. " * 2
+    markup = (
+        "<article><h1>{title}</h1><div class=entry-content><footer><p>Published: {day}</p>"
+        f"<p>Pages: {{pages}}</p></footer><p>{story}</p><p>Read it.</p></div></article>"
+    )
+    record = read(filled(markup))
+    assert (record["published"], record["pages"]) == ("1922-05-02", 730)
+    assert record["description"] == story.format(title="Ulysses") + "Read it."
+
+
+def test_a_count_is_a_number_and_a_measure_keeps_its_unit():
+    page = "<h1>{}</h1><p>Liked: {} readers</p><p>Weight: {}</p>".format
+    pages = [page("Dune", 5, "9 oz"), page("Emma", 70, "12 oz"), page("Kim", 8, "1.5 lb")]
+    assert read(pages) == {"title": "Kim", "liked": 8, "weight": "1.5 lb"}
+
+
 def test_a_duration_keeps_its_unit():
     page = "<h1>{}</h1><p><b>Wait:</b> <span><b>{}</b> <i>{}</i></span></p>".format
     pages = [page("Flan", 20, "mins"), page("Tart", 35, "mins"), page("Pie", 2, "hours")]

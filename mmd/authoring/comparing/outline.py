@@ -84,6 +84,7 @@ class Outline:
         box: Box | None = None
         pending: list[html.Node | None] = [body]
         starts_line = True
+        controls = {each.attr("id") for each in body.select(":is(input, select, textarea)[id]")}
         while pending:
             node = pending.pop()
             if node is None:
@@ -105,7 +106,7 @@ class Outline:
                     self.texts.append(text)
                     box.children.append(text)
             elif type(node) is html.Element and (tag := node.tag) not in _SKIPPED:
-                if box and tag in _CONTROLS:
+                if box and (tag in _CONTROLS or (tag == "label" and node.attr("for") in controls)):
                     box.has_controls |= bool(_TELLING.search(node.text))
                     continue
                 starts_line |= tag in html.BLOCKS

@@ -10,14 +10,13 @@ from itertools import islice, pairwise, takewhile
 
 from mmd.authoring.comparing.outline import Box, Outline
 from mmd.authoring.page_index.cells import headed_grid
-from mmd.authoring.page_index.labels import LEADING_LABEL, is_wording, stem_of
+from mmd.authoring.page_index.labels import LEADING_LABEL, TIME_UNIT, is_wording, stem_of
 from mmd.extraction import html
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _FLOW = HEADINGS | {"p", "ul", "ol", "pre", "blockquote", ""}
 _LABEL_NAME = re.compile(r"label|lbl|(?<![a-z])(key|term)(?![a-z])", re.IGNORECASE)
 _JOINERS = re.compile(r"\W*(and|or|und|et|y|e|en|My|Our|The|This)\W*|\W*\(\w+\)\W*")
-_TIME_UNIT = re.compile(r"(sec(ond)?|min(ute)?|h(ou)?r|day|week|month|year)s?\.?", re.IGNORECASE)
 _PROSE = 120  # Characters, for a line to be a paragraph.
 _MAX_VALUE = 12  # Texts, for what follows a label to be one value.
 
@@ -191,7 +190,7 @@ class Cutter:
             return None
         # A fixed text after the value is a link to more, or a note.
         while len(texts) > 1 and self._wording.is_fixed(texts[-1]) and texts[-1].path != first.path:
-            if _TIME_UNIT.fullmatch(texts[-1].text):
+            if TIME_UNIT.fullmatch(texts[-1].text):
                 break  # It may be another on the next page.
             texts.pop()
         if not is_stated and self._wording.is_fixed(first) and len(texts) > 1:

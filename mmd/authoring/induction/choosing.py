@@ -1,6 +1,7 @@
 """Learns a rule for each likely field, and keeps those that add something."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from mmd.authoring.drafts import FieldDraft
@@ -14,6 +15,7 @@ from mmd.authoring.page_index.occurrences import PageIndex, key_of
 
 MAX_FIELDS = 40
 _MAX_COST = 14.0  # A rule that costs more misses a third of its pages, or counts many positions.
+_MARGINS = frozenset({"header", "footer", "aside", "nav"})  # Of a text, as its byline is.
 
 Forms: TypeAlias = Mapping[PageIndex, list[str]]  # A field's values, as they are compared.
 
@@ -89,7 +91,13 @@ class Chosen:
         blank = FieldDraft(name, many=candidate.many, type=scalar_type)
         learner = ValueLearner(blank, examples, Siblings(lacking, lack_it=True))
         learnt = learner.learn(fallbacks=False, enough=0)
-        return learnt.draft if learnt and learnt.cost < most else None
+        if not learnt or learnt.cost >= most:
+            return None
+        if candidate.slot and candidate.slot.first.is_prose and not candidate.many:
+            boxes = [piece.box for piece in candidate.slot.pieces.values()]
+            if margins := {child.tag for box in boxes for child in box.children} & _MARGINS:
+                return replace(learnt.draft, options={"omit": ", ".join(sorted(margins))})
+        return learnt.draft
 
 
 def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -129,6 +137,8 @@ def _overlaps(candidate: Candidate, others: Sequence[Candidate]) -> bool:
             is_count = chosen.label and candidate.examples[0].samples[0].text.isdigit()
             if is_count or not (is_usual(candidate.name) or candidate.score > LEAST + 1.5):
                 return True
+        if any(each.tag in _MARGINS and each.holds(chosen.box) for each in piece.box.children):
+            continue
         weight = 2 if other.name == "title" else 1 / len(chosen.boxes)
         held += weight * sum(own.holds(box) for own in piece.boxes for box in chosen.boxes)
     return not (piece.label or slot.many) and held > 1.5

@@ -124,7 +124,7 @@ def _values(path: Sequence[str], leaves: Column, many: bool) -> FieldDraft | Non
     if types == {""}:
         is_path = path and re.search(r"url|link|href", path[-1], re.IGNORECASE)
         is_link = is_path and all(text.startswith(("/", "http")) for text in texts)
-        scalar_type = "URL" if is_link else likely_type(" ".join(path[-1:]), texts, money=False)
+        scalar_type = "URL" if is_link else likely_type(" ".join(path[-1:]), texts, exact=True)
     return FieldDraft("", (rule,), many, scalar_type)
 
 

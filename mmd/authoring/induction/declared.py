@@ -63,4 +63,4 @@ def other_properties(page_index: PageIndex, record: dict[str, Any]) -> Iterator[
     for key, text in [pair for pair in texts if pair[1] not in given][:_MAX_PROPERTIES]:
         if (name := name_from(key)) and not {name, name.split("_")[-1]} & {*record}:
             rule = RuleDraft(schema=f"{item['@type'][0]}.{key}")
-            yield FieldDraft(name, (rule,), type=likely_type(name, [text]))
+            yield FieldDraft(name, (rule,), type=likely_type(name, [text], exact=True))

@@ -28,7 +28,9 @@ def form_fields(page_indexes: Sequence[PageIndex]) -> list[FieldDraft]:
     for draft, results in zip(blanks, run_drafts(blanks, page_indexes), strict=True):
         texts = [str(value) for result in results for value in result.values]
         if texts:
-            fields.append(replace(draft, type=draft.type or likely_type(draft.name, texts)))
+            fields.append(
+                replace(draft, type=draft.type or likely_type(draft.name, texts, exact=True))
+            )
             is_typed_in = not (draft.type or "option" in draft.rules[0].css)
             varying += is_typed_in and (len({*texts}) > 1 or len(page_indexes) == 1)
     # An empty form, or one with defaults, is there to be used.
@@ -46,6 +48,9 @@ def _controls(page: html.Document) -> Iterator[tuple[str, FieldDraft]]:
         label = labels.get(control.attr("id") or "") or control.closest("label")
         is_own = label and kind != "radio" and not label.select_one("select, textarea")
         name = (label and is_own and name_from(html.text_of(label))) or name_from(key)
+        if (part := re.fullmatch(r"(\w+)_\d", key)) and type(control.previous_sibling) is html.Text:
+            # One of several boxes for a value, as in `Date: [ ] Time: [ ]`.
+            name = name_from(f"{part[1]} {control.previous_sibling.data[-20:]}") or name
         css = f"{control.tag}[name={key if key.isidentifier() else repr(key)}]"
         if not name:
             continue

@@ -58,7 +58,7 @@ def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
     if slot.many:
         marked = [name._replace(text=plural(name.text)) for name in marked]
     names = [*marked, *_from_form(texts), *_from_link(slot)]
-    if name := name_from(label):
+    if (name := name_from(label)) and name not in ("in", "on", "at", "to", "of"):
         is_stated = slot.first.is_stated or label != slot.first.label
         is_row = slot.first.is_row
         names.append(Name(name, 3.5 if is_stated else 3 if is_row else 2 - 0.3 * name.count("_")))

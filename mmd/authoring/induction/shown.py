@@ -42,7 +42,7 @@ _ELSEWHERE = re.compile(
 _CALL = re.compile(
     r"(see|view|read|learn|show|find|get|compare) (all|more|\w+ (photos|listings))\b|"
     r"(add|jump|skip|back|go|sign|log) (to|in|up)\b|(save|rate|print|share|report|email) this\b|"
-    r"(leave|write|post) an? |click here|(change|edit|subscribe|more)$",
+    r"(leave|write|post) an? |click here|(copy link|login|change|edit|subscribe|more)$",
     re.IGNORECASE,
 )
 _UNSHOWN = re.compile(r"^\.(raw-|sr-only|visually-?hidden|screen-reader)|[-_]unit($|[-_])")
@@ -92,11 +92,15 @@ class ShownFields:
 
     def _is_incidental(self, slot: Slot) -> bool:
         """Is it a call to click, or an aside that one page's writer began with a label?"""
-        piece, firsts = slot.first, [texts[0] for texts in slot.texts.values()]
+        outline, piece = next(iter(slot.pieces.items()))
+        firsts = [texts[0] for texts in slot.texts.values()]
         if _CALL.match(piece.label) or all(len(t) < 120 and _CALL.match(t) for t in firsts):
             return True
         if piece.label[:1].isnumeric() and self._template.is_in_list(piece.box):
             return True  # An amount, such as `1 cup`, that several pages have by chance.
+        texts = outline.texts[piece.box.start : piece.boxes[-1].end]
+        if len(slot.pieces) > 2 and len(texts) > 2 and self._is_fixed(slot):
+            return all(map(is_link, texts))  # A menu with a label.
         is_rare = len(slot.pieces) < max(0.5 * self._pages, min(self._pages, 2))
         return bool(piece.label) and is_rare and firsts[0].count(" ") > 9
 
@@ -125,7 +129,10 @@ class ShownFields:
         for slot in self._template.slots:
             piece = slot.first
             tags = {box.tag for box in piece.box.wrappers()}
-            tags |= {box.tag for box in islice(piece.box.lineage(), 3) if piece.label}
+            # It may be a heading's text, beside a label or a number.
+            tags |= {box.tag for box in islice(piece.box.lineage(), 3 if piece.label else 2)} & {
+                "h1"
+            }
             if slot.many or piece.is_prose or len(slot.pieces) < 0.75 * self._pages:
                 continue
             share = self._share_of_title(slot)
@@ -338,7 +345,10 @@ class ShownFields:
         words = words_of(" ".join([box.tag, box.node.attr("role") or "", *box.names]))
         first = outline.texts[box.start]
         is_headed = box.size > 1 and len(first.text) < 60 and not is_link(first)
-        if box.tag in ("nav", "footer") or (is_headed and _ELSEWHERE.search(first.text)):
+        is_footer = box.tag == "footer" or {".footer", "#footer"} & {*box.names}
+        if is_footer and box.node.closest("article"):
+            return 0  # It has the article's date and author.
+        if box.tag == "nav" or is_footer or (is_headed and _ELSEWHERE.search(first.text)):
             return 8
         # A restaurant's menu varies, and a site's does not.
         ranks = self._ranks[outline]

@@ -99,7 +99,9 @@ def infer_type(name: str, samples: Sequence[Sample], page_index: PageIndex) -> s
     if _is_link(samples[0], page_index):
         return "URL"
     # Someone who types a price with its currency wants it so.
-    return likely_type(name, texts, money=all(sample.place for sample in samples))
+    likely = likely_type(name, texts, exact=not all(sample.place for sample in samples))
+    convert = converter("", "ParsedURL" if likely == "URL" else likely or "String")
+    return likely * all(convert(text, page_index.resource, True) is not None for text in texts)
 
 
 def _is_link(sample: Sample, page_index: PageIndex) -> bool:

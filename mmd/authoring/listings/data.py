@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import Any
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.naming import Column, snake_case, with_names
-from mmd.authoring.listings.types import type_of
 from mmd.authoring.page_index.data import Datum, data_rules
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.language.source import NAME
@@ -119,7 +119,7 @@ def _column(path: Path, values: dict[int, Any], headings: list[str]) -> Column:
     )
     texts = {number: str(value) for number, value in values.items() if value not in (None, "")}
     kinds = {type(values[number]) for number in texts}
-    scalar_type = type_of(name, list(texts.values()))
+    scalar_type = likely_type(name, list(texts.values()))
     if kinds == {bool}:
         scalar_type = "Boolean"
     elif kinds and kinds <= {int, float}:

@@ -9,8 +9,8 @@ from itertools import chain, count, islice
 from urllib.parse import unquote
 
 from mmd.authoring.drafts import FieldDraft
+from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.slots import Slot, lasting_classes
-from mmd.authoring.listings.types import type_of
 from mmd.authoring.page_index.marks import classes_of, name_cost
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS
@@ -157,7 +157,7 @@ def named_fields(columns: Sequence[Column], total: int) -> list[Column]:
 def typed(column: Column) -> Column:
     if column.draft.type or column.draft.many:
         return column
-    scalar_type = type_of(next(iter(column.hints), ""), list(column.texts.values()))
+    scalar_type = likely_type(next(iter(column.hints), ""), list(column.texts.values()))
     return replace(column, draft=replace(column.draft, type=scalar_type))
 
 

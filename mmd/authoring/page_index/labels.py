@@ -11,6 +11,7 @@ LABEL_TAGS = frozenset("th dt label legend caption summary b strong h2 h3 h4 h5 
 LEADING_LABEL = re.compile(
     r"\W{0,3}([^\W\d][\w .#/'&()-]{0,30}?) ?(?::\s|:(?=[^\d/])|\uff1a)\s*(?=\S)"
 )
+TIME_UNIT = re.compile(r"(sec(ond)?|min(ute)?|h(ou)?r|day|week|month|year)s?\.?", re.IGNORECASE)
 # Labels that a page puts in the plural when it has several.
 _COUNTED = re.compile(
     r"(author|director|writer|editor|creator|producer|artist|translator|illustrator|narrator|"
@@ -89,7 +90,9 @@ def own_label_rules(node: html.Node, value: str, field: str) -> Iterator[tuple[s
     """Yield XPaths for a node that begins with its value's label."""
     text = " ".join(_text(node).split())
     label = text[: max(text.find(value), 0)].strip()
-    if label := (own[0].strip() if (own := LEADING_LABEL.match(text)) else label):
+    # Words that are a part of the value are no label.
+    own = None if value.startswith(text[:10]) else LEADING_LABEL.match(text)
+    if label := (own[0].strip() if own else label):
         is_sure = bool(own or words_of(field) & words_of(label))
         if is_wording(label) and (literal := _literal(label.partition("\xa0")[0])):
             yield (
