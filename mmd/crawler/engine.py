@@ -12,7 +12,7 @@ from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.frontier import ON_DISK, Frontier
 from mmd.crawler.hosts import Hosts
 from mmd.crawler.options import CrawlOptions
-from mmd.crawler.outdating import Edits
+from mmd.crawler.refresh.outdating import Edits
 from mmd.crawler.results import Results
 from mmd.crawler.scheduler import FinishedTask, Scheduler
 from mmd.crawler.scope import Scope
@@ -44,8 +44,8 @@ from mmd.semantics import Actions, Page
 from mmd.sources.inputs import InputReader
 
 if TYPE_CHECKING:
-    from mmd.crawler.outages import Outages
-    from mmd.crawler.revision import Revision
+    from mmd.crawler.refresh.outages import Outages
+    from mmd.crawler.refresh.revision import Revision
 
 _COMMIT_EVERY = 0.25
 _COMMIT_WHILE_SEEDING = 2.0  # A long list changes pages all over the index, and each is written.
@@ -355,7 +355,7 @@ def _revision_of(checkpoint: Checkpoint, frontier: Frontier, setup: Setup) -> "R
     edits = Edits(checkpoint.state, options, repository)
     if not summary.resumed:
         return None
-    from mmd.crawler.revision import Revision
+    from mmd.crawler.refresh.revision import Revision
 
     return Revision(checkpoint, frontier, edits, options, repository, listener, summary)
 

@@ -31,7 +31,7 @@ from mmd.sources.seeds import BadLine
 from mmd.urls import domains
 
 if TYPE_CHECKING:
-    from mmd.crawler.revision import Revision
+    from mmd.crawler.refresh.revision import Revision
 
 _BACK_OFF = 3600.0
 _MAX_NESTED_SITEMAPS = 10

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mmd.crawler.differences import Change, ItemChanges, ItemList, change_of, item_lists, items_in
+from mmd.crawler.refresh.differences import (
+    Change,
+    ItemChanges,
+    ItemList,
+    change_of,
+    item_lists,
+    items_in,
+)
 from mmd.language.digests import WHOLE
 from mmd.masking import masked_text
 from mmd.metadata import Values, to_json

@@ -12,16 +12,16 @@ from dataclasses import asdict
 from typing import Any
 
 from mmd import __version__
-from mmd.crawler import patching, removals
 from mmd.crawler.catch_alls import CatchAlls
-from mmd.crawler.changes import Changes, Rules
 from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.frontier import HAS_RECORD, Frontier, Status
 from mmd.crawler.options import CrawlOptions
-from mmd.crawler.outages import Outages
-from mmd.crawler.outdating import Edits
 from mmd.crawler.records import COLUMNS, row_of
-from mmd.crawler.revisits import VISITS, Revisits, Step
+from mmd.crawler.refresh import patching, removals
+from mmd.crawler.refresh.changes import Changes, Rules
+from mmd.crawler.refresh.outages import Outages
+from mmd.crawler.refresh.outdating import Edits
+from mmd.crawler.refresh.revisits import VISITS, Revisits, Step
 from mmd.crawler.summary import Listener, Summary
 from mmd.crawler.tasks import PageResult, Task
 from mmd.errors import PageError, UsageError

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 
 from mmd.crawler.frontier import HAS_RECORD, Status
-from mmd.crawler.revisits import FAILING, IS_DROPPED, UNFINISHED, Step
+from mmd.crawler.refresh.revisits import FAILING, IS_DROPPED, UNFINISHED, Step
 
 _MANY = 10
 # A page that was not asked for counts as missing with the listing that led to it.
