@@ -140,7 +140,8 @@ class SiteWriter:
         if not (is_new or (fields and pages[0].kind == "html")):
             return False
         self.site.notes += suggestion.doubts
-        draft = replace(draft, fields=fields, attributes=suggestion.attributes | self._attributes)
+        attributes = {**suggestion.attributes, **self._attributes}
+        draft = replace(draft, fields=fields, attributes=attributes)
         self.site.wrappers.append((draft, pages[:_EXAMPLES]))
         return True
 
