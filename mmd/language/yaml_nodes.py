@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from mmd.errors import WrapperError
 from mmd.language.source import MAX_DEPTH, SourceFile, Tag
 
 MAX_ALIASED_NODES = 100_000
+_COLON_CURE = "Put a colon and a space after the key."
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -57,12 +59,34 @@ def read_documents(file: SourceFile, data: bytes) -> list[YamlNode]:
     try:
         return list(_Reader(file, data).documents())
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Indent with spaces, and quote a value that holds ': ' or starts with a symbol."
-        raise file.error(line, f"not valid YAML: {error.problem}", hint=hint) from None
+        line, problem, cure = _slip(file, error)
+        raise file.error(line + 1, f"not valid YAML: {problem}", hint=cure) from None
     except yaml.YAMLError as error:
         cause = str(error).splitlines()[0]
         raise file.error(0, f"not valid YAML: {cause}", hint="Save the file as UTF-8.") from None
+
+
+def _slip(file: SourceFile, error: yaml.MarkedYAMLError) -> tuple[int, str, str]:
+    """Return a line from 0, the fault and its cure. The parser often stops on a later line."""
+    context, problem = error.context or "", error.problem or ""
+    line = error.problem_mark.line if error.problem_mark else 0
+    begun = error.context_mark.line if error.context_mark else line
+    if "flow" in context and error.context_mark:
+        opening, closing = "{}" if "mapping" in context else "[]"
+        rest = "".join(file.lines[begun : line + 1])[error.context_mark.column :]
+        if line > begun or rest.count(opening) > rest.count(closing):
+            cure = f"End it with '{closing}', and put a comma between its members."
+            return begun, f"this '{opening}' is not closed", cure
+    if "quoted scalar" in context and "end of" in problem:
+        return begun, "this quote is not closed", "End the text with the same quote."
+    # A line with no colon is read as a text, which runs on into the next line.
+    above = [n for n, text in enumerate(file.lines[:line]) if text.strip()[:1] not in ("", "#")]
+    is_run_on = problem.startswith("mapping values") or "block mapping" in context
+    for number in [begun] if "simple key" in context else [*above[-1:], line] * is_run_on:
+        if re.match(r" *\w[\w-]*(?::\S|\s+[^\s:]|\s*$)", "".join(file.lines[number : number + 1])):
+            return number, "this line lacks its ': '", _COLON_CURE
+    cure = "Indent with spaces, and quote a value that holds ': ' or starts with a symbol."
+    return line, problem, cure
 
 
 class _Reader:
@@ -130,6 +154,8 @@ def _mapping(members: list[YamlNode]) -> dict[str, YamlNode]:
     mapping: dict[str, YamlNode] = {}
     for key, value in zip(members[::2], members[1::2], strict=True):
         name = key.text()
+        if not key.is_quoted and re.match(r"\w[\w-]* +\{", name):
+            raise key.error("this line lacks its ': '", hint=_COLON_CURE)
         if name in mapping:
             raise key.error(f"'{name}' is given twice; first on line {mapping[name].line}", name)
         mapping[name] = YamlNode(key.file, key.line, value.value)

@@ -43,7 +43,9 @@ def _tag(kind: str, node: YamlNode, readers: Mapping[str, Reader], /, **attribut
         elif key in GRAMMAR[kind].attributes and key not in attributes:
             tag.attributes[key] = value.text()
         else:
-            hint = did_you_mean(key, [*readers, *GRAMMAR[kind].attributes - attributes.keys()])
+            known = [*readers, *GRAMMAR[kind].attributes - attributes.keys()]
+            # One wrong letter is a third of a short key.
+            hint = did_you_mean(key, known, 0.65 if len(key) < 4 else 0.7)
             if kind == "field":
                 hint = _FIELD_HINTS.get(key, hint)
             if "fields" in readers and not hint:
