@@ -90,3 +90,25 @@ def test_a_draft_follows_links_and_pages(syntax, paging):
     repository, wrapper = drafts.load(drafts.wrapper_text(draft, syntax))
     assert repository.select("https://shop.test/12") is wrapper
     assert [statement.kind for statement in wrapper.actions] == ["for_each", "next page"]
+
+
+@pytest.mark.parametrize("syntax", ["yaml", "xml"])
+def test_each_edit_gives_the_file_that_would_be_written_anew(syntax):
+    def text(*columns, **members):
+        rows = FieldDraft("rows", (RuleDraft(css="li"),), many=True, fields=columns)
+        return drafts.wrapper_text(WrapperDraft("w", "document", fields=(rows,), **members), syntax)
+
+    link = FieldDraft("link", (RuleDraft(css="a"),), type="URL")
+    both = text(link, NEW)
+    assert drafts.remove_field(both, "w", ["rows", "price"]) == text(link)
+    cost = FieldDraft("cost", NEW.rules)
+    assert drafts.rename_field(both, "w", ["rows", "price"], "cost") == text(link, cost)
+    typed = drafts.set_field(both, "w", FieldDraft("price", type="Float"), ["rows"])
+    assert typed == text(link, FieldDraft("price", NEW.rules, type="Float"))
+    for key, value in [("follow", ("rows.link",)), ("paging", {"param": "p"}), ("paging", "auto")]:
+        added = drafts.set_member(both, "w", key, value)
+        assert added == text(link, NEW, **{key: value})
+        assert drafts.set_member(added, "w", key, "") == both
+    assert "rows" not in drafts.remove_field(both, "w", ["rows"])
+    with pytest.raises(UsageError, match="title"):
+        drafts.remove_field(both, "w", ["title"])

@@ -1,6 +1,7 @@
 """Wrappers as text: writing a new file, and changing a field of one that exists."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from mmd.authoring.drafts import xml_edit, xml_text, yaml_edit, yaml_text
 from mmd.authoring.drafts.model import FieldDraft, RuleDraft, WrapperDraft
@@ -26,9 +27,29 @@ def set_field(text: str, wrapper: str, draft: FieldDraft, parents: Sequence[str]
     What the draft does not mention stays: the field's other settings, comments and the layout.
     """
     edit = xml_edit.set_field if is_xml(text) else yaml_edit.set_field
+    return _edited(text, edit, wrapper, parents, draft)
+
+
+def rename_field(text: str, wrapper: str, path: Sequence[str], name: str) -> str:
+    edit = xml_edit.rename_field if is_xml(text) else yaml_edit.rename_field
+    return _edited(text, edit, wrapper, path, name)
+
+
+def remove_field(text: str, wrapper: str, path: Sequence[str]) -> str:
+    edit = xml_edit.remove_field if is_xml(text) else yaml_edit.remove_field
+    return _edited(text, edit, wrapper, path)
+
+
+def set_member(text: str, wrapper: str, key: str, value: Any) -> str:
+    """Replace the `selector`, `follow` or `paging`, as `WrapperDraft` has it. Empty removes it."""
+    edit = xml_edit.set_member if is_xml(text) else yaml_edit.set_member
+    return _edited(text, edit, wrapper, key, WrapperDraft("", "", **{key: value}))
+
+
+def _edited(text: str, edit: Callable[..., str], *arguments: object) -> str:
     mark, line_end = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
     plain = text.removeprefix(mark).replace("\r\n", "\n")
-    return mark + edit(plain, wrapper, parents, draft).replace("\n", line_end)
+    return mark + edit(plain, *arguments).replace("\n", line_end)
 
 
 def load(

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from mmd.authoring.drafts import xml_text
-from mmd.authoring.drafts.model import FieldDraft
+from mmd.authoring.drafts.model import FieldDraft, WrapperDraft
 from mmd.errors import UsageError
 from mmd.language.grammar import FIELD_TAGS, RULE_STEPS, SCRIPT_TAGS
 
@@ -70,6 +70,32 @@ def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft
     for nested in draft.fields:
         text = set_field(text, wrapper, path, nested)
     return text
+
+
+def rename_field(text: str, wrapper: str, path: Sequence[str], name: str) -> str:
+    return _set_attributes(text, _declared(text, wrapper, path), {"name": name}, ())
+
+
+def remove_field(text: str, wrapper: str, path: Sequence[str]) -> str:
+    return _without(text, _declared(text, wrapper, path))
+
+
+def set_member(text: str, wrapper: str, key: str, draft: WrapperDraft) -> str:
+    for child in reversed(_declared(text, wrapper, ()).children):
+        text = _without(text, child) if child.tag == key else text
+    owner, lines = _declared(text, wrapper, ()), xml_text.member_lines(draft)
+    before = [] if key == "selector" else [c for c in owner.children if c.tag not in SCRIPT_TAGS]
+    return _insert(text, owner, before[-1] if before else None, lines) if lines else text
+
+
+def _declared(text: str, wrapper: str, path: Sequence[str]) -> _Element:
+    if not (found := _find(text, wrapper, path)):
+        raise UsageError(f"wrapper '{wrapper}' does not itself declare '{'.'.join(path)}'")
+    return found
+
+
+def _without(text: str, element: _Element) -> str:
+    return text[: element.opening.start()].rstrip() + text[element.end :]
 
 
 def _find(text: str, wrapper: str, path: Sequence[str]) -> _Element | None:

@@ -9,6 +9,12 @@ _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", 9: "&#9;", 10: "&#10;", 13: "&#1
 
 
 def wrapper_text(draft: WrapperDraft) -> str:
+    attributes = {"name": draft.name, "extends": draft.extends, **draft.attributes}
+    wrapper = element("meta_metadata", attributes, member_lines(draft))
+    return "".join(f"{line}\n" for line in element("meta_metadata_repository", {}, wrapper))
+
+
+def member_lines(draft: WrapperDraft) -> list[str]:
     members = []
     if not isinstance(draft.selector, str):
         members += element("selector", draft.selector)
@@ -23,9 +29,7 @@ def wrapper_text(draft: WrapperDraft) -> str:
         members += element("paging", draft.paging)
     elif draft.paging:
         members.append(_text_element("paging", draft.paging))
-    attributes = {"name": draft.name, "extends": draft.extends, **draft.attributes}
-    wrapper = element("meta_metadata", attributes, members)
-    return "".join(f"{line}\n" for line in element("meta_metadata_repository", {}, wrapper))
+    return members
 
 
 def _text_element(tag: str, text: str) -> str:

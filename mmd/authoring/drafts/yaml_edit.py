@@ -8,9 +8,10 @@ import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from mmd.authoring.drafts import yaml_text
-from mmd.authoring.drafts.model import FieldDraft
+from mmd.authoring.drafts.model import FieldDraft, WrapperDraft
 from mmd.errors import UsageError
 from mmd.language.grammar import RULE_STEPS
+from mmd.language.paths import rule_language
 
 _RULE_KEYS = (*RULE_STEPS, "from", "each")
 
@@ -31,7 +32,8 @@ def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft
         _refuse_shared(text, *member)
         owner = member[1]
     if not isinstance(owner, MappingNode):
-        return _put(text, wrapper, path, data)
+        is_kept = not draft.rules and _data(owner)
+        return _put(text, wrapper, path, _as_mapping(owner) | data if is_kept else data)
 
     old_keys = [key.value for key, _ in owner.value if key.value in _RULE_KEYS]
     if not isinstance(data, dict):
@@ -47,6 +49,40 @@ def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft
     for nested in draft.fields:
         text = set_field(text, wrapper, [*parents, draft.name], nested)
     return text
+
+
+def rename_field(text: str, wrapper: str, path: Sequence[str], name: str) -> str:
+    key = _field_key(text, wrapper, path)
+    return text[: key.start_mark.index] + yaml_text.scalar(name) + text[key.end_mark.index :]
+
+
+def remove_field(text: str, wrapper: str, path: Sequence[str]) -> str:
+    _field_key(text, wrapper, path)
+    steps = [step for name in path for step in ("fields", name)]
+    while len(_owner(text, wrapper, steps).value) == 1:  # YAML has no empty block.
+        steps.pop()
+    return _remove(text, wrapper, steps)
+
+
+def set_member(text: str, wrapper: str, key: str, draft: WrapperDraft) -> str:
+    if value := yaml_text.wrapper_data(draft)[key]:
+        return _put(text, wrapper, [key], value)
+    return _remove(text, wrapper, [key]) if _member(_wrapper(text, wrapper), key) else text
+
+
+def _field_key(text: str, wrapper: str, path: Sequence[str]) -> Node:
+    key = node = _wrapper(text, wrapper)
+    for step in (step for name in path for step in ("fields", name)):
+        _refuse_shared(text, key, node)
+        if not (isinstance(node, MappingNode) and (member := _member(node, step))):
+            raise UsageError(f"'{'.'.join(path)}' is not written under this wrapper's 'fields'")
+        key, node = member
+    return key
+
+
+def _as_mapping(rules: Node) -> dict[str, Any]:
+    written = _data(rules)
+    return {rule_language(written) if isinstance(written, str) else "from": written}
 
 
 def _unfolded(text: str, wrapper: str, path: Sequence[str]) -> str:
@@ -156,6 +192,8 @@ def _remove(text: str, wrapper: str, path: Sequence[str]) -> str:
         if place:
             return text[: _end(owner.value[place - 1][1], text)] + text[end:]
         return text[:start] + text[owner.value[1][0].start_mark.index :]
+    if text[text.rfind("\n", 0, start) + 1 : start].strip() or "\n" not in text[:start]:
+        return text[:start] + text[owner.value[place + 1][0].start_mark.index :]  # After a '-'.
     line_end = _line_end(text, end)
     kept = [f"\n{' ' * key.start_mark.column}{c}" for c in _comments(text[start:line_end])]
     return text[: text.rindex("\n", 0, start)] + "".join(kept) + text[line_end:]

@@ -14,7 +14,13 @@ _FLOW_SYMBOLS = re.compile(r"[,\[\]{}?]|^:")
 
 
 def wrapper_text(draft: WrapperDraft) -> str:
-    members = {
+    members = wrapper_data(draft)
+    lines = [line for key in members if members[key] for line in entry(key, members[key])]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def wrapper_data(draft: WrapperDraft) -> dict[str, Any]:
+    return {
         "name": draft.name,
         "extends": draft.extends,
         "selector": draft.selector if isinstance(draft.selector, str) else dict(draft.selector),
@@ -24,8 +30,6 @@ def wrapper_text(draft: WrapperDraft) -> str:
         "follow": _one_or_list(draft.follow),
         "paging": draft.paging if isinstance(draft.paging, str) else dict(draft.paging),
     }
-    lines = [line for key in members if members[key] for line in entry(key, members[key])]
-    return "".join(f"{line}\n" for line in lines)
 
 
 def _one_or_list(texts: Sequence[str]) -> str | list[str]:
