@@ -130,7 +130,7 @@ def _cuts(blank: FieldDraft, text: str, place: Occurrence) -> Iterator[_Cut]:
             # In a list, a bold word or a link would cut an item in three.
             yield _Cut(1.0 + blank.many, suffix="::text")
         yield from _omissions(text, place.element)
-    match = stands_in(text, whole)
+    match = stands_in(text, whole, place.start)
     if not match or match[0] == whole:
         return
     if blank.many:

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from mmd.authoring.learning.types import likely_type
+from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import URL_ATTRIBUTES, Occurrence, PageIndex, key_of
 from mmd.errors import UsageError
 from mmd.extraction import html, nodes
@@ -20,14 +21,16 @@ from mmd.language.source import NAME
 from mmd.metadata import PartialDate
 
 MAX_DEPTH = 8
+_TYPES = {bool: "Boolean", int: "Integer", float: "Float"}
 
 
 class Pick(NamedTuple):
     """An example that points at an element of the parsed page, or at one of its attributes."""
 
-    element: html.Element
+    element: html.Element | Datum  # In JSON and XML, one of `PageIndex.data`.
     attribute: str = ""
     part: str = ""  # The words meant, if not all that are there.
+    start: int = 0  # About where they start in its text.
 
 
 class Sample(NamedTuple):
@@ -64,9 +67,14 @@ def read_value(value: Any, path: str, depth: int = 0) -> Taught | None:
     if isinstance(value, html.Element):
         value = Pick(value, "src" if value.tag == "img" else "")
     if isinstance(value, Pick):
-        place = Occurrence(value.element, value.attribute, whole=not value.part)
-        is_picture = value.attribute == "src" and value.element.tag == "img"
-        text = " ".join(value.part.split()) or (is_picture and picture_source(value.element))
+        place = Occurrence(whole=not value.part, start=value.start)
+        if isinstance(datum := value.element, Datum):
+            text = " ".join((value.part or datum.text).split())
+            stated = "" if value.part else _TYPES.get(type(datum.value), "")
+            return Sample(text, place._replace(datum=datum), stated) if text else None
+        place = place._replace(element=datum, attribute=value.attribute)
+        is_picture = value.attribute == "src" and datum.tag == "img"
+        text = " ".join(value.part.split()) or (picture_source(datum) if is_picture else "")
         text = text or place.text
         return Sample(text, place) if text else None
     if isinstance(value, Mapping):
@@ -79,8 +87,7 @@ def read_value(value: Any, path: str, depth: int = 0) -> Taught | None:
             raise UsageError(f"'{path}' mixes texts and objects")
         return items
     text = " ".join(nodes.text_of(nodes.Json(value)).split())
-    types = {bool: "Boolean", int: "Integer", float: "Float"}
-    return Sample(text, type=types.get(type(value), "")) if text else None
+    return Sample(text, type=_TYPES.get(type(value), "")) if text else None
 
 
 def leaves(taught: Taught) -> Iterator[Sample]:
@@ -140,15 +147,18 @@ def _wrapped(place: Occurrence) -> Iterator[html.Element]:
 
 
 def locate(sample: Sample, scalar_type: str, page_index: PageIndex) -> list[Occurrence]:
+    if sample.place and sample.place.datum:
+        return [sample.place]
     if sample.place and sample.place.node:
         return [sample.place, Occurrence(sample.place.element, whole=False)]
     if sample.place and not (sample.place.whole or sample.place.attribute):
         own = sample.place.element
+        is_repeated = sample.place.start and sample.place.text.count(sample.text) > 1
         found = PageIndex(page_index.resource, own).find(sample.text)
         inner = (p for p in found if p.node or (p.element and p.element != own and not p.attribute))
         return [
             sample.place,
-            *islice(inner, 4),
+            *islice(inner, 0 if is_repeated else 4),
             *map(partial(Occurrence, whole=False), _wrapped(sample.place)),
         ]
     if sample.place:

@@ -16,6 +16,7 @@ from mmd.authoring.learning.proposals import MARGINS, Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
 from mmd.authoring.learning.spelling import misspelling, typography_ops
 from mmd.authoring.learning.trials import Result, disagreement, find_items, run_drafts
+from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.marks import words_for, words_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.extraction import html, nodes
@@ -146,7 +147,8 @@ class ValueLearner:
         for proposal in proposals:
             [rule], place = proposal.draft.rules, proposal.place
             if place.datum:
-                yield proposal
+                if self._blank.many or _leads_to(rule, place.datum, labelled):
+                    yield proposal
             elif not self._blank.many:
                 if _comes_first(rule, place, labelled):
                     yield proposal
@@ -303,6 +305,16 @@ class ValueLearner:
 
 def _key(proposal: Proposal) -> object:
     return proposal.draft.rules, *proposal.draft.options.items()
+
+
+def _leads_to(rule: RuleDraft, datum: Datum, labelled: LabelledPage) -> bool:
+    """If the user pointed at a value, an equal one that comes before it will not do."""
+    if not labelled.samples[0].place:
+        return True
+    found = find_items(rule, labelled.page_index)
+    if hasattr(datum.value, "tag"):
+        return found[:1] == [datum.value]
+    return len(found) == 1 or not any(type(e.key) is int and e.key for e in datum.lineage)
 
 
 def _comes_first(rule: RuleDraft, place: Occurrence, labelled: LabelledPage) -> bool:

@@ -35,6 +35,7 @@ class Occurrence(NamedTuple):
     datum: Datum | None = None
     whole: bool = True  # False if the text is only a part of what is there.
     node: html.Text | None = None  # One of the element's texts, if it has other content too.
+    start: int = 0  # About where the part starts in the text, which may have it twice.
 
     @property
     def text(self) -> str:
@@ -170,12 +171,14 @@ class PageIndex:
         return [(element, element.text) for element in self.elements if element.tag == "script"]
 
 
-def stands_in(part: str, text: str) -> re.Match[str] | None:
+def stands_in(part: str, text: str, near: int = 0) -> re.Match[str] | None:
     """Find `part` in `text`, but not in the middle of a word or a number."""
     words = r"\s*".join(map(re.escape, part.split()))
     before = r"(?<!\d)(?<!\d[.,])" if part[0].isdigit() else r"(?<![a-zà-ÿ])" * part[0].isalpha()
     after = r"(?![.,]?\d)" if part[-1].isdigit() else r"(?![a-zà-ÿ])" * part[-1].isalpha()
     pattern = before + words + after
+    if near and (matches := list(re.finditer(pattern, text))):
+        return min(matches, key=lambda match: abs(match.start() - near))
     return re.search(pattern, text) or re.search(pattern, text, re.IGNORECASE)
 
 
