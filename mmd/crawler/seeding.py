@@ -111,7 +111,10 @@ def task_of(seed: Seed, session: Session, repository: Repository) -> Task | BadL
             raise UsageError(f"a POST goes only to the input's own origin, {origin_of(page)}")
     except UsageError as error:
         return BadLine(url, f"{url}: {error}", seed.row)
-    return Task(request, provenance, is_named=url == page or site_at(url) == site_at(page))
+    if not seed.is_trusted and session.has_credentials_for(url):
+        session.named.add([origin_of(url)], may_be_private=False)
+    is_own = url == page or site_at(url) == site_at(page)
+    return Task(request, provenance, is_named=is_own and seed.is_trusted)
 
 
 def _unspooled(spool: IO[bytes], count: int) -> Iterator[Batch]:

@@ -27,7 +27,7 @@ from mmd.text import decode, read_lines
 if TYPE_CHECKING:
     from mmd.sources.warc.index import Index
 
-Inputs: TypeAlias = StrPath | Iterable[StrPath]
+Inputs: TypeAlias = StrPath | Iterable[StrPath | Seed]
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _LOOK_AHEAD = 2000  # Items of a generator, such as `Path.glob`, that are checked for files.
@@ -56,7 +56,7 @@ class InputReader:
         # Files are known beforehand so that no output replaces one.
         items = iter(inputs)
         known = list(items if isinstance(inputs, Sized) else islice(items, _LOOK_AHEAD))
-        self.files = [Path(item) for item in known if is_file(item)]
+        self.files = [Path(item) for item in known if not isinstance(item, Seed) and is_file(item)]
         self.items = chain(known, items)
         self.is_sized = isinstance(inputs, Sized)  # If not, the caller's code may raise any time.
         self._unchecked = len(self.files) + known.count("-")
@@ -69,7 +69,9 @@ class InputReader:
     def __iter__(self) -> Iterator[Seed | BadLine]:
         with closing(_Archives()) as archives:
             for number, item in enumerate(self.items, 1):
-                if item == "-":
+                if isinstance(item, Seed):
+                    yield item
+                elif item == "-":
                     yield from _read(None, archives, self._note_checked)
                 elif not is_file(item):
                     yield given_url(item, number)

@@ -27,6 +27,7 @@ class Seed(NamedTuple):
     url: str
     row: dict[str, str] | None = None  # The rest of its row in a table.
     stored_at: StoredAt | None = None
+    is_trusted: bool = True  # Or else a stranger chose it, and it gets only what a link does.
 
 
 class BadLine(NamedTuple):

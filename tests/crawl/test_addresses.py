@@ -3,6 +3,7 @@ import pytest
 
 import mmd
 from mmd.net.addresses import host_of, is_plainly_private, is_public, web_url
+from mmd.sources.seeds import Seed
 from tests.crawl.support import titled_by_path, web
 from tests.servers import html, redirect
 
@@ -28,6 +29,12 @@ def test_a_url_is_sent_as_it_was_given(serve, crawl):
     paths = ["/%7ea%2fb", "/?b=1&a=%20+&b=0", "/a//b;c=[1]|2", "/100%", "/empty?"]
     crawl(map(site.url, paths))
     assert sorted(site.pages) == sorted(paths)
+
+
+def test_an_input_that_a_stranger_chose_may_not_be_private(serve):
+    site, failures = serve({"*": titled_by_path}), []
+    assert not list(mmd.crawl([Seed(site.url(), is_trusted=False)], on_failure=failures.append))
+    assert ([each.cause for each in failures], site.requests) == (["private address"], [])
 
 
 def test_a_link_is_not_mangled_on_the_way_out(crawl):
