@@ -24,12 +24,12 @@ from mmd.extraction.default.layout import Box
 from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.default.next_page import next_link
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.records import find_lists
+from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource
 
 _MAX_ITEMS = 60  # That are compared.
-_MAX_LISTS = 4
+_MAX_LISTS = 5
 _MAX_BESIDE = 2
 _LONGEST_ENTRY = 500
 _LITTLE_TEXT = 400
@@ -47,17 +47,31 @@ def find_listing(pages: Sequence[Resource]) -> Listing | None:
     indexes = [index_page(page) for page in pages]
     if pages[0].kind != "html":
         return in_data(indexes, least=1) if pages[0].kind == "json" else None
-    facts, best = pages[0].derived(PageFacts), None
+    facts = pages[0].derived(PageFacts)
     if _is_thread(pages[0]) and (posts := thread_field(pages)):
         return Listing(with_sound_types(replace(posts, name="items"), indexes))
-    for group in find_lists(facts.main_text)[:_MAX_LISTS]:
-        if listing := _in_markup(indexes, group, facts):
-            best = best or listing
-            if listing.is_main:
-                return listing
+    best = _best_in_markup(indexes, facts)
     # A page that shows little has its content in its data, for a script to draw.
     is_shell = facts.main_text.mass(facts.layout.root) < _LITTLE_TEXT
-    return (in_data(indexes, least=3) if is_shell else None) or best
+    if (best and best.is_main) or not is_shell or facts.main_text.kinds["product"] > 0.5:
+        return best
+    return in_data(indexes, least=3) or best
+
+
+def _best_in_markup(pages: Sequence[PageIndex], facts: PageFacts) -> Listing | None:
+    """The largest list may be of rows or sections, which hold the items that have a page each."""
+    groups = {tuple(group): None for group in find_lists(facts.main_text, paragraphs=True)}
+    first, best, most, least = None, None, 0.0, 0.0
+    for rank, group in enumerate(map(list, islice(groups, _MAX_LISTS))):
+        length = sum(map(facts.layout.length, group))
+        worth = 0.85**rank * min(len(group), 10) ** 0.5
+        if length < least or worth <= most or not (listing := _in_markup(pages, group, facts)):
+            continue
+        first = first or listing
+        worth *= 1 if listing.link or listing.field.rules[0].table else 0.5
+        if listing.is_main and worth > most:
+            best, most, least = listing, worth, least or length / 3
+    return best or first
 
 
 def list_fields(pages: Sequence[Resource], is_thread: bool = False) -> list[FieldDraft]:
@@ -113,7 +127,18 @@ def _in_markup(pages: Sequence[PageIndex], group: list[Box], facts: PageFacts) -
     # Items that share a page would become one row of the joined table.
     link = "link" * any(c.draft.name == "link" and c.is_link and c.variety > 0.9 for c in columns)
     is_main = _is_main(group, facts.main_text, facts.resource)
+    if not grid:
+        is_prose = not link and _are_passages(group, columns, facts)
+        is_main &= len(found[0][1]) >= MIN_ENTRIES and not is_prose
     return Listing(_field(rule, columns, pages), link, is_main)
+
+
+def _are_passages(group: list[Box], columns: list[Column], facts: PageFacts) -> bool:
+    """Steps, tips and answers to questions are alike too, but have only text."""
+    is_long = sum(map(facts.layout.length, group)) > _LONGEST_ENTRY / 2 * len(group)
+    typed = (column for column in columns if column.draft.type and not column.is_link)
+    has_values = any(len(column.texts) > min(len(group), _MAX_ITEMS) / 2 for column in typed)
+    return group[0].tag == "p" or (is_long and not has_values and not next_link(facts.resource))
 
 
 def _siblings(nodes: Iterator[html.Node]) -> Iterator[Element]:
@@ -164,8 +189,11 @@ def _is_main(group: list[Box], main: MainText, page: Resource) -> bool:
     # An article's sections are alike too, and a product's page lists other products.
     is_long = length > _LONGEST_ENTRY * len(group) and not next_link(page)
     is_other = prose > length or is_long or main.kinds["product"] > 0.5
-    is_large = max(share, length / (layout.offsets[-1] + 1)) + index > 0.7
-    return is_large and (index > 0.5 or not is_other)
+    part = max(share, length / (layout.offsets[-1] + 1))
+    # The list of an index may be drawn by a script, and then its menus are all that is left.
+    is_menu = part < 0.1 or (share < 0.1 and length < _LITTLE_TEXT)
+    is_other |= group[0].tag == "p"
+    return part + index > 0.7 and not is_menu and (index > 0.5 or not is_other)
 
 
 def _field(rule: RuleDraft, columns: list[Column], pages: Sequence[PageIndex]) -> FieldDraft:

@@ -34,7 +34,7 @@ class Post:
     """The blocks that may say who wrote it and when: those before the body, then those after."""
 
 
-def find_lists(main: MainText) -> list[list[Box]]:
+def find_lists(main: MainText, paragraphs: bool = False) -> list[list[Box]]:
     """Return groups of alike boxes, the likeliest to be the page's own list first."""
     length = main.layout.length
     links = [0, *accumulate([block.link is not None for block in main.layout.blocks])]
@@ -53,7 +53,7 @@ def find_lists(main: MainText) -> list[list[Box]]:
     lists = [
         group
         for group in _alike(main.layout.boxes)
-        if len(group) >= MIN_ENTRIES and group[0].tag != "p"
+        if len(group) >= MIN_ENTRIES and (paragraphs or group[0].tag != "p")
     ]
     return [_entries(group) for group in sorted(lists, key=score, reverse=True)[:_MAX_CANDIDATES]]
 
