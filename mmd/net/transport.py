@@ -69,10 +69,11 @@ class CurlTransport(httpx.AsyncBaseTransport):
         proxy = parse_proxy(chosen) if chosen else None
         is_forwarded = proxy and proxy.url.startswith("http") and scheme == "http"
         addresses = await self._look_up(url, host, proxy, public_only)
-        # Setting a handle up is slow, so it is kept. Only a GET leaves it fit for the next.
-        route, is_get = _Route(scheme, proxy, public_only), request.method == "GET"
+        # Setting a handle up is slow, so it is kept. Another method, or a body, would stay set.
+        route = _Route(scheme, proxy, public_only)
+        is_plain = request.method == "GET" and not request.content
         idle, is_reusable = self._idle.setdefault(route, []), False
-        curl = idle.pop() if idle and is_get else self._new_handle(route)
+        curl = idle.pop() if idle and is_plain else self._new_handle(route)
         origin, target = f"{scheme}://{host}".encode(), extensions.get("target") or url.raw_path
         curl.setopt(pycurl.URL, origin + target)
         # Or libcurl would spell the path's escapes anew.
@@ -82,7 +83,7 @@ class CurlTransport(httpx.AsyncBaseTransport):
         try:
             try:
                 await self._pools[public_only].add_handle(curl)
-                is_reusable = is_get
+                is_reusable = is_plain
             except pycurl.error as error:
                 if failure := transfer.failure(error, by_proxy=bool(proxy)):
                     raise failure from None

@@ -279,3 +279,13 @@ def test_the_cache_tells_requests_apart_by_method_and_body(serve, tmp_path):
         requests = [asking(site.url(path), *kind, cacheable=True) for kind in kinds]
         assert b"".join(response.body for response in send(*requests, cache=tmp_path)) == bodies
     assert [each.method for each in site.requests if "if-none-match" in each.headers] == ["GET"]
+
+
+@pytest.mark.parametrize("method", ["GET", "POST", "OPTIONS"])
+def test_nothing_of_a_request_goes_with_the_next(serve, certificate, method):
+    pem, tls = certificate
+    first, second = (serve({"/": "ok"}, tls=tls) for _ in range(2))
+    own = asking(first.url(), method, b"secret", {"x-key": "k", "cookie": "a=b"})
+    send(asking(second.url()), own, asking(second.url()), verify=str(pem))
+    before, after = ((each.method, each.headers, each.body) for each in second.requests)
+    assert after == before
