@@ -56,9 +56,12 @@ WHERE {_NEARER} OR (excluded.rank < rank AND status = 0)
     OR {_IS_TARGET} OR {_IS_WITHDRAWN} OR (root AND root != excluded.root)
 """
 HAS_RECORD = f"status IN ({Status.DONE}, {Status.REDIRECTED})"
-# A table's row gets a record of its own, even if a redirect has already led to its page.
+_UNFETCHED = f"(status = {Status.PENDING} OR {_IS_WITHDRAWN} OR {_HELD})"
+# An input is sent as it is written, even if a link named its page first. A table's row gets a
+# record of its own, even if a redirect has already led to its page.
 _ADD_SEED = f"""{_INSERT} SET
     run = excluded.run, root = NULL, parent = NULL, chain = NULL, depth = 0, turns = 0,
+    url = iif(root IS NOT NULL AND {_UNFETCHED}, excluded.url, url),
     context = iif({{keeps_row}}, context, excluded.context),
     status = CASE WHEN {_IS_TARGET} AND json_extract(excluded.context, '$._input') IS NULL
             THEN {Status.DUPLICATE}

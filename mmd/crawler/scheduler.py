@@ -54,7 +54,7 @@ class Scheduler:
         self.open_pages = 0  # Begun, and not yet in `finished`.
         self.seeds_are_visits = False  # Exempt from robots.txt, as `mmd search`'s query is.
         self.allowance = 0  # How many more pages may begin.
-        # While the inputs are being read: redirects to origins that they may yet name.
+        # While the inputs are being read: requests to origins that they may yet name.
         self.awaiting_inputs: list[Task] | None = None
 
     def due(self) -> Iterator[tuple[Job, Task, Host]]:
@@ -92,10 +92,18 @@ class Scheduler:
         host.push(task)
         self._hosts.mark_ready(host)
 
+    def submit_for_page(self, task: Task) -> None:
+        """Whether a redirect or subrequest gets secrets, or may be private, depends on the list."""
+        if self.awaiting_inputs is None or self._session.named.gets_secrets(task.url):
+            self.submit(task)
+        else:
+            self.awaiting_inputs.append(task)
+
     def note_inputs_read(self) -> None:
         waiting, self.awaiting_inputs = self.awaiting_inputs, None
         for task in waiting or ():
-            self.submit(task)
+            if task.is_wanted:
+                self.submit(task)
 
     def cancel(self, task: Task) -> None:
         task.on_response = None
@@ -275,15 +283,12 @@ class Scheduler:
             return self._finish(task, response, Status.EXCLUDED)
         task.first_request = task.first_request or task.request
         task.request, task.redirects, task.retries = target, task.redirects + 1, 0
-        if self.awaiting_inputs is not None and not self._session.named.gets_secrets(target.url):
-            return self.awaiting_inputs.append(task)
-        return self.submit(task)
+        return self.submit_for_page(task)
 
     def _retry(self, task: Task, *, was_refused: bool) -> bool:
         """A POST is sent again only if it `was_refused`, and so has had no effect."""
         is_safe = task.request.is_idempotent or was_refused
-        is_wanted = task.purpose is Purpose.PAGE or task.on_response
-        if task.retries >= self._options.retries or not (is_wanted and is_safe):
+        if task.retries >= self._options.retries or not (task.is_wanted and is_safe):
             return False
         back_off = min(60.0, 0.5 * 2.0 ** min(task.retries, 8)) * (1 + random() / 2)
         task.retries += 1

@@ -26,7 +26,8 @@ class Subrequests:
     def fetch(self, url: str, done: Callable[[Response | PageError], object]) -> None:
         if (target := web_url(url)) is None:
             raise PageError(Cause.BAD_URL, f"{url[:200]!r} is not a web URL")
-        self._scheduler.submit(Task(Request(target), purpose=Purpose.SUBREQUEST, on_response=done))
+        task = Task(Request(target), purpose=Purpose.SUBREQUEST, on_response=done)
+        self._scheduler.submit_for_page(task)
 
     def receive(self, message: Subrequest, answer: Callable[[object], None]) -> None:
         ticket, request, initiator = message
@@ -45,7 +46,7 @@ class Subrequests:
                 request, purpose=Purpose.SUBREQUEST, initiator=initiator
             )
             task.on_start, task.on_response = lambda: answer(SubrequestAnswer(ticket, None)), done
-            self._scheduler.submit(task)
+            self._scheduler.submit_for_page(task)
 
 
 def as_httpx(answer: Response | PageError) -> httpx.Response:

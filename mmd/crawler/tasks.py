@@ -84,6 +84,11 @@ class Task:
         return bool(self.next_page_count or self.provenance.forms)
 
     @property
+    def is_wanted(self) -> bool:
+        """False for a subrequest that its page has given up."""
+        return self.purpose is Purpose.PAGE or self.on_response is not None
+
+    @property
     def is_seed(self) -> bool:
         return not (self.depth or self.next_page_count)
 

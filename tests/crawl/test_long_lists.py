@@ -86,3 +86,27 @@ def test_a_crawl_that_is_left_before_its_list_is_read_resumes(crawl, repository,
     assert first.summary.inputs < len(URLS)
     crawl(URLS, transport=web(PAGES), output=output)
     assert sorted(json.loads(line)["location"] for line in output.open()) == sorted(URLS)
+
+
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_an_input_is_sent_as_written_though_a_link_named_it_first(crawl, tmp_path, is_resumed):
+    log, late, output = [], "http://a.test/late", tmp_path / "out.jsonl"
+    pages = PAGES | {URLS[0]: html("A", f"{late}?utm_source=feed"), late: html("Late")}
+    if is_resumed:
+        crawl(URLS[0], transport=web(pages), output=output)
+    result = crawl(waiting_for(log, [*URLS, late]), transport=web(pages, log), output=output)
+    assert [record.location for record in result.records if record.title == "Late"] == [late]
+
+
+def test_a_fetch_waits_to_learn_whether_the_list_names_its_origin(crawl):
+    log, actions = [], mmd.Actions()
+
+    @actions.after
+    async def fetch_more(page):
+        if page.url == URLS[0]:
+            await page.fetch("http://b.test/api")
+
+    urls = waiting_for(log, [*URLS, "http://b.test/"])
+    options = {"headers": {"X-Key": "k"}, "credentials_for": "all", "actions": actions}
+    crawl(urls, transport=web(PAGES, log), **options)
+    assert [each.headers.get("x-key") for each in log if each.url.path == "/api"] == ["k"]
