@@ -2,7 +2,7 @@
 
     python benchmarks/crawl/rendered.py [--pages 200] [--hosts 1] [--release OTHER_VENV/bin/python]
 
-It needs `chromium` on PATH, and npm to build the page. CPU time includes the browser's.
+Both use the browser that mmd finds, whose CPU time counts. It needs npm to build the page.
 """
 
 import argparse
@@ -16,6 +16,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import HERE, mmd_crawl, read_jsonl, server, timed, use_bytecode, write_list
+
+from mmd.net.browser.chromium import find_browser
 
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -43,6 +45,7 @@ if __name__ == "__main__":
     parser.add_argument("--release", metavar="PYTHON", help="also time the mmd that this one has")
     options = parser.parse_args()
     use_bytecode()
+    os.environ["MMD_BROWSER"] = find_browser()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)

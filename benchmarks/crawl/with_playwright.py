@@ -6,7 +6,7 @@ requests, and can look up no name.
 
 import asyncio
 import json
-import shutil
+import os
 import sys
 from pathlib import Path
 
@@ -25,7 +25,7 @@ async def main(urls, output):
             output.write(json.dumps({"location": url, "titles": titles}) + "\n")
 
     async with async_playwright() as playwright:
-        program = shutil.which("chromium")
+        program = os.environ["MMD_BROWSER"]
         browser = await playwright.chromium.launch(executable_path=program, args=FLAGS)
         context = await browser.new_context()
         await asyncio.gather(*(work() for _ in range(4)))

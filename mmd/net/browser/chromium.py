@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 SETTING = "MMD_BROWSER"
 _INSTALL = f"{shlex.quote(sys.executable)} -m playwright install chromium"
-_TABS = 4
+_TABS = 6  # A page spends most of its time resting, so fewer would leave a core idle.
 # The shell has no windows or toolbars, which are most of a small page's cost.
 _NAMES = """chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome
     google-chrome-stable chrome""".split()
@@ -159,4 +159,4 @@ class Chromium:
             said = [line for line in error.message.splitlines() if "[err]" in line]
             reason = "\n".join([error.message.partition("\n")[0], *said[:3]])
             raise UsageError(f"{program or 'Chromium'} does not start: {reason}") from None
-        return Windows(browser)
+        return Windows(browser, _TABS)

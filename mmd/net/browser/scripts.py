@@ -35,9 +35,9 @@ WATCH = """
 })();
 """
 
-# The page with each open shadow tree in its host, as it is shown. Null if it has none.
-FLATTEN = """() => {
-  if (!__mmd.elements().some(element => element.shadowRoot)) return null;
+# The page with each open shadow tree in its host, as it is shown. Playwright's `content` would
+# first compile 350 kB of its own code in every page.
+HTML = """() => {
   const inert = document.implementation.createHTMLDocument();  // No constructor runs in it.
   const copy = (node, parent) => {
     if (node instanceof HTMLSlotElement && node.getRootNode() !== document) {
@@ -51,7 +51,8 @@ FLATTEN = """() => {
     return twin;
   };
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-  return doctype + copy(document.documentElement, inert.createDocumentFragment()).outerHTML;
+  const root = document.documentElement, isFlat = !__mmd.elements().some(each => each.shadowRoot);
+  return doctype + ((isFlat ? root : copy(root, inert.createDocumentFragment()))?.outerHTML ?? "");
 }"""
 
 # No other window can open and no file can be saved, so links and forms must use this one.

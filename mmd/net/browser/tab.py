@@ -42,8 +42,7 @@ class Tab:
         return await _across_navigation(lambda: self.page.evaluate(script, argument))
 
     async def html(self) -> str:
-        flat: str | None = await self.run(scripts.FLATTEN)
-        return flat or await _across_navigation(self.page.content)
+        return str(await self.run(scripts.HTML))
 
     async def wait_for(self, selector: str) -> None:
         self.awaited = selector

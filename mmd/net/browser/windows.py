@@ -17,15 +17,15 @@ from mmd.net.browser.tab import Tab
 from mmd.net.response import Response
 from mmd.request import RenderOptions
 
-_MOST_IDLE = 4
 _MOST_USES = 100  # A window's memory only grows.
 _TIME_TO_END = 10.0
 _BLANK = b'<link rel=icon href="data:,"><script>sessionStorage.clear(); name = ""</script>'
 
 
 class Windows:
-    def __init__(self, browser: Browser) -> None:
+    def __init__(self, browser: Browser, most_idle: int) -> None:
         self.browser = browser
+        self._most_idle = most_idle
         self._idle: list[_Window] = []  # The oldest comes first.
 
     @asynccontextmanager
@@ -50,7 +50,7 @@ class Windows:
             yield Tab(window.page, traffic, holds_requests=bool(waits))
             if is_plain and await window.clear():
                 self._idle.append(window)
-                unwanted = self._idle.pop(0) if len(self._idle) > _MOST_IDLE else None
+                unwanted = self._idle.pop(0) if len(self._idle) > self._most_idle else None
         except Error as error:
             reason = error.message.partition("\n")[0]
             raise PageError(Cause.BROWSER, f"the browser failed on this page: {reason}") from None
