@@ -333,6 +333,8 @@ def test_a_page_finds_nothing_that_an_earlier_page_of_its_site_left(render, serv
     script = page("""
       const stored = (await indexedDB.databases()).length + (await caches.keys()).length;
       add(`${localStorage.length} ${sessionStorage.length} ${stored} ${document.cookie}${name}.`);
+      if (navigation.entries().length > 2 || history.length > 2) add("earlier pages");
+      history.pushState(0, "", "?token=1");
       const store = () => { localStorage.a = sessionStorage.a = name = document.cookie = "a=1"; };
       setInterval(store, 5);
       addEventListener("pagehide", store);

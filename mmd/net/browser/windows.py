@@ -94,6 +94,7 @@ class _Window:
                 await self.page.goto(blank.url, wait_until="domcontentloaded")
                 everything = {"origin": origin, "storageTypes": "all"}
                 await self._session.send("Storage.clearDataForOrigin", everything)
+                await self._session.send("Page.resetNavigationHistory")
                 await self._context.clear_cookies()
                 return True
         return False
