@@ -9,7 +9,7 @@ import brotli
 import pytest
 
 import mmd
-from mmd.net.compression import decode, zstd
+from mmd.net.compression import _zstd, decode
 from tests.crawl.wire import read_head, reply, saying
 from tests.servers import Answer, html
 
@@ -17,7 +17,7 @@ PAGE = html("Whole").encode()
 LENGTH = f"Content-Length: {len(PAGE)}"
 CHUNKED = "Transfer-Encoding: chunked"
 CHUNKS = b"%x\r\n%s\r\n0\r\n" % (len(PAGE), PAGE)
-PACK = {"gzip": gzip.compress, "deflate": zlib.compress, "zstd": zstd.compress}
+PACK = {"gzip": gzip.compress, "deflate": zlib.compress, "zstd": _zstd().compress}
 PACK["br"] = lambda data: brotli.compress(data, quality=2)
 
 ODD_REPLIES = {
@@ -161,5 +161,5 @@ def test_memory_is_bounded_while_inflating(coding):
 
 def test_zstandard_in_several_frames():
     skipped = b"\x53\x2a\x4d\x18\2\0\0\0ab"
-    body = skipped + zstd.compress(PAGE[:9]) + skipped + zstd.compress(PAGE[9:])
+    body = skipped + _zstd().compress(PAGE[:9]) + skipped + _zstd().compress(PAGE[9:])
     assert decode(body, "zstd", 1000) == PAGE
