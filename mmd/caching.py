@@ -3,6 +3,9 @@
 import re
 import sys
 from collections.abc import Callable
+from functools import cache, partial
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING or sys.version_info >= (3, 12):
@@ -18,6 +21,11 @@ else:
                 return self
             value = instance.__dict__[self.attrname] = self.func(instance)
             return value
+
+
+def lazy_module(name: str) -> Callable[[], ModuleType]:
+    """Return a function that imports the module. It is quicker than an import in a function."""
+    return cache(partial(import_module, name))
 
 
 def lazy_pattern(source: str, flags: int = 0) -> re.Pattern[str]:

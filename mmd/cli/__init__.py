@@ -24,7 +24,6 @@ def _import_for_good(name: str) -> None:
         import_module(name)
     finally:
         gc.freeze()
-        gc.set_threshold(20_000)
         gc.enable()
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,6 +14,7 @@ from mmd.authoring.examples import saving
 from mmd.authoring.learning import LearntWrapper
 from mmd.authoring.learning.selector import selector_for
 from mmd.authoring.sites.api import SiteWrappers, wrappers_for
+from mmd.cli._options import stacked
 from mmd.cli._requests import request_options
 from mmd.cli._terminal import aligned, emit, say
 from mmd.errors import UsageError
@@ -23,24 +24,22 @@ from mmd.net.options import RequestOptions
 from mmd.repository import Repository
 from mmd.visit import Visitor
 
-
-def page_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add --content-type, --name, -o, --force and the options of a request."""
-    options: list[Any] = [
-        click.option("--content-type", metavar="TYPE", help="The page's Content-Type."),
-        click.option("--name", help="The wrapper's name. By default, the file's or the site's."),
-        click.option(
-            "-o",
-            "--output",
-            type=click.Path(path_type=Path),
-            help="A .yaml or .xml file. Its examples are saved in examples/ beside it.",
-        ),
-        click.option("--force", is_flag=True, help="Replace the file if it exists."),
-        request_options,
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+page_arguments = stacked(
+    click.argument("sources", metavar="PAGE...", nargs=-1, required=True),
+    click.option("--url", "urls", multiple=True, help="The address of each saved page, in order."),
+)
+page_options = stacked(
+    click.option("--content-type", metavar="TYPE", help="The page's Content-Type."),
+    click.option("--name", help="The wrapper's name. By default, the file's or the site's."),
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(path_type=Path),
+        help="A .yaml or .xml file. Its examples are saved in examples/ beside it.",
+    ),
+    click.option("--force", is_flag=True, help="Replace the file if it exists."),
+    request_options,
+)
 
 
 def load_pages(

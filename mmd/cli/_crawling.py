@@ -6,13 +6,13 @@ import json
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mmd.cli._options import actions_option, option, parse_size, repository_options
+from mmd.cli._options import actions_option, option, parse_size, repository_options, stacked
 from mmd.cli._requests import request_options
 from mmd.cli._terminal import emit, say
 
@@ -40,7 +40,7 @@ def _refreshed(
     return "" in names or names
 
 
-_OPTIONS = [
+crawl_options = stacked(
     option(
         "-o",
         "--output",
@@ -99,14 +99,7 @@ _OPTIONS = [
     option("--cache", metavar="DIR", help="Keep replies here, and revalidate them next time."),
     option("--markdown", help="Give the default parser's text as Markdown."),
     option("--cluster", metavar="ADDRESS", help="Fetch and extract on this Dask cluster."),
-]
-
-
-def crawl_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options that `run_crawl` takes."""
-    for add in reversed(_OPTIONS):
-        command = add(command)
-    return command
+)
 
 
 def run_crawl(

@@ -14,10 +14,15 @@ from mmd.errors import UsageError
 
 
 def option(*names: str, help: str, **settings: Any) -> Any:
-    """One with no `metavar` is a flag."""
+    """Like `click.option`, but an option with no `metavar` is a flag."""
     if "metavar" not in settings:
         settings["is_flag"] = True
     return click.option(*names, help=help, **settings)
+
+
+def stacked(*options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return one decorator that adds all the options, in this order."""
+    return lambda command: functools.reduce(lambda c, add: add(c), reversed(options), command)
 
 
 def parse_size(context: click.Context, _: click.Parameter, text: str | None) -> int | None:
@@ -29,17 +34,17 @@ def parse_size(context: click.Context, _: click.Parameter, text: str | None) -> 
     return int(match[1]) << {"": 0, "k": 10, "m": 20, "g": 30}[match[2]]
 
 
-def wrapper_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add -w and --no-builtin, for a command that loads the wrappers itself."""
-    add_paths = click.option(
+# For a command that loads the wrappers itself.
+wrapper_options = stacked(
+    option(
         "-w",
         "--wrappers",
         multiple=True,
         metavar="PATH",
         help="A wrapper file or folder, preferred to the built-ins. Repeatable.",
-    )
-    add_flag = click.option("--no-builtin", is_flag=True, help="Leave out the built-in wrappers.")
-    return add_paths(add_flag(command))
+    ),
+    option("--no-builtin", help="Leave out the built-in wrappers."),
+)
 
 
 def repository_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from mmd.cli._options import option
+from mmd.cli._options import option, stacked
 from mmd.errors import UsageError
 
 PASSWORD_VARIABLE = "MMD_PASSWORD"
-_OPTIONS = [
+_add_options = stacked(
     option("--user-agent", metavar="TEXT", help="Default: mmd and its version."),
     option(
         "-H",
@@ -52,13 +52,14 @@ _OPTIONS = [
     option("--insecure", help="Do not check servers' certificates."),
     option("--allow-private", help="Reach private addresses that you have not named."),
     option("--render", help="Load every page in Chromium, so that its JavaScript runs."),
-]
+)
 _AS_GIVEN = ("user_agent", "cookies", "credentials_for", "proxy", "cert", "allow_private", "render")
 
 
 def request_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add them, and pass `request`: keyword arguments for `RequestOptions`."""
 
+    @_add_options
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> Any:
         request = {name: value for name in _AS_GIVEN if (value := given.pop(name))}
@@ -68,8 +69,6 @@ def request_options(command: Callable[..., Any]) -> Callable[..., Any]:
         request["login"] = _login(given.pop("login"), given.pop("user"), given.pop("login_field"))
         return command(*arguments, request=request, **given)
 
-    for add in reversed(_OPTIONS):
-        run = add(run)
     return run
 
 

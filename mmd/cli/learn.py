@@ -6,14 +6,13 @@ import click
 from mmd.authoring.examples import saving
 from mmd.authoring.learning import learn
 from mmd.authoring.learning.values_file import read_fields, read_values
-from mmd.cli._authoring import deliver, load_pages, name_for, page_options
+from mmd.cli._authoring import deliver, load_pages, name_for, page_arguments, page_options
 from mmd.cli._terminal import say
 from mmd.errors import UsageError
 
 
 @click.command("learn")
-@click.argument("sources", metavar="PAGE...", nargs=-1, required=True)
-@click.option("--url", "urls", multiple=True, help="The address of each saved page, in order.")
+@page_arguments
 @click.option(
     "--values",
     "files",

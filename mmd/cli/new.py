@@ -5,14 +5,20 @@ import click
 
 from mmd.authoring.examples import saving
 from mmd.authoring.suggesting import suggest
-from mmd.cli._authoring import deliver, load_pages, name_for, page_options, site_wrappers
+from mmd.cli._authoring import (
+    deliver,
+    load_pages,
+    name_for,
+    page_arguments,
+    page_options,
+    site_wrappers,
+)
 from mmd.cli._terminal import say
 from mmd.errors import UsageError
 
 
 @click.command("new")
-@click.argument("sources", metavar="PAGE...", nargs=-1, required=True)
-@click.option("--url", "urls", multiple=True, help="The address of each saved page, in order.")
+@page_arguments
 @click.option(
     "--site",
     is_flag=True,

@@ -1,20 +1,18 @@
 """`--rows`: keeps the user's tables while their URLs are crawled, and gives them back filled in."""
 
 import hashlib
-import pickle
-import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import islice, repeat
+from itertools import repeat
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.options import CrawlOptions
 from mmd.crawler.outcomes import Outcome, Outcomes
 from mmd.crawler.seeding import task_of
+from mmd.crawler.spool import Spool
 from mmd.errors import Cause, UsageError
 from mmd.exporting.api import SHEET_SUFFIXES, Export, sheets_export
 from mmd.exporting.filling import Fields, FilledRow, Layout
@@ -26,29 +24,6 @@ from mmd.repository import Repository
 from mmd.sources.inputs import InputReader
 from mmd.sources.seeds import BadLine, Seed
 from mmd.sources.tables import Row, tables_in
-
-_BATCH = 200
-
-
-class _Spool:
-    """Lists on disk, in one file that has no name."""
-
-    def __init__(self) -> None:
-        self._file = TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-
-    def write(self, items: Iterator[Any]) -> list[int]:
-        """Return what `read` takes."""
-        offsets = []
-        while batch := list(islice(items, _BATCH)):
-            offsets.append(self._file.seek(0, 2))
-            pickle.dump(batch, self._file)
-        return offsets
-
-    def read(self, offsets: list[int]) -> Iterator[Any]:
-        for offset in offsets:
-            self._file.seek(offset)
-            yield from pickle.load(self._file)
 
 
 class _Table(NamedTuple):
@@ -64,7 +39,7 @@ class InputRows:
 
     def __init__(self, inputs: InputReader, options: CrawlOptions) -> None:
         self._target = _target_of(options)
-        self._spool = _Spool()
+        self._spool = Spool()
         self._tables: list[_Table] = []
         for name, rows, url_column, geometry in tables_in(inputs):
             above: list[list[Cell]] = []
@@ -86,7 +61,7 @@ class InputRows:
                 "Leave out --rows, or add --overwrite to start again."
             )
         fields = Fields({n: stream_skeleton(n, output.spec, repository) for n in output.streams})
-        spool, digest, sheets = _Spool(), hashlib.sha256(), []
+        spool, digest, sheets = Spool(), hashlib.sha256(), []
 
         def outcome(seed: Seed | BadLine, has_url: bool) -> Outcome:
             if isinstance(seed, BadLine):

@@ -1,15 +1,13 @@
 """Puts the user's inputs into the frontier, and notes the hosts that they name."""
 
-import pickle
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from tempfile import TemporaryFile
-from typing import IO, TypeAlias
 
 from mmd import urls
 from mmd.crawler.frontier import Frontier
 from mmd.crawler.options import CrawlOptions
 from mmd.crawler.scope import canonical
+from mmd.crawler.spool import Spool
 from mmd.crawler.summary import Summary
 from mmd.crawler.tasks import Task
 from mmd.errors import Cause, UsageError
@@ -20,8 +18,6 @@ from mmd.repository import Repository
 from mmd.request import NO_PROVENANCE, Provenance, Request
 from mmd.sources.inputs import InputReader
 from mmd.sources.seeds import BadLine, Seed
-
-Batch: TypeAlias = list[Task | BadLine]
 
 _BATCH = 2000
 _ALWAYS_READ = 50_000  # Inputs, before the first request.
@@ -42,16 +38,17 @@ class Seeder:
         self._inputs, self._session = inputs, session
         self._options, self._summary = options, summary
         tasks = (e if isinstance(e, BadLine) else task_of(e, session, repository) for e in entries)
-        batches = iter(lambda: list(islice(tasks, _BATCH)), [])
-        first = list(islice(batches, 1))
-        self._batches = chain(first, batches)
+        first = list(islice(tasks, _BATCH))
+        self._tasks = chain(first, tasks)
         # A list that is refused must be so before an earlier output is replaced.
-        if options.overwrite and first and len(first[0]) == _BATCH:
-            spool, count = TemporaryFile(), 0  # noqa: SIM115
-            while not (inputs.is_sized and self._is_checked) and (batch := next(batches, None)):
-                pickle.dump(batch, spool)
-                count += 1
-            self._batches = chain(first, _unspooled(spool, count), batches)
+        if options.overwrite and len(first) == _BATCH:
+            spool = Spool()
+            offsets = spool.write(self._until_checked(tasks))
+            self._tasks = chain(first, spool.read(offsets), tasks)
+
+    def _until_checked(self, tasks: Iterator[Task | BadLine]) -> Iterator[Task | BadLine]:
+        while not (self._inputs.is_sized and self._is_checked) and (task := next(tasks, None)):
+            yield task
 
     @property
     def _is_checked(self) -> bool:
@@ -59,7 +56,7 @@ class Seeder:
 
     @property
     def allows_early_start(self) -> bool:
-        """A page left by an earlier run needs its input read, or would go without its secrets."""
+        """Not when resuming: a pending page gets its secrets only once its input is read."""
         summary = self._summary
         return summary.inputs >= _ALWAYS_READ and not summary.resumed and self._is_checked
 
@@ -78,7 +75,7 @@ class Seeder:
         self, frontier: Frontier, reject: Callable[[BadLine], None]
     ) -> dict[str, int] | None:
         """Return the hosts that have new pages, or None at the end of the inputs."""
-        if not (batch := next(self._batches, None)):
+        if not (batch := list(islice(self._tasks, _BATCH))):
             return None
         tasks = [each for each in batch if isinstance(each, Task)]
         origins = {(origin_of(task.url), task.is_named) for task in tasks if not task.stored_at}
@@ -115,10 +112,3 @@ def task_of(seed: Seed, session: Session, repository: Repository) -> Task | BadL
         session.named.add([origin_of(url)], may_be_private=False)
     is_own = url == page or site_at(url) == site_at(page)
     return Task(request, provenance, is_named=is_own and seed.is_trusted)
-
-
-def _unspooled(spool: IO[bytes], count: int) -> Iterator[Batch]:
-    with spool:
-        spool.seek(0)
-        for _ in range(count):
-            yield pickle.load(spool)

@@ -23,7 +23,6 @@ class Lines:
         self.delimiter = delimiter
         self.line = line  # The number of the last line in the file.
         self.buffer = bytearray()
-        self.closed = False
 
     def flush(self) -> None:
         if not self.buffer:
@@ -39,7 +38,6 @@ class Lines:
             whole = (
                 b"" if self.compressed else b"".join(text[:written].rpartition(self.delimiter)[:2])
             )
-            self.closed = True
             with self.file, suppress(OSError):
                 self.file.truncate(start + len(whole))
             message = f"{error.strerror}; the documents before this line are whole"
@@ -48,6 +46,5 @@ class Lines:
         self.line += text.count(self.delimiter)
 
     def close(self) -> None:
-        self.closed = True
         with closing(self.file):
             self.flush()

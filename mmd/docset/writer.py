@@ -138,7 +138,7 @@ class Writer:
             self._takes_paths = True  # Looking for paths has a cost, which others need not pay.
             data = self._encode(self._nested(values))
         lines = self._lines
-        if lines.closed:
+        if lines.file.closed:
             raise DocSetError("the writer is closed", Position(str(self.path), 0))
         if len(data) > MAX_LINE_BYTES - 100:
             raise Violation("", "size", f"it is longer than {MAX_LINE_BYTES >> 20} MB")
@@ -165,7 +165,7 @@ class Writer:
         if header_name(name) == DELIMITER_ITEM and self._sequence:
             raise Violation(name, "name", "it cannot change once there are documents")
         lines = self._lines
-        if lines.closed:
+        if lines.file.closed:
             raise DocSetError("the writer is closed", Position(str(self.path), 0))
         lines_before = _header_lines(self.skeleton)
         _set_header(self.skeleton, name, text)

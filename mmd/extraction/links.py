@@ -51,11 +51,8 @@ def refresh_target(resource: Resource) -> str | None:
     body = resource.html.select_one("body")
     if body is None or body.select_one("input:not([type=hidden i]), textarea, iframe, video"):
         return None
-    return url if len(html.text_of(body)) <= _longest_notice(delay) else None
-
-
-def _longest_notice(delay: float) -> int:
-    return _NOTICE if delay <= _SHORT_DELAY else _BARE_NOTICE
+    longest = _NOTICE if delay <= _SHORT_DELAY else _BARE_NOTICE
+    return url if len(html.text_of(body)) <= longest else None
 
 
 def _first_refresh(resource: Resource) -> tuple[float, str] | None:

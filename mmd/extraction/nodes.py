@@ -2,17 +2,15 @@
 
 import json
 import math
-from functools import cache
-from importlib import import_module
-from types import ModuleType
 from typing import Any, TypeAlias
 
-from mmd.caching import lazy_pattern
+from mmd.caching import lazy_module, lazy_pattern
 from mmd.extraction import html
 
 Item: TypeAlias = Any
 
 _SURROGATE = lazy_pattern("[\ud800-\udfff]")
+_xml = lazy_module("mmd.extraction.xml")  # HTML needs no lxml.
 
 
 class Json:
@@ -65,12 +63,6 @@ def source_of(item: Item, inner: bool = False) -> str:
     if isinstance(item, str | Json):
         return lines_of(item)
     return str(_xml().source_of(item, inner))
-
-
-@cache
-def _xml() -> ModuleType:
-    """HTML needs no lxml, and an import statement for each value is slow."""
-    return import_module("mmd.extraction.xml")
 
 
 def _json_text(value: Any) -> str:

@@ -100,8 +100,8 @@ class Tag:
             raise self.error(f"{self.name} needs '{attribute}'")
         return self.attributes[attribute]
 
-    def identifier(self, attribute: str = "name") -> str:
-        name = self.need(attribute).strip()
+    def identifier(self) -> str:
+        name = self.need("name").strip()
         if not NAME.fullmatch(name):
             hint = "A name is a letter, then letters, digits, '_' or '-'."
             raise self.error(f"'{name}' cannot be a name", name, hint)

@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import cache
-from importlib import import_module
-from types import ModuleType
 
-from mmd.caching import lazy_pattern
+from mmd.caching import lazy_module, lazy_pattern
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import NO_EVIDENCE, Evidence
 from mmd.metadata.partial_date import DateValue, PartialDate, from_iso
@@ -32,6 +30,7 @@ _YEAR_FIRST = lazy_pattern(r"(19\d\d|20[0-3]\d)([-/])(\d\d?)\2(\d\d?)")
 _AGO = lazy_pattern(r"(\d{1,4}) (second|minute|hour|day|week)s? ago")
 _DAY_AND_MONTH = frozenset(("DMY", "MDY"))
 _OWN_CALENDARS = ("th", "lo", "fa", "ps", "ar", "ur", "ne")
+_moments = lazy_module("mmd.metadata.written.moments")  # Its patterns are slow to compile.
 
 
 def parse_date(
@@ -138,9 +137,3 @@ def _by_format(text: str, format: str, locale: str) -> DateValue:
     if directives & set("dj"):
         return moment.date()
     return PartialDate(moment.year, moment.month if directives & set("mbB") else None)
-
-
-@cache
-def _moments() -> ModuleType:
-    """Its patterns take time to compile, which a program that reads no such date is spared."""
-    return import_module("mmd.metadata.written.moments")

@@ -2,10 +2,8 @@
 
 import math
 import re
-from functools import cache
-from importlib import import_module
-from types import ModuleType
 
+from mmd.caching import lazy_module
 from mmd.errors import ConversionError
 from mmd.metadata.evidence import NO_EVIDENCE, Evidence
 from mmd.metadata.written.locales import DECIMAL_MARKS
@@ -13,6 +11,7 @@ from mmd.metadata.written.locales import DECIMAL_MARKS
 # What reads the same in every locale that writes a decimal point.
 _is_plain = re.compile(r"[$€£¥₹]?(\d{1,15}(?:\.\d\d?|\.\d{4,20})?)", re.ASCII).fullmatch
 _MAX_DIGITS = 400
+_amounts = lazy_module("mmd.metadata.written.amounts")  # Its patterns are slow to compile.
 
 
 def parse_integer(text: str, locale: str = "", evidence: Evidence = NO_EVIDENCE) -> int:
@@ -22,6 +21,7 @@ def parse_integer(text: str, locale: str = "", evidence: Evidence = NO_EVIDENCE)
     number = _amounts().read(text, locale, evidence, True)
     if number.isdecimal():
         return int(number)
+    # Not with `fractions`, which takes longer to import than most pages do to read.
     digits, _, exponent = number.partition("e")
     whole, _, fraction = digits.partition(".")
     shift = int(exponent or 0) - len(fraction)
@@ -39,9 +39,3 @@ def parse_float(text: str, locale: str = "", evidence: Evidence = NO_EVIDENCE) -
     if not math.isfinite(number):
         raise ConversionError("it is too large")
     return number
-
-
-@cache
-def _amounts() -> ModuleType:
-    """Its patterns take time to compile, which a program that reads no such number is spared."""
-    return import_module("mmd.metadata.written.amounts")

@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import brotli
 from isal import isal_zlib
 
+from mmd.caching import lazy_module
 from mmd.errors import Cause, PageError
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -15,6 +15,7 @@ GZIP_MAGIC = b"\x1f\x8b"
 _ZSTD_MAGICS = (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % (0x50 + n) for n in range(16)))
 _MAX_MEMBERS = 4096
 _MAX_CODINGS = 3
+_zstd = lazy_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
 class _Brotli:
@@ -30,11 +31,6 @@ class _Brotli:
         inflated: bytes = self._decompressor.process(data, output_buffer_limit=max_length)
         self.eof = self._decompressor.is_finished()
         return inflated
-
-
-def _zstd() -> Any:
-    """It is slow to import, and few pages need it."""
-    return import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 
 
 def _deflate(data: bytes) -> Any:

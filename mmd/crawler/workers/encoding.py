@@ -26,6 +26,7 @@ from mmd.extraction.conversion import UNREAD
 from mmd.extraction.js_detection import RENDERED_TYPE
 from mmd.extraction.resource import Resource
 from mmd.language import Wrapper
+from mmd.language.scripts import walk
 from mmd.masking import masked
 from mmd.metadata import PartialDate
 from mmd.net.addresses import host_of, web_url
@@ -202,10 +203,7 @@ def _carried_names(page: Page) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _sets_fields(wrapper: Wrapper) -> bool:
-    statements = list(wrapper.actions)
-    for statement in statements:
-        statements += statement.body
-    return any(statement.kind == "set_field" for statement in statements)
+    return any(statement.kind == "set_field" for statement in walk(wrapper.actions))
 
 
 def _reached_from(page: Resource) -> Provenance:
