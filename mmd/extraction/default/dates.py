@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta, timezone
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
@@ -34,7 +33,7 @@ _OTHER_TAG = lazy_pattern(
     r"(?:publi(?!sher)|creat(?!or)|issued|(?<![a-z])date)(?!.*(?:mod|upd|exp))"
 )
 _IN_SCRIPT = lazy_pattern(
-    r"""(?:ublish|ublication|reated|ub_?[dD]ate)[\w-]{0,8}\\?["']?\s?[:=]\s?\\?["']"""
+    r"""(?:ublish|ublication|ub_?[dD]ate)[\w-]{0,8}\\?["']?\s?[:=]\s?\\?["']"""
     r"""([12]\d{3}[-/]?\d\d[-/]?\d\d[^"'\\]{0,22})\\?["']"""
 )
 _IN_AN_ARTICLE = 0.1  # Most articles have a date, and most other pages have none.
@@ -121,24 +120,9 @@ def _agreed(first: str, declared: list[str], page: PageFacts) -> str:
         return first
     stated = declared + _undeclared(page) if in_url else declared
     by_day = {one[:DAY_LENGTH]: one for one in reversed(list(_dates(stated[:_MAX_STATED], page)))}
-    if in_url and in_url not in by_day and (local := _in_local_time(first, in_url, page)):
-        return local
     if len(by_day) == 1:
         return first
     return by_day.get(in_url) or by_day.get(_likeliest(date_mentions(page))[:DAY_LENGTH]) or first
-
-
-def _in_local_time(moment: str, day: str, page: PageFacts) -> str:
-    """Return `moment` in the zone in which the page shows it as a time on `day`, if it does."""
-    if len(moment) <= DAY_LENGTH or not (stated := datetime.fromisoformat(moment)).tzinfo:
-        return ""
-    for mention in date_mentions(page):
-        if mention.value == day and len(mention.written) > DAY_LENGTH:
-            clock = datetime.fromisoformat(mention.written).replace(second=0, tzinfo=UTC)
-            offset = clock - stated.replace(second=0, microsecond=0)
-            if abs(offset) <= timedelta(hours=14) and not offset % timedelta(minutes=30):
-                return stated.astimezone(timezone(offset)).isoformat()
-    return ""
 
 
 def _likeliest(mentions: list[Mention], least: float | None = None) -> str:

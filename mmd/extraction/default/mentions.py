@@ -18,6 +18,7 @@ from math import exp
 from pathlib import Path
 
 from mmd.caching import lazy_pattern
+from mmd.extraction.default.others import is_of_others
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_text import ShownText
 from mmd.extraction.html import Element, Node
@@ -30,7 +31,6 @@ _NAME_WORD = lazy_pattern(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 _WORD = lazy_pattern(r"[^\W\d]+|\d+|[^\w\s]")
 _NEAR = 3  # How many elements round a mention say what it is; the rest say where it is.
 _CONTEXT = 30
-_OF_OTHERS = ":is(#comments, .comment, [class*=related i]):not(html, body)"
 
 
 @dataclass
@@ -52,7 +52,7 @@ def nearest(matches: Iterable[re.Match[str]], shown: ShownText, most: int) -> li
     return sorted(kept, key=re.Match.start)
 
 
-def describe(mentions: list[Mention], page: PageFacts) -> list[Mention]:
+def describe(mentions: list[Mention], page: PageFacts, is_byline: bool = True) -> list[Mention]:
     """Add to each of a page's mentions, which are in order, the features of its place.
 
     Those among comments or related pages are left out.
@@ -94,7 +94,7 @@ def describe(mentions: list[Mention], page: PageFacts) -> list[Mention]:
         after = _words(shown.text[mention.end : mention.end + _CONTEXT])
         features.update(f"follows {word}" for word in before[-3:])
         features.update(f"precedes {word}" for word in after[:2])
-    return [one for one in mentions if not is_of_others(one.element)]
+    return [one for one in mentions if not is_of_others(one.element, page, is_byline)]
 
 
 def choose(kind: str, mentions: list[Mention], least: float | None = None) -> Mention | None:
@@ -142,16 +142,11 @@ class _Places:
         return level, words
 
 
-def is_of_others(element: Element) -> bool:
-    section = element.closest(_OF_OTHERS)
-    return section is not None and section.select_one("h1") is None
-
-
 def is_on_a_card(mention: Mention, shown: ShownText) -> bool:
     """Whether a described mention is one of several alike, each beside a link to its own page."""
     if "alike >= 2" not in mention.features:
         return False
-    beyond = set(shown.element(shown.headline).ancestors)
+    beyond = shown.round_headline
     around = [
         one for one in (mention.element, *islice(mention.element.ancestors, 3)) if one not in beyond
     ]

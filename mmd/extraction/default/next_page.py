@@ -65,9 +65,17 @@ _PAGE_NUMBER = lazy_pattern(
     re.IGNORECASE,
 )
 _OF_COMMENTS = lazy_pattern(r"comment-page-\d|[?&]cpage=")
-_DATED_POST = lazy_pattern(r"/(?:19|20)\d\d/[01]\d/(?:\d\d/)?[^/?]*[a-z]-[a-z]")
+# The numbers in these are a post's date or a manual's version.
+_NAMED_PAGE = lazy_pattern(
+    r"/(?:19|20)\d\d/[01]\d/(?:\d\d/)?[^/?]*[a-z]-[a-z]|/(?:v\d+|v?\d+\.[\dx.]+)/[^?\d]*$"
+)
+_OFFSET = lazy_pattern(r"[?&](?:offset|(?:limit)?start|skip|p)=(\d{1,6})(?:&|$)")
+_SETTING = lazy_pattern(r"sort|order|size|limit|slide|view|lang|colou?r|col(?:umn)?s")
 _CALENDAR = ":is([class*=calendar i], [id*=calendar i]):is(table, td, aside, .widget)"
-_DISABLED = ":is(a, li, span):is([aria-disabled=true], .disabled)"
+_DISABLED = (
+    ":is(a, li, span):is([aria-disabled=true], [disabled], .disabled, [class$=-disabled], "
+    "[class*='-disabled '])"
+)
 _ID_IN_QUERY = lazy_pattern(r"(?:[?&_]id|[?&]t)=\d+", re.IGNORECASE)
 _DATE_IN_QUERY = lazy_pattern(r"[?&](?:year|month|week|day|date)=[\d-]+", re.IGNORECASE)
 _DAY_IN_URL = lazy_pattern(r"(?:19|20)\d\d([-/]?)[01]\d\1[0-3]\d/?$")
@@ -75,6 +83,8 @@ _DAY_IN_URL = lazy_pattern(r"(?:19|20)\d\d([-/]?)[01]\d\1[0-3]\d/?$")
 _MAY_BE_A_PAGE = lazy_pattern("[?0-9]")
 _URL_PART = lazy_pattern(r"\d+|[^\W\d_]+")
 _OF_ANY_URL = frozenset("http https www index default html htm php asp aspx".split())
+_SECOND_LEVELS = frozenset("co com org net gov edu ac or ne go".split())  # As in `co.uk`.
+_YEARS = range(1900, 2100)
 _MAX_LABEL = 40
 _MAX_CANDIDATES = 400
 # How surely each kind of mark points forward.
@@ -106,11 +116,18 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
             weight = _weight_of_number(link, number, url, resource, rows)
         else:
             weight = _weight_by_direction(_weight_of_marks(link, label), own, url)
-        if not weight or link.closest(_CALENDAR) or link.closest(_DISABLED):
+        if (
+            not weight
+            or _is_a_setting(own, url)
+            or link.closest(_CALENDAR)
+            or link.closest(_DISABLED)
+        ):
             continue
         links[url][link] = weight
         wording = label or _description(link)
-        is_said = _SAYS_NEXT_PAGE.match(wording) or (is_listing and weight >= _WORD)
+        is_said = _says_next_page(wording, link) or (is_listing and weight >= _WORD)
+        if weight == _MORE and not _is_same_list(own, url):
+            continue
         if number or is_said or _PAGE_IN_URL.search(url):
             certain.add(url)
         elif _is_title(wording):
@@ -134,8 +151,7 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
         # The head may leave out the order and the filters that the reader's own link keeps.
         same = [one for one in scores if one != url and _page_number(one) == _page_number(url)]
         url = max(same, key=scores.__getitem__, default=url) if _page_number(url) else url
-    # A page number marks the next page only on this page, so any other link makes a better rule.
-    return max(links[url], key=lambda link: (not _NUMBER.fullmatch(link.text), links[url][link]))
+    return next(iter(links[url]))
 
 
 def _candidates(document: html.Document, own: str, is_listing: bool) -> list[tuple[Element, str]]:
@@ -184,7 +200,8 @@ def _target(link: Element, resource: Resource) -> str:
 
 def _site(url: str) -> list[str]:
     host = url.partition("//")[2].partition("/")[0].partition(":")[0]
-    return host.split(".")[-2:] if host else []
+    labels = host.split(".") if host else []
+    return labels[-3:] if labels[-2:-1] and labels[-2] in _SECOND_LEVELS else labels[-2:]
 
 
 def _description(link: Element) -> str:
@@ -198,6 +215,15 @@ def _names(link: Element) -> str:
     return " ".join(
         f"{one.attr('class', '')} {one.attr('id', '')} {(one.attr('src') or '').rpartition('/')[2]}"
         for one in (link, *link.select("*")[:2])
+    )
+
+
+def _says_next_page(wording: str, link: Element) -> bool:
+    """Manuals also say "Next page", and then name the chapter."""
+    if not (said := _SAYS_NEXT_PAGE.match(wording)):
+        return False
+    return not _is_title(wording[said.end() :]) or bool(
+        _MAY_BE_A_PAGE.search(link.attr("href") or "")
     )
 
 
@@ -231,11 +257,13 @@ def _weight_by_direction(weight: int, own: str, url: str) -> int:
         if not lost and not any(map(str.isdecimal, gained)):
             return 0  # The last page leads to itself.
     if there is None:
-        return weight
-    if here is not None and there <= here:
+        start, following = _OFFSET.search(own), _OFFSET.search(url)
+        return 0 if start and following and int(following[1]) < int(start[1]) else weight
+    if there <= (here or 1) and weight < _WORD:
+        return 0
+    if here is not None and there < here:
         # A diary may count from its oldest page, but a blog's `/page/2` is older whatever it says.
-        may_lead_on = there == here or (there == here - 1 and "/page/" not in url)
-        return weight if may_lead_on and weight >= _WORD else 0
+        return weight if there == here - 1 and "/page/" not in url else 0
     if not weight and there == (here or 1) + 1:
         unnumbered = (_PAGE_NUMBER.sub("", one) for one in (own, url))
         return _URL_ALONE if _differences(*unnumbered) == ([], []) else 0
@@ -252,9 +280,9 @@ def _weight_of_number(
 ) -> int:
     """A page number points forward if it follows the number of the page in view."""
     own, number = resource.url.partition("#")[0], int(label[1])
-    if number < 2 or _DAY_IN_URL.search(url):
-        return 0  # A calendar looks much like a pager.
     is_paging = _PAGE_IN_URL.search(url) or _PAGE_OR_POST.search(url) or _is_in_pager(link, set())
+    if number < 2 or _DAY_IN_URL.search(url) or (number in _YEARS and not is_paging):
+        return 0  # A calendar looks much like a pager.
     if label[2] and not is_paging:
         return 0  # A range may as well be one of prices.
     before = _node_before(link)
@@ -291,7 +319,7 @@ def _node_before(link: Element) -> html.Node | None:
 
 def _is_in_pager(link: Element, rows: set[html.Node]) -> bool:
     reference = link.attr("href") or ""
-    if not _MAY_BE_A_PAGE.search(reference) or _DATED_POST.search(reference[:300]):
+    if not _MAY_BE_A_PAGE.search(reference) or _NAMED_PAGE.search(reference[:300]):
         return False
     for node in (link, *islice(link.ancestors, 3)):
         if isinstance(node, Element) and node.tag not in ("body", "html"):
@@ -322,6 +350,19 @@ def _is_variant(own: str, url: str) -> bool:
     numbers = [part for part in gained if part.isdecimal()]
     is_small = len(numbers) == 1 and len(numbers[0]) <= 3
     return is_small and len(gained) <= 2 and all(map(str.isdecimal, lost))
+
+
+def _is_same_list(own: str, url: str) -> bool:
+    """A link to "more" also leads from a box of teasers to a list of its own."""
+    return not _differences(own.partition("?")[0], url)[0] or _is_variant(own, url)
+
+
+def _is_a_setting(own: str, url: str) -> bool:
+    """Whether `url` differs from `own` only in an order, a size or the like."""
+    ours, theirs = (set(one.partition("?")[2].split("&")) for one in (own, url))
+    changed = [pair.partition("=")[0].lower() for pair in theirs - ours - {""}]
+    is_same_path = own.partition("?")[0] == url.partition("?")[0]
+    return is_same_path and bool(changed) and all(map(_SETTING.fullmatch, changed))
 
 
 def _is_one_further(own: str, url: str) -> bool:

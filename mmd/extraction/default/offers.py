@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from math import inf
+from math import inf, isclose
 from typing import Any
 
 from mmd.extraction.default import values
 from mmd.extraction.default.mentions import choose
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.shown_prices import amount_in, currency_of, price_mentions
+from mmd.extraction.default.shown_prices import (
+    amount_in,
+    currency_of,
+    is_free,
+    is_struck,
+    price_mentions,
+)
 from mmd.extraction.default.shown_stock import shown_availability
 from mmd.extraction.embedded import Item
 
@@ -18,6 +24,7 @@ _AVAILABILITIES = (
     "Reserved OutOfStock SoldOut Discontinued"
 ).split()
 _AVAILABILITY_OF = {name.lower(): name for name in _AVAILABILITIES} | {"oos": "OutOfStock"}
+_LIST_PRICES = "ListPrice", "StrikethroughPrice", "MSRP", "SRP"
 _CLEARLY = 0.5
 
 
@@ -38,7 +45,8 @@ def offers(item: Item, page: PageFacts) -> list[Item]:
     for outer in values.items([one.get("offers") for one in variants(item, page)]):
         for inner in values.items(outer.get("offers")) or [{}]:
             offer = inner | outer
-            offer = values.item(offer.get("priceSpecification")) | offer
+            specified = values.items(offer.get("priceSpecification"))
+            offer = min(specified, key=_is_list_price, default={}) | offer
             found.append(
                 offer | {"price": _number([offer.get("price"), offer.get("lowPrice")], page)}
             )
@@ -59,18 +67,32 @@ def declared_price(item: Item, page: PageFacts) -> dict[str, Any]:
 
 def price(item: Item, page: PageFacts) -> dict[str, Any]:
     declared = declared_price(item, page)
-    if not _is_sum(declared["price"]):
-        if shown := choose("price", price_mentions(page)):
-            currency = declared["currency"] or currency_of(shown, page)
-            return {"price": float(shown.value), "currency": currency}
-        return declared
-    by_price = {one["price"]: one for one in offers(item, page) if _is_sum(one["price"])}
-    # The page may be that of one size or colour, which need not be the cheapest.
-    shown = choose("price", price_mentions(page), _CLEARLY) if len(by_price) > 1 else None
-    if shown and (offer := by_price.get(float(shown.value))):
-        currency = values.text(offer.get("priceCurrency")) or declared["currency"]
-        return {"price": offer["price"], "currency": currency}
-    return declared
+    amount = declared["price"]
+    if not _is_sum(amount):
+        shown = choose("price", price_mentions(page))
+        if shown is None:
+            return declared | {"price": ""} if amount == 0 and not is_free(page) else declared
+    else:
+        by_price = {one["price"]: one for one in offers(item, page) if _is_sum(one["price"])}
+        shown = choose("price", price_mentions(page), _CLEARLY)
+        if shown and (offer := by_price.get(float(shown.value))):
+            # The page may be that of one size or colour, which need not be the cheapest.
+            currency = values.text(offer.get("priceCurrency")) or declared["currency"]
+            return {"price": offer["price"], "currency": currency}
+        if not (shown and _corrects(float(shown.value), amount, page)):
+            return declared
+    currency = declared["currency"] or currency_of(shown, page)
+    return {"price": float(shown.value), "currency": currency}
+
+
+def _corrects(shown: float, declared: float, page: PageFacts) -> bool:
+    """Data may be in cents, have a full stop between thousands, or miss a sale."""
+    is_scaled = isclose(shown * 100, declared) or isclose(shown, declared * 1000)
+    return is_scaled or (shown < declared and is_struck(declared, page))
+
+
+def _is_list_price(specification: Item) -> bool:
+    return values.member(specification.get("priceType")) in _LIST_PRICES
 
 
 def availability(item: Item, page: PageFacts) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import compress
 
 from mmd.caching import cached_property, lazy_pattern
 from mmd.extraction import html
@@ -45,6 +46,12 @@ class PageFacts:
         said += self.tags.raw("description") + self.tags.raw("og:description")
         summary = " ".join(text[:3000] for text in said if isinstance(text, str))[:6000]
         return Page(self.layout, self.window_title, summary, page_words(self.address, declared))
+
+    @cached_property
+    def longest_paragraph(self) -> html.Element | None:
+        kept = compress(self.layout.blocks, self.main_text.kept)
+        longest = max(kept, key=lambda block: len(block.text), default=None)
+        return longest.element if longest else None
 
     @property
     def may_be_written(self) -> bool:

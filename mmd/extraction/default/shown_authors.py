@@ -7,6 +7,7 @@ import re
 from mmd.caching import lazy_pattern
 from mmd.extraction.default.mentions import Mention, describe
 from mmd.extraction.default.names import names_in
+from mmd.extraction.default.others import is_in_a_later_section
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.values import comparable
 
@@ -14,24 +15,31 @@ _BYLINES = (
     "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor], [class*=byline i], "
     "a[href*='/author'], a[href*='/autor']"
 )
+_NO_PERSON = (
+    "a:is([rel~=tag], [rel~=category], [href*='#c'], [href*='#respond']), span[class*=categor i]"
+)
 _BEFORE_NAMES = lazy_pattern(
     r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |^(?:[Dd]i|[Aa][fv]) |[:：] ?"
 )
 _AFTER_A_DATE = lazy_pattern(r"\d\d ?[|·•,] (?=[^\W\d]+ [^\W\d][^\d]*$)")
 _OTHER_CREDIT = lazy_pattern(
     r"(?:[pf]h?oto|фото|image|picture|bild|illustr|review|checked|edited|sponsor|power|support"
-    r"|present|design|theme|sort|source|quelle|来源|摄影|编辑)\w*\W+(?:(?:by|von|par|por|door)\W+)?$",
+    r"|present|design|theme|sort|source|quelle|来源|摄影|编辑|translat|tradu|übersetz|narrat"
+    r"|directed|\ban? )\w*\W+(?:(?:by|von|par|por|door)\W+)?$",
     re.IGNORECASE,
 )
 _WROTE = lazy_pattern(
-    r"(?:\b(?:von|par|por|door|di|av)|aut(?:h?or|eur)\w{0,2}|автор\w?|yazar|penulis"
-    r"|作者|著者|记者|撰文)\W*$",
+    r"(?:\b(?:von|par|por|door|di|av|te(?:xt|kst)[eo]?|words|writer|reporter|szerző)"
+    r"|aut(?:h?or|eur)\w{0,5}|автор\w?|текст|yazar|penulis|forfatter|tác giả"
+    r"|作者|著者|记者|撰文|文|글)\W*$",
     re.IGNORECASE,
 )
 _AFTER_NAMES = lazy_pattern(
     r" [-|–—•·/(]| (?:on|am|in|for|under|[Pp]ublished|[Uu]pdated|[Pp]osted)\b"
-    r"| @|,? (?:(?:le|el|il) )?\d| \w+：|/"
+    r"| @|, \w+:|,? (?:(?:le|el|il) )?\d| \w+：|/"
 )
+_OTHER_LABEL = lazy_pattern(r"(?<![Bb]y)\s?[:：]\s?$")
+_DATELINE = lazy_pattern(r", (?:\w+\.? )?\d")  # As in "New York, 3 May".
 _PLACE = lazy_pattern(r"^([^,]+ [^,]+), [^ ]+$")  # Or a paper, or a degree.
 _NAME = lazy_pattern(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){0,4}")
 _EAST_ASIAN = lazy_pattern("[一-鿿가-힣]{2,4}")  # A full name, with no space in it.
@@ -71,7 +79,7 @@ def author_mentions(page: PageFacts) -> list[Mention]:
 def _mention(at: int, page: PageFacts) -> Mention | None:
     shown = page.shown
     piece, element = shown.pieces[at], shown.element(at)
-    if len(piece) > _MAX_LENGTH or element.closest("a:is([rel~=tag], [rel~=category])"):
+    if len(piece) > _MAX_LENGTH or element.closest(_NO_PERSON):
         return None
     label = _BEFORE_NAMES.search(piece)
     lead = label or _AFTER_A_DATE.search(piece)
@@ -88,6 +96,11 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     start += shown.starts[at]
     before = shown.text[max(start - 30, 0) : start]
     if _OTHER_CREDIT.search(before) or _is_a_phrase(names[0]):
+        return None
+    is_credited = _WROTE.search(before) or element.closest(_BYLINES)
+    if _OTHER_LABEL.search(before) and not is_credited:
+        return None
+    if is_in_a_later_section(element, page, unless=_BYLINES):
         return None
     paragraph = element.closest("p")
     if paragraph and len(paragraph.text.strip()) > _MAX_LINE and not element.closest(_BYLINES):
@@ -110,6 +123,7 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
         "marked": bool(element.closest("[rel~=author], [itemprop~=author]")),
         "profile": bool(link and _PROFILE.search(link.attr("href") or "")),
         "by a date": is_full_name
+        and not _DATELINE.match(shown.text, start + len(written))
         and bool(_YEAR.search(" ".join(shown.pieces[max(at - 2, 0) : at + 3])[:300])),
         "said again": shown.text.count(names[0]) > 1,
         **{f"says {word.lower()}": True for word in words},

@@ -9,6 +9,7 @@ from contextlib import suppress
 from mmd.caching import cached_property, lazy_pattern
 from mmd.errors import ConversionError
 from mmd.extraction.default.mentions import MAX_MENTIONS, Mention, describe, is_on_a_card, nearest
+from mmd.extraction.default.others import is_in_a_later_section
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_text import ShownText
 from mmd.extraction.value_evidence import PageEvidence
@@ -42,20 +43,33 @@ _OTHER_DATE = lazy_pattern(
 )
 _ENGLISH = " the ", " and ", " with ", " you"
 _MAX_DATE, _MAX_LINE = 80, 300
+_MOST_WORDS_BESIDE = 6
 _UNIX_TIME = lazy_pattern(r"1\d{9}(?:\d{3})?")
-_CHANGED = lazy_pattern(
-    r"(?:updated?|edited|modifi|aktuali[sz]|ac?tuali[sz]a|geändert|änderung|bearbeitet|à jour"
-    r"|aggiorna|bijgewerkt|gewijzigd|[uo]pp?dater|päivitet|frissít|güncelle|diperbarui|cập nhật"
-    r"|обновл|оновл|ενημ[εέ]ρ[ωώ]|تحديث|עודכן|更新|수정|업데이트)"
-    r"[^\W\d]*\W*(?:(?:[^\W\d]+|\d\d?:\d\d)\W+){0,2}$",
-    re.IGNORECASE,
+# What a day is called that is not that of publication: a change's, an event's or a visit's.
+_OTHER_DAY = (
+    r"update(?!s)|edited|modifi|reviewed|revised|changed|aktuali[sz]|ac?tuali[sz]a|geändert"
+    r"|änderung|bearbeitet|à jour|aggiorna|bijgewerkt|gewijzigd|[uo]pp?dater|päivitet|frissít"
+    r"|güncelle|diperbarui|cập nhật|обновл|оновл|ενημ[εέ]ρ[ωώ]|تحديث|עודכן|更新|수정|업데이트"
+    r"|\b(?:deadline|expires|until|since|(?:closing|event) date|when:|wann:|termin:)|frist\b"
+    r"|retrieved|accessed|abgerufen|consulté|consultado"
 )
+_OTHER_BEFORE = lazy_pattern(
+    rf"(?:{_OTHER_DAY})[^\W\d]*+(?!\))\W*(?:(?!publi|posted)(?:[^\W\d]+|\d\d?:\d\d)\W+){{0,2}}$",
+    re.I,
+)
+_OTHER_AFTER = lazy_pattern(rf"\s?\((?:{_OTHER_DAY})[^\W\d]*\)", re.IGNORECASE)
 _POSTED = lazy_pattern(
     r"post|publi|öffentl|written|schrieb|erstellt|verfasst|eintrag|beitrag|erschien|pressem|публ"
     r"|[|·•–—©]| - ",
     re.IGNORECASE,
 )
-_TODAY = ":is(span, div, p, li):is(.today, #today, .todays-date, .current-date, #current-date)"
+_OF_SOMETHING_ELSE = (
+    ":is(span, div, p, li):is(.today, #today, .todays-date, .current-date, #current-date), "
+    "figcaption, blockquote:not(:has(h1)), "
+    "[itemprop=dateModified]:not([class*=publish i])"
+)
+_DATA_TABLE = "table:has(th + th):not(:has(table))"
+_MASTHEAD = ":is(header, [role=banner]):not(article *, main *):has(nav)"
 _IN_URL = lazy_pattern(
     rf"(?<![\d.])(?:{_YEAR}[-/](?:\d\d?|[a-z]{{3}})[-/]\d\d?(?![\d.])"
     rf"|(?<=[/_t-])(?P<packed>{_YEAR}/?[01]\d/?[0-3]\d)(?=[-/_.]|$)|\d\d[-.]\d\d[-.]{_YEAR}(?!\d))"
@@ -118,8 +132,8 @@ def date_mentions(page: PageFacts) -> list[Mention]:
         mention
         for mention in sorted(found, key=lambda mention: mention.start)
         if len(mention.value) == DAY_LENGTH
-        and not _is_of_a_change(mention, shown.text)
-        and not _is_of_something_else(mention, shown)
+        and not _is_called_otherwise(mention, shown)
+        and not _is_of_something_else(mention, page)
     ]
     days = [mention.value for mention in found]
     in_url, address = day_in_url(page), page.address
@@ -134,31 +148,45 @@ def date_mentions(page: PageFacts) -> list[Mention]:
             "has time": bool(re.search(r"\d:\d\d", shown.text[mention.end : mention.end + 14])),
         }
         mention.features.update(name for name, holds in facts.items() if holds)
-    return [
-        one
-        for one in describe(found, page)
-        if not (is_on_a_card(one, shown) and one.element.closest("aside, li:not(article *)"))
-    ]
+    return [one for one in describe(found, page) if not _is_listed(one, page)]
 
 
-def _is_of_a_change(mention: Mention, text: str) -> bool:
-    """The word may also be inside the element that holds the date."""
+def _is_listed(mention: Mention, page: PageFacts) -> bool:
+    element = mention.element
+    if "alike >= 1" in mention.features and element.closest("td") and element.closest(_DATA_TABLE):
+        return True
+    return is_on_a_card(mention, page.shown) and bool(element.closest("aside, li:not(article *)"))
+
+
+def _is_called_otherwise(mention: Mention, shown: ShownText) -> bool:
+    """The word may also be inside the element that holds the date, but not the headline."""
+    text, end_of_headline = shown.text, shown.starts[shown.headline + 1]
     digit = re.search(r"\d", text[mention.start : mention.end])
     first_digit = mention.start + (digit.start() if digit else 0)
-    start = max(mention.start - 30, 0)
-    return any(_CHANGED.search(text, start, end) for end in {mention.start, first_digit})
+    is_after = mention.start >= end_of_headline and shown.element(shown.headline).closest("h1, h2")
+    start = max(mention.start - 30, end_of_headline if is_after else 0)
+    before = (_OTHER_BEFORE.search(text, start, end) for end in {mention.start, first_digit})
+    return any(before) or bool(_OTHER_AFTER.match(text, mention.end))
 
 
-def _is_of_something_else(mention: Mention, shown: ShownText) -> bool:
-    """Whether it is today's, a teaser's, or that of an event which a sentence tells of."""
+def _is_of_something_else(mention: Mention, page: PageFacts) -> bool:
+    """Whether it is today's, a picture's, a comment's, or that of an event in a sentence."""
+    shown, element = page.shown, mention.element
     at = min(shown.piece_at(mention.start), len(shown.pieces) - 1)
-    before = shown.text[shown.starts[at] : mention.start]
-    if len(before.split()) > 3 and shown.starts[at + 1] - mention.end > 25:
-        return not _POSTED.search(shown.pieces[at], 0, len(before) + 60)
-    aside = mention.element.closest("aside")
-    link = shown.element(at - 1).closest("a:not([rel], [href*=author])")
-    is_teaser = aside and link and len(shown.pieces[at - 1].split()) > 3
-    return bool(is_teaser or mention.element.closest(_TODAY))
+    piece, start = shown.pieces[at], mention.start - shown.starts[at]
+    before, after = (
+        piece[:start].lstrip("([").split(),
+        piece[mention.end - shown.starts[at] :].split(),
+    )
+    is_prose = len(before) + len(after) > _MOST_WORDS_BESIDE and piece.endswith(".")
+    if before and (is_prose or min(len(before), len(after)) > 3):
+        return not _POSTED.search(piece, 0, start + 60)
+    masthead = element.closest(_MASTHEAD)
+    return bool(
+        element.closest(_OF_SOMETHING_ELSE)
+        or (masthead and masthead not in shown.round_headline)
+        or is_in_a_later_section(element, page)
+    )
 
 
 def _whole_and_day(text: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from mmd.caching import lazy_pattern
 from mmd.errors import ConversionError
+from mmd.extraction import html
 from mmd.extraction.default.mentions import (
     MAX_MENTIONS,
     Mention,
@@ -39,7 +40,7 @@ _AMOUNT = lazy_pattern(
 )
 _CENTS_AFTER_SIGN = lazy_pattern(r"\s?€(?P<mark>\n?)(?P<cents>\d\d)(?![\d%]|[.,]\d)")
 _CENTS = "sup, small, [class*=cent i], [class*=decimal i], [class*=fraction i]"
-_NAMED_PRICE = lazy_pattern(r"price|prix|preis|pre[cçz]", re.IGNORECASE)
+_NAMED_PRICE = lazy_pattern(r"price|prix|preis|pre[cç]i?o|prezz", re.IGNORECASE)
 _CART = ":is(form, button, input, a):is({})".format(
     ", ".join(
         f"[{name}*={word} i]"
@@ -48,11 +49,33 @@ _CART = ":is(form, button, input, a):is({})".format(
     )
 )
 _FORMER = lazy_pattern(
-    r"\b(?:was|rrp|msrp|uvp|statt|antes|de:|list price)\W*(?:[A-Z]{1,2}\$ ?)?$", re.I
+    r"\b(?:was|rrp|msrp|m\.r\.p|uvp|statt|antes|de|van|(?:list|regular|original) price)\W*"
+    r"(?:[A-Z]{1,2}\$ ?)?$",
+    re.IGNORECASE,
 )
-_STRUCK = "del, s, strike, [style*=line-through]"
+_NAMED_FORMER = lazy_pattern(
+    r"(?<![a-z])(?:old|was|compare|list|original|regular|strike)", re.IGNORECASE
+)
+_STRUCK = "del, s, strike, [style*=line-through], .line-through, .text-decoration-line-through"
+# Savings, surcharges, instalments, the cost of delivery, and the price of a kilo.
+_OTHER_SUM_BEFORE = lazy_pattern(
+    r"(?:(?:\b(?:save|saving|spar(?:en|st)|économi[sz]|ahorr[ao]|risparmi|orders? (?:over|above)"
+    r"|(?:pay|instal+)ments of|\d+ ?x de)|(?<!free )(?:shipping|delivery|postage)|versand|livraison"
+    r"|env[ií]o|spedizione|frete|доставка|送料|运费)[^\W\d]*(?: [^\W\d]+){0,3}(?::\s?| )"
+    r"|\bsave\n|[(\n][-−+] ?)(?:[A-Z]{0,2}[^\w\s]\s?)?\Z",
+    re.IGNORECASE,
+)
+_OTHER_SUM_AFTER = lazy_pattern(
+    r" ?[^\w\s]? ?(?:off\b|discount|rabatt|(?:/|per |pro ) ?1?0* ?(?:kg|g|l|ml|oz)\b)",
+    re.IGNORECASE,
+)
+_FREE = lazy_pattern(
+    r"free|gr[aá]tis|gratuit\w?|kostenlos|бесплатно|無料|免费|\W{0,3}0[.,]00\W{0,3}", re.IGNORECASE
+)
+_SCALE = lazy_pattern(r" ?[^\W\d][^\s\d]*")  # Any word: `parse_float` knows which are scales.
 _MAX_AMOUNTS = 400
 _NEAR = 15
+_BESIDE = 40
 _CLEARLY = 0.45
 _HARDLY = 0.05
 
@@ -65,6 +88,17 @@ def amount_in(text: str, page: PageFacts) -> float | None:
 
 def currency_of(mention: Mention, page: PageFacts) -> str:
     return _currency(page.shown.text, mention.start, mention.end)
+
+
+def is_free(page: PageFacts) -> bool:
+    shown = page.shown
+    return any(map(_FREE.fullmatch, shown.pieces[shown.headline : shown.headline + _NEAR]))
+
+
+def is_struck(amount: float, page: PageFacts) -> bool:
+    return any(
+        amount_in(one.text[:100], page) == amount for one in page.document.select(_STRUCK)[:9]
+    )
 
 
 def is_for_sale(page: PageFacts) -> bool:
@@ -88,7 +122,7 @@ def price_mentions(page: PageFacts) -> list[Mention]:
     amounts = nearest(_AMOUNT.finditer(shown.text), shown, _MAX_AMOUNTS)
     found = []
     for match in nearest(_priced(amounts, page), shown, MAX_MENTIONS):
-        if amount := _amount(match, page):
+        if not _is_another_sum(match) and (amount := _amount(match, page)):
             element = shown.element(shown.piece_at(match.start()))
             found.append(Mention(repr(amount), match[0], element, *match.span()))
     if not found:
@@ -100,7 +134,7 @@ def price_mentions(page: PageFacts) -> list[Mention]:
         beside = [
             sums[other]
             for other in (at - 1, at + 1)
-            if 0 <= other < len(found) and abs(found[other].start - mention.start) < 40
+            if 0 <= other < len(found) and abs(found[other].start - mention.start) < _BESIDE
         ]
         around = list(islice(mention.element.ancestors, 4))
         facts = {
@@ -113,14 +147,32 @@ def price_mentions(page: PageFacts) -> list[Mention]:
             "far the lowest": sums[at] < sorted(sums)[len(sums) // 2] / 4,
         }
         mention.features.update(name for name, holds in facts.items() if holds)
-    current = describe([one for one in found if not _is_former(one, shown.text)], page)
-    return [one for one in current if not is_on_a_card(one, shown)]
+    current = describe([one for one in found if not _is_former(one, page)], page, is_byline=False)
+    return [one for one in current if not (is_on_a_card(one, shown) or _is_replaced(one, current))]
 
 
-def _is_former(mention: Mention, text: str) -> bool:
-    is_called_so = _FORMER.search(text, max(mention.start - 20, 0), mention.start)
-    is_struck = mention.element.closest(_STRUCK)
-    return bool(is_struck or (is_called_so and "beside a lower" in mention.features))
+def _is_replaced(mention: Mention, mentions: list[Mention]) -> bool:
+    """Shops hide the prices of other sizes, but some hide the only one until a script has run."""
+    beside = (one for one in mentions if abs(one.start - mention.start) < _BESIDE)
+    is_hidden = mention.element.closest(html.HIDDEN) is not None
+    return is_hidden and not all(one.element.closest(html.HIDDEN) for one in beside)
+
+
+def _is_former(mention: Mention, page: PageFacts) -> bool:
+    if mention.element.closest(_STRUCK):
+        return True
+    return "beside a lower" in mention.features and bool(
+        _FORMER.search(page.shown.text, max(mention.start - 24, 0), mention.start)
+        or _NAMED_FORMER.search(mention.element.attr("class") or "")
+    )
+
+
+def _is_another_sum(amount: re.Match[str]) -> bool:
+    text, (start, end) = amount.string, amount.span()
+    return bool(
+        _OTHER_SUM_BEFORE.search(text, max(start - 40, 0), start)
+        or _OTHER_SUM_AFTER.match(text, end)
+    )
 
 
 def _priced(amounts: Iterable[re.Match[str]], page: PageFacts) -> Iterator[re.Match[str]]:
@@ -149,12 +201,17 @@ def _currency(text: str, start: int, end: int) -> str:
 
 def _looks_like_cents(match: re.Match[str], page: PageFacts) -> bool:
     """Two digits after an amount may as well be a count of reviews."""
-    return page.shown.element(page.shown.piece_at(match.start("cents"))).matches(_CENTS)
+    element = page.shown.element(page.shown.piece_at(match.start("cents")))
+    last = page.shown.element(page.shown.piece_at(match.start("cents") - 1))
+    is_in_price = element.parent == last.parent and _is_named_price(element.parent)
+    return element.matches(_CENTS) or (is_in_price and element.text.strip() == match["cents"])
 
 
 def _amount(match: re.Match[str], page: PageFacts) -> float | None:
+    scale = _SCALE.match(match.string, match.end("whole"))
     try:
-        whole = parse_float(match["whole"], evidence=page.resource.derived(PageEvidence))
+        written = match["whole"] + (scale[0] if scale else "")
+        whole = parse_float(written, evidence=page.resource.derived(PageEvidence))
     except ConversionError:
         return None
     parts = match

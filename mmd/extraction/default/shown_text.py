@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate, chain, islice
 from typing import cast
 
+from mmd.caching import cached_property
 from mmd.extraction import html
 from mmd.extraction.default.values import comparable
 
@@ -16,7 +17,7 @@ _MAX_PIECES = 15_000
 _MAX_PIECE_LENGTH = 1000
 _MIN_HEADLINE = 8
 _MAX_STEPS = 200
-_MAX_H1 = 30
+_MAX_HEADINGS = 30
 
 
 class ShownText:
@@ -32,6 +33,7 @@ class ShownText:
             for node in document.descendants
             if type(node) is html.Text and node not in unread and not node.data.isspace()
         ]
+        self._document = document
         self._nodes = nodes[:_MAX_PIECES]
         self._numbers: dict[html.Node, int] = {node: at for at, node in enumerate(self._nodes)}
         self.pieces = [
@@ -41,6 +43,14 @@ class ShownText:
         self.starts = [0, *accumulate(len(piece) + 1 for piece in self.pieces)]
         self.headline = self._find_headline(document, titles)
         """The number of the piece that is the page's headline, or 0."""
+
+    @cached_property
+    def round_headline(self) -> set[html.Node]:
+        return set(self.element(self.headline).ancestors)
+
+    @cached_property
+    def subheadings(self) -> list[int]:
+        return list(map(self.piece_from, self._document.select("h2, h3, h4")[:_MAX_HEADINGS]))
 
     def piece_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1
@@ -57,7 +67,7 @@ class ShownText:
         """Prefer a heading that says what the title says, then other such text, then any `h1`."""
         named = " ".join(comparable(title[:300]) for title in titles)
         lowered = " ".join(title[:300] for title in titles).lower()
-        headings = document.select("h1")[:_MAX_H1]
+        headings = document.select("h1")[:_MAX_HEADINGS]
         in_h1 = {self._numbers.get(node, -1) for h1 in headings for node in h1.descendants} - {-1}
         alike = {
             at

@@ -6,22 +6,27 @@ import re
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
-from mmd.extraction.default.mentions import is_of_others, nearest
+from mmd.extraction.default.mentions import nearest
 from mmd.extraction.default.offers import offers, variants
+from mmd.extraction.default.others import is_of_others
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.embedded import Item
 
 _CODE = lazy_pattern(
-    r"(?<![\w./-])(?=[A-Za-z_./-]{0,24}\d)[A-Za-z\d][A-Za-z\d_./-]{1,28}[A-Za-z\d](?![\w%@]|,\d)",
+    r"(?<![\w./-])(?:\d{2,4}(?: \d{2,4}){1,3}(?=\n)"
+    r"|(?=[A-Za-zА-Я_./-]{0,24}\d)[A-Za-zА-Я\d][A-Za-zА-Я\d_./-]{1,28}[A-Za-zА-Я\d](?![\w%@]|,\d))",
     re.ASCII,
 )
-_THING = r"product|item|article|catalog(?:ue)?|stock|style|part|order|artikel|art|bestell|produkt"
+_THING = (
+    r"product|item|article|catalog(?:ue)?|(?<!in )stock|style|(?<!manufacturer )part"
+    r"|artikel|art|bestell|produkt"
+)
 _NUMBER = r"code|number|no|id|#|nummer|numer|nr|kod"
 _LABEL = lazy_pattern(
     rf"(?:\b(?:sku|asin|r[eé]f(?:[eé]r[eê]n[cz]\w{{1,2}})?|артикул|арт"
     r"|varenummer|cikkszám|tuotenumero"
     rf"|(?:{_THING})\W{{0,2}}(?:{_NUMBER})"
-    r"|(?:[ck][oó]d(?:e(?= prod| art)|igo|ice)?|код)(?!\s?$)(?: d[eo]l?)?"
+    r"|(?:[ck][oó]d(?:e(?= prod| art)|igo|ice)?|(?<!промо.)код)(?!\s?$)(?: d[eo]l?)?"
     r"(?:\.? (?:prod|art|товар|zbož|tovar)\w*)?|(?:ürün|stok) kodu)"
     r"|商品(?:[編编][號号]|番号|コード)|[貨货][號号]|品番|상품\s?(?:번호|코드))"
     r"(?:(?<=#)|(?![a-z]))[\s.:：#№]{0,6}$",
@@ -62,7 +67,7 @@ def _shown(page: PageFacts) -> str:
         is_named = shown.element(at) in named and shown.pieces[at] == match[0]
         if is_named or _LABEL.search(shown.text, max(match.start() - 32, 0), match.start()):
             element = shown.element(at)
-            if not is_of_others(element) and not element.closest("a, footer"):
+            if not is_of_others(element, page) and not element.closest("a, footer"):
                 found.append((at, match[0]))
     # A code that stands before the headline is close to it, or else it is another product's.
     distances = [(max(at - shown.headline, 10 * (shown.headline - at)), code) for at, code in found]

@@ -106,6 +106,17 @@ def test_dublin_core(read):
         ("<p>更新日：2022年1月25日 公開日：2022年1月21日</p>", "2022-01-21"),
         ("<p>The old dam was opened on 4 March 1998, after a long winter of talks.</p>", None),
         ("<p>This entry was posted on 21 January 2022 and filed under local news.", "2022-01-21"),
+        ("<p>Last reviewed: 25 January 2022<br>First published: 21 January 2022", "2022-01-21"),
+        ("<p>25 January 2022 (updated)</p><p>21 January 2022</p>", "2022-01-21"),
+        ("<p><a href=/c/1>Reviews and Updates</a> <i>21 January 2022</i></p>", "2022-01-21"),
+        ("<p>Deadline: 2 May 2022</p><p>21 January 2022</p>", "2022-01-21"),
+        ("<p>The next meeting of the town council takes place on 2 May 2022.</p>", None),
+        ("<p>(21.01.2022) The council met to talk of the dam, and of who pays.</p>", "2022-01-21"),
+        ("<figure><figcaption>Old bridge, May 2, 2019</figcaption></figure>", None),
+        ("<blockquote>Water is up. <a href=/bo/1>March 2, 2019</a></blockquote>", None),
+        ("<table><tr><th>Day<th>m<tr><td>2 May 2019<td>4<tr><td>3 May 2019<td>5</table>", None),
+        ("<time itemprop=dateModified datetime=2022-01-25>25 January</time>", None),
+        ("<script>consent = {createdAt: '2019-05-02'}</script>", None),
         ("<p class=today>Friday, 28 January 2022</p>", None),
         ("<aside><a href=/dam>The dam holds for now</a> <i>4 March 2021</i></aside>", None),
         ("<script>page = {publishDate: '2022-01-21'}</script>", "2022-01-21"),
@@ -115,6 +126,31 @@ def test_the_date_by_the_headline_is_the_pages_own(read, story, line, published)
     others = "".join(f"<li><a href=/{n}>Story {n}</a> {n} March 2023" for n in range(1, 6))
     page = f"<title>Flood</title><article><h1>Flood</h1>{line}{story}</article>"
     assert read(f"{page}<aside><ul>{others}</ul></aside>").get("published") == published
+
+
+SIGNED = "<b class=author>Bo Sample</b> <time datetime=2024-04-01>1 April 2024</time>"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", f"<section><h2>1 Antwort</h2><div>{SIGNED}<p>Thanks.</p></div></section>"),
+        ("", f"<h2>Read next</h2><div><h3><a href=/dam>The dam holds for now</a></h3>{SIGNED}"),
+        ("", "<nav><a href=/dam>The dam holds for now <time>2 May 2019</time></a></nav>"),
+        ("<header><nav><a href=/>Home</a></nav><p class=date>5 April 2024</header>", ""),
+    ],
+    ids=["comment", "teaser", "previous post", "masthead"],
+)
+def test_dates_and_names_round_the_story_are_not_its_own(read, story, before, after):
+    page = f"<title>Flood</title>{before}<article><h1>Flood</h1>%s{story}</article>{after}"
+    assert not {"published", "authors"} & read(page % "").keys()
+    record = read(page % "<p>By Ann Example | 21 January 2022</p>")
+    assert (record["published"], record["authors"]) == ("2022-01-21", [{"name": "Ann Example"}])
+
+
+def test_a_headline_is_no_label_of_the_date(read, story):
+    page = f"<title>Flood update</title><h1>Flood update</h1><p>21 January 2022</p>{story}"
+    assert read(page)["published"] == "2022-01-21"
 
 
 def test_a_vague_tag_gives_way_to_the_date_in_view(read, story):
@@ -132,14 +168,6 @@ def test_a_day_after_the_last_change_gives_way_to_the_date_in_view(read, story):
 @pytest.mark.parametrize("path", ["2021/mar/04/flood", "flood-20210304.html", "202103/04/c_1.htm"])
 def test_a_day_in_the_url(read, story, path):
     assert read(story, url=f"https://gazette.test/{path}")["published"] == "2021-03-04"
-
-
-def test_the_time_in_view_gives_the_zone_of_the_urls_day(read, story):
-    tag = meta(article__published_time="2023-11-09T05:30:59Z")
-    url = "https://gazette.test/2023/11/08/flood"
-    for shown, published in (("23:30", "08T23:30:59-06:00"), ("22:10", "09T05:30:59+00:00")):
-        page = f"{tag}<h1>Flood</h1><time datetime='2023-11-08 {shown}'>Wednesday</time>{story}"
-        assert read(page, url=url)["published"] == f"2023-11-{published}"
 
 
 @pytest.mark.parametrize("language", ["", "en-US", "pl"])
@@ -179,6 +207,12 @@ def test_the_url_settles_which_time_zones_day_is_meant(read, story):
         ("<p>3 May 2024</p><p>Share Post.</p>", []),
         (f"<p>A map by <a href=/bo>Bo Sample</a>{' shows where it rose.' * 20}</p>", []),
         ("<p>Posted by Ann Example under <a rel=tag href=/t>Town Life</a></p>", ["Ann Example"]),
+        ("<p>Text: Ann Example, Fotos: Bo Sample</p>", ["Ann Example"]),
+        ("<p>Category: Local News</p>", []),
+        ("<p>Translated by Bo Sample</p>", []),
+        ("<p>A novel by Bo Sample</p>", []),
+        ("<p>New York, 3 May 2024</p>", []),
+        ("<p class=byline>3 May 2024 <a href=#comments>No Comments</a></p>", []),
         ("<p>Foto: Bo Sample</p>", []),
         ("<p>Sponsored by Example Bank</p>", []),
         ("<p>By Monday the water had gone.</p>", []),

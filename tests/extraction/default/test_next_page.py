@@ -128,6 +128,11 @@ def test_ranges_and_more(markup, path):
     assert found(markup) == f"/list{path}"
 
 
+def test_two_sites_under_one_suffix_are_not_one():
+    markup = "<a href='https://b.co.test/list?page=2'>Next</a>"
+    assert next_page(Resource(markup, "https://a.co.test/list")) == ""
+
+
 def test_a_diary_may_count_down():
     assert found("<a href='?page=8'>Older</a>", "/list?page=9") == "/list?page=8"
 
@@ -142,8 +147,15 @@ def test_a_diary_may_count_down():
         ("<a rel=next href='/?p=124'>Next post</a>", "/?p=123"),
         ("<a class=next href='/bread/comment-page-2/'>Next</a>", "/bread/"),
         ("<p class=pager><a rel=next href='/2024/05/rye-bread.html'>›</a>", "/2024/04/oats.html"),
+        ("<a class='next next--disabled' href='?page=6'>Next</a>", "/list?page=5"),
+        ("<a href='?offset=0'>Next</a>", "/list?offset=40"),
+        ("<b>38</b> <a href='?size=39'>39</a> <a href='?size=40'>40</a>", "/list"),
+        ("<a href='?sort=old'>Older</a>", "/list"),
+        ("<b>2023</b> <a href=/list/2024>2024</a> <a href=/list/2025>2025</a>", "/list"),
+        ("<a href='/events?page=2'>More events</a>", "/list"),
+        ("<a class=next href=/docs/install><b>Next page</b> <b>Installing</b></a>", "/docs/intro"),
+        ("<nav class=pagination><a class=next href=/v2/install>Next</a></nav>", "/v2/intro"),
     ],
-    ids=["disabled", "back to the start", "filter", "prices", "post", "comments", "dated post"],
 )
 def test_links_that_look_like_a_pagers(markup, path):
     assert found(markup, path) == ""

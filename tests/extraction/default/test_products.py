@@ -26,6 +26,15 @@ def shop(details):
         ("<div class=price>49€<sup>90</sup></div>", 49.9, "€"),
         ("<p class=price>19€99</p>", 19.99, "€"),
         ("<p>RRP $29.99 <br>Our price: $19.99</p>", 19.99, "$"),
+        ("<p class=price><b class=price--compare>$79.00</b><b>$59.00</b></p>", 59, "$"),
+        ("<p class=price><b>Save $20.00</b> <b>$59.00</b></p>", 59, "$"),
+        ("<p class=price><b>-10,00 €</b> <b>49,00 €</b></p>", 49, "€"),
+        ("<p class=price>19,96 €/kg</p><p class=price>4,99 €</p>", 4.99, "€"),
+        ("<p class=price hidden>$99.00</p><p class=price>$59.00</p>", 59, "$"),
+        ("<p class=price><span>€</span><span>24</span><span>99</span></p>", 24.99, "€"),
+        ("<a>Save for later</a><p>Fast delivery</p><p class=price>$59.00</p>", 59, "$"),
+        ("<p class=price>$1.2M</p>", 1_200_000, "$"),
+        ("<p class=price>¥12.8万</p>", 128_000, "¥"),
         ("<span class=price>1 299 Kč</span>", 1299, "Kč"),
     ],
 )
@@ -70,6 +79,10 @@ def test_a_product_is_in_stock_if_one_size_is(read, as_items):
         ("", {"productID": "sku:K9"}, "K9"),
         ("<script>track({sku: 'K-88'})</script>", {}, "K-88"),
         ("<script>track([{sku: 'K-88'}, {sku: 'T-12'}])</script>", {}, None),
+        ("<p>Item no. 123 456 789</p><p>Boxed</p>", {}, "123 456 789"),
+        ("<p>Артикул: КТ-204</p>", {}, "КТ-204"),
+        ("<p>Manufacturer part number: MX-1</p><p>SKU: 9912</p>", {}, "9912"),
+        ("<p>Промо код: SALE20</p><p>In stock # 120</p>", {}, None),
         ("<p>Use code SAVE20. Made since 1952.</p>", {}, None),
     ],
 )
@@ -77,8 +90,41 @@ def test_sku(read, details, data, sku):
     assert read(shop(details), PRODUCT | data).get("sku") == sku
 
 
-def test_a_struck_price_is_never_taken(read):
-    assert "price" not in read(shop("<p class=price><del>$60.00</del> Ask us</p>"), PRODUCT)
+@pytest.mark.parametrize(
+    "details",
+    [
+        "<p class=price><del>$60.00</del> Ask us</p>",
+        "<p>Free shipping on orders over $75</p>",
+        "<p>Versandkostenfrei ab 50 €</p>",
+        "<p>Get $10 off</p>",
+        "<label>Gift wrap (+$4.00)</label>",
+    ],
+)
+def test_sums_that_are_not_the_price(read, details):
+    assert "price" not in read(shop(details), PRODUCT)
+
+
+@pytest.mark.parametrize(
+    ("offer", "details", "price"),
+    [
+        ({"price": 5900}, "<p class=price>$59.00</p>", 59),
+        ({"price": "1.299"}, "<p class=price>$1,299.00</p>", 1299),
+        ({"price": 79}, "<p class=price><del>$79.00</del> <ins>$59.00</ins></p>", 59),
+        ({"priceSpecification": [{"price": 79, "priceType": "ListPrice"}, {"price": 59}]}, "", 59),
+        ({"price": 0}, "<p>Call for a price</p>", None),
+        ({"price": 0}, "<p>Free</p>", 0),
+    ],
+    ids=["cents", "thousands", "sale", "list price", "no price", "free"],
+)
+def test_data_that_misstates_the_price(read, offer, details, price):
+    assert read(shop(details), PRODUCT | {"offers": offer}).get("price") == price
+
+
+def test_nothing_is_taken_from_the_teaser_of_another_product(read):
+    teaser = "<a href=/p/cup>Blue Cup</a><p class=price>$7.50<p>SKU: C-101<p>Sold out"
+    page = shop("<p>Call us</p><p>Two litres</p>").replace("action=/cart/add", "")
+    record = read(page.replace("<ul class=grid>", f"<div>{teaser}</div><ul>"), PRODUCT)
+    assert not {"price", "sku", "availability"} & record.keys()
 
 
 @pytest.mark.parametrize(("details", "price"), [("<p class=price>$45.00</p>", 45), ("", 30)])
@@ -96,6 +142,12 @@ def test_the_offer_in_view_beats_the_cheapest(read, details, price):
         ("<p>In stock</p><p>Out of stock</p>", None),
         ("<label>XL <span>Sold out</span></label>", None),
         ("<p>Sold out</p><form action=/cart/add><button>Add</button></form>", None),
+        ("<ul><li>S<li>M <span>Sold out</span></ul>", None),
+        ("<table><tr><th>In stock<td>0</table>", None),
+        ("<p>Store pickup: <b>Unavailable</b></p>", None),
+        ("<p>Not <b>in stock</b></p>", "OutOfStock"),
+        ("<p>0 in stock</p>", "OutOfStock"),
+        ("<p>✓ In stock, ships today</p>", "InStock"),
         ("<p>Tell me when it is in stock</p>", None),
     ],
 )

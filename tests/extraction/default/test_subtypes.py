@@ -11,8 +11,8 @@ CASES = [
         {"_type": "product", "price": 2.75, "currency": "KWD"},
     ),
     (
-        {"@type": "ProductGroup", "hasVariant": {"offers": {"lowPrice": 0}}},
-        {"_type": "product", "price": 0},
+        {"@type": "ProductGroup", "hasVariant": {"offers": {"lowPrice": 4}}},
+        {"_type": "product", "price": 4},
     ),
     (
         {"@type": ["Product", "Book"], "isbn": "9780000000002", "numberOfPages": "212"},
