@@ -12,6 +12,7 @@ from mmd.authoring.examples.example import FOLDER, SUFFIX, Example, find, name_o
 from mmd.errors import UsageError
 from mmd.extraction.resource import Resource
 from mmd.language import Wrapper
+from mmd.masking import masked
 from mmd.repository import Repository
 from mmd.sources.saved import PAGE_TYPES, suffix_of
 
@@ -35,6 +36,11 @@ def save_wrapper(path: Path, text: str, name: str, pages: Sequence[Resource]) ->
     path.write_bytes(text.encode())
     repository = Repository({str(path): text.encode()})
     return [save_example(repository, name, page).path for page in pages]
+
+
+def without_secrets(page: Resource) -> Resource:
+    body, url = masked([page.body, page.url], page.secrets)
+    return Resource(body, url, page.content_type, page.fetched_at)
 
 
 def example_of(wrapper: Wrapper, page: Resource) -> Example | None:

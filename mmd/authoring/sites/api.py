@@ -17,11 +17,10 @@ from mmd.authoring.sites.sampling import Sample, sample_site
 from mmd.authoring.sites.writing import SiteWriter
 from mmd.crawler.api import Crawl, crawl
 from mmd.errors import NotLearnt, PageError, UsageError, require_type
-from mmd.extraction.resource import Resource
 from mmd.files import StrPath
 from mmd.language import Wrapper
 from mmd.language.files import under
-from mmd.masking import masked, masked_text
+from mmd.masking import masked_text
 from mmd.net.options import RequestOptions
 from mmd.repository import Repository, given_or_builtin
 from mmd.semantics import run_script
@@ -170,16 +169,11 @@ def _written(
     paths = []
     for draft, pages in writer.site.wrappers:
         paths.append(folder / f"{draft.name}.yaml")
-        examples = list(map(_without_secrets, pages))
+        examples = list(map(saving.without_secrets, pages))
         saving.save_wrapper(paths[-1], drafts.wrapper_text(draft), draft.name, examples)
     repository, name = _with_folder(given, folder), writer.site.wrappers[0][0].name
     rows = _first_rows(sample.inner if sample.inner and sample.inner.linked else sample, repository)
     return SiteWrappers(repository, name, paths, rows, writer.site.notes)
-
-
-def _without_secrets(page: Resource) -> Resource:
-    body, url = masked([page.body, page.url], page.secrets)
-    return Resource(body, url, page.content_type, page.fetched_at)
 
 
 def _first_rows(sample: Sample, repository: Repository) -> list[dict[str, Any]]:

@@ -25,6 +25,7 @@ from mmd.extraction.resource import Resource
 from mmd.repository import Repository
 from mmd.request import NO_PROVENANCE, Provenance, Request
 from mmd.semantics import Actions, Link, Page
+from mmd.sources.seeds import Seed
 
 MAX_PAGES = 26
 _LIST_PAGES = 3
@@ -53,13 +54,18 @@ class Sample:
 
 
 def sample_site(
-    url: str, repository: Repository, options: Mapping[str, Any], in_browser: bool = False
+    url: str | Seed,
+    repository: Repository,
+    options: Mapping[str, Any],
+    in_browser: bool = False,
+    listing: Listing | None = None,
 ) -> Sample:
-    """`options` are keywords of `mmd.crawl`."""
+    """`options` are keywords of `mmd.crawl`. Without a `listing`, the page's own is found."""
     sampler, actions = _Sampler(in_browser), Actions()
+    sampler.sample.listing = listing
     actions.after(sampler.visit)
     pages = crawl(
-        url,
+        [url] if isinstance(url, Seed) else url,
         repository=repository.with_files({"sample.yaml": _WRAPPER + _IN_BROWSER * in_browser}),
         actions=actions,
         on_failure=sampler.sample.failures.append,
@@ -98,7 +104,7 @@ class _Sampler:
         sample.pages.append(page.resource)
         if page.resource.kind not in ("html", "json"):
             return
-        sample.listing = find_listing([page.resource])
+        sample.listing = sample.listing or find_listing([page.resource])
         if page.resource.attachments:
             sample.pages[0], sample.listing, sample.capture = with_replies(
                 page.resource, sample.listing

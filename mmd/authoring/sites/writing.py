@@ -91,6 +91,11 @@ class SiteWriter:
             [first],
         )
 
+    def add_linked(self, sample: Sample, listing: Listing) -> None:
+        """Add only the pages that a listing links to, which has its wrapper already."""
+        for kind in kinds_of(sample):
+            self._add_kind(kind, sample, listing, _noun([segments(sample.pages[0].url)]))
+
     def _in_browser(self, sample: Sample, listing: Listing) -> Paging:
         page = sample.pages[0]
         if page.kind != "html":
