@@ -137,3 +137,47 @@ def test_a_pick_may_be_some_words_of_an_element():
     text = learn([(first, {"title": "x"})], "site").text
     text = learn_into(text, first, "value", Pick(first.html.select_one("p"), part="Acme Ltd")).text
     assert read(text, "<p class=note>Sold by Bolt Co.</p>") == "Bolt Co"
+
+
+def test_a_column_may_repeat_its_first_values():
+    page = mmd.Resource(rows((1, 1), (2, 2), (3, 1), (4, 9), (5, 2), (6, 1), (7, 4)), URL)
+    assert learn([(page, {"stock": [1, 2]})], "site").records[0]["stock"] == [1, 2, 1, 9, 2, 1, 4]
+
+
+def test_rows_that_are_lists_have_columns():
+    page = mmd.Resource('{"rows": [[1, "Dune", 5], [2, "Emma", 7], [3, "Kim", 0]]}', URL)
+    books = [{"id": 1, "name": "Dune"}, {"id": 2, "name": "Emma"}]
+    [record] = learn([(page, {"stock": [5, 7], "books": books})], "site").records
+    assert record == {"stock": [5, 7, 0], "books": [*books, {"id": 3, "name": "Kim"}]}
+
+
+def test_a_heading_is_no_fallback_for_a_number_that_it_has_by_chance():
+    page = "<h1>Item: {}</h1><p>{}</p>"
+    learnt = learn([(mmd.Resource(page.format(1, "<b class=stock>1</b>")), {"stock": 1})], "site")
+    repository = mmd.Repository({"site.yaml": learnt.text})
+    assert "stock" not in repository.extract(page.format(5, "Gone"), wrapper="site")
+
+
+@pytest.mark.parametrize(
+    ("listing", "item"),
+    [
+        ("/ada/engine/issues", "/ada/engine/issues/{}"),
+        ("/admin/auth/user/", "/admin/auth/user/{}/change/"),
+        ("/shop/all", "/shop/book-{}"),
+        ("/all", "/book-{}"),
+    ],
+)
+def test_a_listing_and_its_items_get_selectors_that_keep_them_apart(listing, item):
+    site, names = "https://shop.test", ["Dune", "Emma", "Kim", "Ulysses", "Walden", "Zadig"]
+    card = "<li><h2><a href={}>{}</a></h2><p>In stock</p>"
+    cards = "".join(card.format(item.format(n), name) for n, name in enumerate(names, 1))
+    shelf = mmd.Resource(f"<h1>Books</h1><ul>{cards}</ul>", site + listing)
+    book = mmd.Resource("<h1>Dune</h1>", site + item.format(1))
+    repository = mmd.Repository(
+        {
+            "shelf.yaml": learn([(shelf, {"names": names[:2]})], "shelf").text,
+            "book.yaml": learn([(book, {"title": "Dune"})], "book").text,
+        }
+    )
+    assert repository.select(f"{site}{listing}?page=2").name == "shelf"
+    assert repository.select(site + item.format(2)).name == "book"

@@ -316,3 +316,43 @@ def test_a_manuals_page_is_one_text():
     assert suggest_fields(resources(pages)).fields == ()
     record = read(pages)
     assert record["title"] == "shlex" and "Changed in 3.5" in record["text"]
+
+
+def test_dialogs_and_closed_menus_give_no_fields():
+    dialog = (
+        "<div class=modal><h2>Report {title}</h2><p><b>Reason:</b> {pages} pages</p></div>"
+        "<ul role=menu><li>Copy {title}<li>Print {title}<li>Send {title}</ul>"
+    )
+    record = read(filled("<h1>{title}</h1><p class=author>{author}</p>" + dialog))
+    assert record == {"title": "Ulysses", "author": "James Joyce"}
+
+
+def test_a_badge_that_the_samples_share_is_a_value_and_no_label():
+    books = [book | {"state": "Open"} for book in BOOKS[:3]] + [BOOKS[3] | {"state": "Closed"}]
+    line = "<div><div class='label state-label'>{state}</div><div>{day}</div></div>"
+    record = read(filled("<h1>{title}</h1>" + line, books))
+    assert record == {"title": "Ulysses", "state": "Closed", "date": "1922-05-02"}
+
+
+def test_rows_are_kept_in_a_box_that_is_named_like_a_menu():
+    rows = "<p><b>Author:</b> {author}<p><b>Shop:</b> Bath<p><b>Paper:</b> White<p><b>Ink:</b> Red"
+    record = read(
+        filled("<h1>{title}</h1>" + "<p>Read on.</p>" * 9 + f"<div class=nav>{rows}</div>")
+    )
+    assert record["author"] == "James Joyce"
+
+
+def test_a_count_is_named_after_what_it_counts():
+    record = read(filled("<h1>{title}</h1><p class=time-desc>{pages} comments</p>"))
+    assert record == {"title": "Ulysses", "comment_count": 730}
+
+
+def test_a_table_whose_rows_have_headings_is_one_list():
+    row = "<tr><th><a href=/b/{pages}>{title}</a><td>{author}<td>{price}"
+    body = (
+        "<h1>Books</h1><p class=counter>0 of 4 selected</p><table><thead><tr><th>Title<th>Author"
+        f"<th>Price<tbody>{''.join(row.format(**book) for book in BOOKS)}</table>"
+    )
+    record = read([body, body])
+    assert list(record) == ["title", "items"]
+    assert [item["author"] for item in record["items"]] == [book["author"] for book in BOOKS]

@@ -14,6 +14,11 @@ from mmd.extraction import html
 MAX_TEXTS = 6000  # A page's own fields do not come after so many.
 _SKIPPED = html.UNSEEN | {"head", "svg", "object"}
 _CONTROLS = frozenset({"select", "textarea", "button"})
+# What opens on a click, and what a class keeps out of sight at every width.
+_CLOSED = (
+    "dialog, [role=dialog], [role=menu], [role=listbox], .modal, .dropdown-menu, .dropdown > .menu,"
+    ":is(span, p, a):is(.hidden, .tw-hidden, .d-none, .is-hidden):not([class*=':'], [class*=-md-])"
+)
 _TELLING = re.compile(r"[^\W_]|[★☆✓✔✗✘]")
 _NAMING = ("itemprop", "data-testid", "data-test", "data-qa")
 
@@ -38,6 +43,10 @@ class Box:
     @property
     def size(self) -> int:
         return self.end - self.start
+
+    @property
+    def is_link(self) -> bool:
+        return self.tag == "a" and "href" in getattr(self.node, "attrs", ())
 
     @property
     def place(self) -> Occurrence:
@@ -85,6 +94,8 @@ class Outline:
         pending: list[html.Node | None] = [body]
         starts_line = True
         controls = {each.attr("id") for each in body.select(":is(input, select, textarea)[id]")}
+        # A page may show its own content in a dialog.
+        closed = {each for each in body.select(_CLOSED) if not each.select_one("h1, main")}
         while pending:
             node = pending.pop()
             if node is None:
@@ -106,7 +117,8 @@ class Outline:
                     self.texts.append(text)
                     box.children.append(text)
             elif type(node) is html.Element and (tag := node.tag) not in _SKIPPED:
-                if box and (tag in _CONTROLS or (tag == "label" and node.attr("for") in controls)):
+                is_control = tag in _CONTROLS or (tag == "label" and node.attr("for") in controls)
+                if box and (is_control or node in closed):
                     box.has_controls |= bool(_TELLING.search(node.text))
                     continue
                 starts_line |= tag in html.BLOCKS

@@ -10,7 +10,7 @@ from itertools import islice, pairwise, takewhile
 
 from mmd.authoring.comparing.outline import Box, Outline
 from mmd.authoring.page_index.cells import headed_grid
-from mmd.authoring.page_index.labels import LEADING_LABEL, TIME_UNIT, is_wording, stem_of
+from mmd.authoring.page_index.labels import BADGE, LEADING_LABEL, TIME_UNIT, is_wording, stem_of
 from mmd.extraction import html
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
@@ -72,6 +72,8 @@ class Wording:
             type(after) is html.Text and after.data.strip()[:1] == ":"
         ):
             return True
+        if _is_badge(text):
+            return False
         for box in text.wrappers():
             if box.tag == "th":
                 return bool(box.parent and any(cell.tag == "td" for cell in box.parent.children))
@@ -87,12 +89,16 @@ class Wording:
     def is_likely_label(self, text: Box) -> bool:
         if not is_wording(text.text) or re.search(r"\d{2}", text.text):
             return False
-        if _JOINERS.fullmatch(text.text):
+        if _JOINERS.fullmatch(text.text) or _is_badge(text):
             return False
         if self.heads_a_row(text):
             return True
         is_usual = self._stems[stem_of(text.text)] >= max(2, 0.6 * self.pages)
-        return is_usual and not any(box.tag in ("a", "h1") for box in text.wrappers())
+        return is_usual and not any(box.is_link or box.tag == "h1" for box in text.wrappers())
+
+
+def _is_badge(text: Box) -> bool:
+    return any(BADGE.search(name) for box in text.wrappers() for name in box.names)
 
 
 def _tags_around(text: Box) -> tuple[str, ...]:

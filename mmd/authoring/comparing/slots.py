@@ -179,7 +179,7 @@ def _nth(group: Group, number: int, is_counted: bool = False, is_in_record: bool
 
 def is_link(box: Box) -> bool:
     around = [*box.wrappers(), *[box.parent] * (box.parent is not None)]
-    return any(each and each.tag == "a" for each in around)
+    return any(each and each.is_link for each in around)
 
 
 def _with_lists(group: Group) -> Group:

@@ -1,22 +1,21 @@
 """Suggests fields for pages of one template, with no example."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mmd.authoring.comparing.outline import Box
 from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.induction.choosing import MAX_FIELDS, Chosen
 from mmd.authoring.induction.data import data_fields, script_fields, with_distinct_names
 from mmd.authoring.induction.declared import declared, other_properties
 from mmd.authoring.induction.forms import form_fields
-from mmd.authoring.induction.naming import from_markup, is_usual, plural
-from mmd.authoring.induction.shown import MAIN, Candidate, ShownFields
+from mmd.authoring.induction.lists import own_list
+from mmd.authoring.induction.naming import is_plain
+from mmd.authoring.induction.shown import MAIN, ShownFields
 from mmd.authoring.learning.lists import spread
-from mmd.authoring.learning.trials import find_items
 from mmd.authoring.learning.wrappers import draft_type, index_page
-from mmd.authoring.listings import list_fields
+from mmd.authoring.listings import Listing, find_listing, list_fields
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import UsageError, nearest
 from mmd.extraction.resource import Resource
@@ -24,12 +23,14 @@ from mmd.language import Field
 from mmd.repository import Repository
 
 _MAX_PAGES = 12
+_MAX_LISTED = 3
 
 
 class Suggestion(NamedTuple):
     fields: tuple[FieldDraft, ...]  # The main ones first.
     extends: str = "document"
     doubts: tuple[str, ...] = ()  # What to tell the user, as whole sentences.
+    listing: Listing | None = None  # If the pages are about the list in their last field.
 
     @property
     def attributes(self) -> dict[str, str]:
@@ -69,22 +70,31 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
     inherited, chosen = repository[base].fields, Chosen(page_indexes, records)
     for page_index, record in [*records.items()][:1]:
         chosen.add_new([*other_properties(page_index, record)])
-    candidates, listed = shown.candidates(), []
-    resources = [each.resource for each in page_indexes]
-    for field in list_fields(resources, is_thread=kind == "discussion") if lists else ():
+    candidates, listed, main = shown.candidates(), [], None
+    for listing in _listings(page_indexes, kind) if lists else ():
+        field = listing.field
+        if listing.is_main and field.rules[0].json_path and not records:
+            return Suggestion((field,), base, tuple(doubts), listing)
         # Beside a declared type's own lists, only one that leads to other pages adds anything.
-        has_links = any(each.name == "link" for each in field.fields)
-        is_wanted = not records or (
-            has_links and not any(field.name in r for r in records.values())
-        )
-        if is_wanted and (own := _as_own_list(field, candidates, template, shown)):
-            field, candidates = own
-            listed.append(_refining(field, inherited.get(field.name)))
-    in_form = form_fields(page_indexes)
+        is_new = listing.link and not any(field.name in each for each in records.values())
+        if records and not (is_new or field.name == "comments"):
+            break
+        if own := own_list(listing, candidates, template, shown):
+            listing, candidates = own
+            listed += [_refining(listing.field, inherited.get(field.name))] * (
+                bool(is_new) or not records
+            )
+            main = listing if listing.is_main and not records else None
+            break
+    if kind == "discussion" and records:  # The rest is of single posts, or of their writers.
+        candidates = [
+            each for each in candidates if is_plain(each.name) and "date" not in each.name
+        ]
+    in_form = [] if main or kind == "discussion" else form_fields(page_indexes)
     chosen.add_shown([each for each in candidates if each.score >= MAIN or not in_form])
     chosen.fields += in_form
     titles = [each.samples[0].text for c in candidates if c.name == "title" for each in c.examples]
-    if len(chosen.fields) < MAX_FIELDS / 4 and not records:
+    if len(chosen.fields) < MAX_FIELDS / 4 and not (records or main):
         chosen.add_new(script_fields(page_indexes, titles))
     fields = (*chosen.fields, *listed)
     if len(fields) < 2 and not (listed or records):
@@ -94,43 +104,26 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
         )
     elif len(page_indexes) == 1 and not listed:
         doubts.append("One page does not show what varies. Give a few of its kind for more fields.")
-    return Suggestion(fields, base, tuple(doubts))
+    return Suggestion(fields, base, tuple(doubts), main)
 
 
-def _as_own_list(
-    field: FieldDraft, candidates: list[Candidate], template: Template, shown: ShownFields
-) -> tuple[FieldDraft, list[Candidate]] | None:
-    """Return a list of records, and the candidates it leaves; None if it is not the page's own."""
-    outline = template.outlines[0]
-    on_pages = [find_items(field.rules[0], each.page_index, True) for each in template.outlines]
-    if field.name == "items" and 2 * sum(map(bool, on_pages)) <= len(on_pages):
-        return None  # One page's writer made it.
-    found = set(on_pages[0])
-    items = [box for box in outline.boxes if box.node in found]
-    if not items:
-        return field, candidates
-    held = {number for box in items for number in range(box.start, box.end)}
+def _listings(page_indexes: Sequence[PageIndex], kind: str) -> Iterator[Listing]:
+    """Yield the likeliest list of each of a few pages, since the first may have none of its own."""
+    pages = [each.resource for each in page_indexes]
+    if kind == "discussion":
+        yield from _posts(pages)
+        return
+    for first in range(min(len(pages), _MAX_LISTED)):
+        if listing := find_listing(pages[first:] + pages[:first]):
+            # Entries that lead nowhere may be posts, which have plainer fields.
+            if not (first or listing.link) and listing.field.rules[0].css:
+                yield from (each for each in _posts(pages) if len(each.field.fields) > 2)
+            yield listing
 
-    def box_of(candidate: Candidate) -> Box | None:
-        piece = candidate.slot and candidate.slot.pieces.get(outline)
-        return piece.box if piece else None
 
-    inside = [each for each in candidates if (box := box_of(each)) and box.start in held]
-    labelled = [e for e in inside if e.slot and e.slot.first.label and not e.slot.is_in_record]
-    if len(labelled) > min(len(items) / 2, 2):
-        return None  # Its items are the rows of the page's own record.
-    outside = [each for each in candidates if each not in inside or each.name == "title"]
-    is_fixed = all(template.wording.is_fixed(outline.texts[number]) for number in held)
-    share = sum(map(outline.length_of, items)) / outline.length_of(outline.boxes[0])
-    leads_away = any(each.name == "link" for each in field.fields) and len(template.outlines) > 1
-    is_beside = share < 0.3 and leads_away and sum(each.score >= MAIN for each in outside) > 3
-    if is_fixed or is_beside or shown.margin(items[0], outline) > 2:
-        return None
-    is_listing = field.name == "items" and share > 0.5
-    names = [name.text for name in from_markup(items[0]) if is_usual(name.text)]
-    if field.name == "items" and names and not is_listing:
-        field = replace(field, name=plural(names[0]))
-    return field, [each for each in outside if each.score >= MAIN or not is_listing]
+def _posts(pages: Sequence[Resource]) -> list[Listing]:
+    fields = list_fields(pages, is_thread=True)
+    return [Listing(field, is_main=False) for field in fields if field.name == "comments"]
 
 
 def _fitted(field: FieldDraft, inherited: Mapping[str, Field]) -> FieldDraft:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from mmd.authoring.comparing.outline import Box
 from mmd.authoring.comparing.slots import Slot
 from mmd.authoring.learning.types import MONEY, is_date
+from mmd.authoring.page_index.labels import TIME_UNIT
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.names import name_from, name_from_markup
 from mmd.extraction import html
@@ -40,6 +41,7 @@ _FORMS: dict[str, Callable[[str], object]] = {
     "number": re.compile(r"#\d+").fullmatch,
     "year": re.compile(r"\(?(?:19|20)\d\d\)?").fullmatch,
 }
+_COUNT = re.compile(r"\(?\d[\d,]* ([A-Za-z]{4,}?)s?\)?")
 _PLAINER = {"by": "author", "tel": "phone", "desc": "description", "descript": "description"}
 
 
@@ -50,6 +52,10 @@ class Name(NamedTuple):
 
 def is_usual(name: str) -> bool:
     return any(word.removesuffix("s") in _USUAL or word in _USUAL for word in name.split("_"))
+
+
+def is_plain(name: str) -> bool:
+    return all(map(is_usual, name.split("_")))
 
 
 def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
@@ -92,6 +98,9 @@ def _from_form(texts: Sequence[str]) -> Iterator[Name]:
         if sum(len(text) < 90 and bool(fits(text)) for text in texts[:8]) > 0.7 * len(texts[:8]):
             yield Name(name, 3.5 if name == "number" else 1.4)
             return
+    counts = [match[1] for text in texts if (match := _COUNT.fullmatch(text))]
+    if len(counts) == len(texts) and len({*counts}) == 1 and not TIME_UNIT.fullmatch(counts[0]):
+        yield Name(f"{counts[0].lower()}_count", 2.6 * any(text.endswith("s") for text in texts))
 
 
 def _from_link(slot: Slot) -> Iterator[Name]:

@@ -32,7 +32,7 @@ _APART = frozenset(
     "share sharing social cookie newsletter popular trending carousel login signin upsell "
     "crosssell nearby navbox reference prev toc".split()
 )
-_ASIDE = frozenset("sidebar aside comment banner recent masthead modal".split())
+_ASIDE = frozenset("sidebar aside comment banner recent masthead".split())
 _ELSEWHERE = re.compile(
     r"\b(related|similar|nearby|recommend\w+|popular|sponsored|advertise\w+|trending|recently|"
     r"also (like|bought|viewed|consider\w*)|more (from|like|by)|see also|competitors|"
@@ -45,7 +45,9 @@ _CALL = re.compile(
     r"(leave|write|post) an? |click here|(copy link|login|change|edit|subscribe|more)$",
     re.IGNORECASE,
 )
-_UNSHOWN = re.compile(r"^\.(raw-|sr-only|visually-?hidden|screen-reader)|[-_]unit($|[-_])")
+_UNSHOWN = re.compile(
+    r"^\.(raw-|sr-only|visually-?hidden|screen-reader)|[-_](unit($|[-_])|buttons$)"
+)
 SECRET = re.compile(r"password|passwd|secret|token|csrf|api_?key", re.IGNORECASE)
 
 
@@ -88,7 +90,24 @@ class ShownFields:
             if self._varies(slot) or slot is self._heading or self._may_be_data(slot):
                 found += self._in_slot(slot)
         found = [each for each in found if each.score >= LEAST and not SECRET.search(each.name)]
+        if self._pages == 1:
+            found = [each for each in found if self._is_clear_alone(each)]
         return sorted(found, key=lambda each: -each.score)
+
+    def _is_clear_alone(self, candidate: Candidate) -> bool:
+        """One page does not show what varies, so it takes a usual name or a place among rows."""
+        if not (slot := candidate.slot) or slot is self._heading:
+            return True
+        if slot.is_in_record or (slot.is_counted and slot.first.label):
+            return False
+        return is_usual(candidate.name) or self._is_among_rows(slot) or slot.first.is_prose
+
+    def _is_among_rows(self, slot: Slot) -> bool:
+        """Is it one of several values under labels of their own? A menu has no such rows."""
+        outline, piece = next(iter(slot.pieces.items()))
+        starts = self._rows.get((outline, piece.label_tags), [])
+        is_row = piece.is_stated or piece.is_row
+        return is_row and sum(abs(start - piece.box.start) < _NEAR for start in starts) > 2
 
     def _is_incidental(self, slot: Slot) -> bool:
         """Is it a call to click, or an aside that one page's writer began with a label?"""
@@ -242,13 +261,13 @@ class ShownFields:
         return self._pages == 1 or (is_common and not self._is_fixed(slot))
 
     @cached_property
-    def _rows(self) -> dict[tuple[Outline, tuple[str, ...]], set[int]]:
-        """Roughly where each page has labelled values that vary, by the labels' markup."""
-        rows = defaultdict(set)
+    def _rows(self) -> dict[tuple[Outline, tuple[str, ...]], list[int]]:
+        """Where each page has labelled values that vary, by the labels' markup."""
+        rows = defaultdict(list)
         for slot in self._template.slots:
             if slot.first.label and not slot.is_in_record and self._varies(slot):
                 for outline, piece in slot.pieces.items():
-                    rows[outline, piece.label_tags].add(piece.box.start // _NEAR)
+                    rows[outline, piece.label_tags].append(piece.box.start)
         return rows
 
     def _may_be_data(self, slot: Slot) -> bool:
@@ -259,10 +278,10 @@ class ShownFields:
         if piece.label and not (piece.is_stated or piece.is_row):
             return False
         if piece.label:
-            near = {piece.box.start // _NEAR + step for step in (-1, 0, 1)}
+            starts = self._rows.get((outline, piece.label_tags), [])
             is_usual_row = piece.is_stated and is_usual(name_from(piece.label))
             is_usual_row &= len(slot.pieces) > 1
-            return is_usual_row or bool(near & self._rows.get((outline, piece.label_tags), set()))
+            return is_usual_row or any(abs(at - piece.box.start) < 1.5 * _NEAR for at in starts)
         if len(slot.pieces) < self._pages or len(slot.texts[outline][0]) > 80:
             return False
         if self._share_of_title(slot) and not slot.many:
@@ -353,6 +372,7 @@ class ShownFields:
         # A restaurant's menu varies, and a site's does not.
         ranks = self._ranks[outline]
         is_fixed = 2 * (ranks[box.end - 1] - ranks[box.start]) < box.size - 1 or self._pages == 1
+        is_fixed &= 2 * sum(map(is_link, outline.texts[box.start : box.end])) > box.size
         if words & _APART or (words & _MENUS and is_fixed):
             return 6
         if words & {"breadcrumb", "crumb"}:

@@ -27,6 +27,13 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     return [*items[:head], *(items[head + (last - head) * n // (len(rest) - 1)] for n in rest)]
 
 
+def _is_start(wanted: Sequence[str], forms: Sequence[str]) -> bool:
+    """Do the examples start one list? A column has a value many times; a copy has a whole run."""
+    run = forms[: min(len(forms) // 2, 6)]
+    is_copied = any(forms[n : n + len(run)] == run for n in range(len(run), len(forms)))
+    return forms[: len(wanted)] == wanted and not is_copied
+
+
 class Likeness:
     def __init__(self) -> None:
         self._kinds: dict[html.Element, tuple[str, ...]] = {}
@@ -64,6 +71,8 @@ class Likeness:
         """The cost of a list of values, apart from the examples that it lacks."""
         known = set(wanted)
         positions = [number for number, form in enumerate(forms) if form in known]
+        if len(wanted) <= FEW and _is_start(wanted, forms):
+            positions = positions[: len(wanted)]
         repeats = (Counter(forms[n] for n in positions) - Counter(wanted)).total()
         if len(found) != len(forms):  # Some nodes are empty or were split.
             found = [item for item in found if getattr(item, "text", "x").strip()]

@@ -146,7 +146,8 @@ class _Example:
 def _around(place: Occurrence) -> Iterator[Occurrence]:
     if place.datum:
         for datum in reversed(place.datum.lineage):
-            if isinstance(datum.value, dict) or hasattr(datum.value, "tag"):
+            is_row = isinstance(datum.value, list) and isinstance(datum.key, int)
+            if is_row or isinstance(datum.value, dict) or hasattr(datum.value, "tag"):
                 yield Occurrence(datum=datum)
     node: html.Node | None = place.element
     while isinstance(node, html.Element):
@@ -174,7 +175,8 @@ def _identity(item: Item) -> object:
     """JSON is parsed anew by each rule, so its objects are known by their plain members."""
     if type(item) is not Json:
         return item
-    members = item.value.items() if isinstance(item.value, dict) else ()
+    value = dict(enumerate(item.value[:50])) if isinstance(item.value, list) else item.value
+    members = value.items() if isinstance(value, dict) else ()
     return tuple((k, str(v)[:300] if _is_small(v) else len(v)) for k, v in members)
 
 

@@ -2,10 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from urllib.parse import urlsplit
 
+from mmd.authoring.drafts import WrapperDraft, load, wrapper_text
+from mmd.authoring.learning.trials import find_items
+from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.extraction import html
+from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.resource import Resource
 
+_MAX_ITEMS = 20
+_ID = re.compile(r"(?!(19|20)\d\d$|0)\d+(\.\w+)?$")
 _SECTION = re.compile(r"[A-Za-z]+([_-][A-Za-z]+)?(\.\w+)?")
 
 
@@ -21,10 +29,48 @@ def selector_for(pages: Sequence[Resource]) -> str:
     is_script = all(address.query for address in addresses) and len(paths[0]) == 1
     if is_script and all(path == paths[0] for path in paths) and _SECTION.fullmatch(paths[0][0]):
         return f"{host}/{paths[0][0]}"
-    shared = _shared([path[:-1] for path in paths])[:1]
-    if shared and _SECTION.fullmatch(shared[0]) and _is_usual(paths[0], pages[0]):
-        return f"{host}/{shared[0]}/*"
+    alike = _alike(paths[0], pages[0])
+    # A word before a number says what is numbered, as in /ada/engine/issues/7.
+    number = max((n for n, segment in enumerate(paths[0]) if _ID.match(segment)), default=0)
+
+    def step(place: int) -> str:
+        word = paths[0][place]
+        is_word = place in (0, number - 1) and place < depth - 1 and _SECTION.fullmatch(word)
+        # In /ada/engine the first segment is no section: most links of that shape have another.
+        is_usual = sum(path[place] == word for path in alike) >= 0.6 * len(alike)
+        is_usual |= place > 0 and len(paths) > 1
+        return word if is_word and is_usual and all(p[place] == word for p in paths) else "*"
+
+    depth = min(map(len, paths))
+    steps = [step(place) for place in range(depth)]
+    # Of two selectors the longer wins, which keeps a page apart from the listing above it.
+    if not (len(paths) > 1 and all(len(path) == depth for path in paths)):
+        words = (place + 2 for place, each in enumerate(steps) if each != "*")
+        steps = steps[: max(*words, number + 1 if number else 0, 0)]
+    if steps and steps != ["*"]:
+        return "/".join([host, *steps])
     return f"{host}/" if ":" in host else host
+
+
+def kept_from_items(draft: WrapperDraft, page_indexes: Sequence[PageIndex]) -> WrapperDraft:
+    """Narrow a listing's selector to its address, if it would take its items' pages too."""
+    page = page_indexes[0].resource
+    addresses = {re.split("[?#]", each.resource.url)[0] for each in page_indexes}
+    rules = [field.rules[0] for field in draft.fields if field.many and field.rules]
+    if not (draft.selector and rules and page.kind == "html" and len(addresses) == 1):
+        return draft
+    repository, wrapper = load(wrapper_text(replace(draft, fields=())))
+    for rule in rules:
+        items = [e for e in find_items(rule, page_indexes[0], True) if isinstance(e, html.Element)]
+        # A cell's row has the link.
+        boxes = (each.closest("a[href], tr, li, article") or each for each in items[:_MAX_ITEMS])
+        links = (box if box.tag == "a" else box.select_one("a[href]") for box in boxes)
+        urls = {page.resolve(link.attr("href") or "") or "" for link in links if link}
+        taken = [u for u in urls if u.startswith("http") and repository.select(u) is wrapper]
+        is_most = len(taken) > max(min(len(items), _MAX_ITEMS) / 2, 1)
+        if is_most and page.derived(PageFacts).main_text.kinds["index"] > 0.35:
+            return replace(draft, selector={"url_stripped": addresses.pop()})
+    return draft
 
 
 def _segments(path: str) -> list[str]:
@@ -40,19 +86,18 @@ def _shared(lists: Sequence[Sequence[str]]) -> list[str]:
     return shared
 
 
-def _is_usual(path: list[str], page: Resource) -> bool:
-    """In /ada/engine the first segment is no section: most links of that shape have another."""
-    if page.kind != "html":
-        return True
-    host, firsts = urlsplit(page.url).netloc, []
+def _alike(path: list[str], page: Resource) -> list[list[str]]:
+    """Return the paths of the page's links that have the shape of its own."""
+    if page.kind != "html" or not path:
+        return []
+    host, paths = urlsplit(page.url).netloc, []
     links = (link for link in page.html.select("a[href]") if not link.closest("nav, footer"))
     for href in dict.fromkeys(link.attr("href") or "" for link in links):
         address = urlsplit(url) if (url := page.resolve(href) or "").startswith("http") else None
         other = _segments(address.path) if address and address.netloc == host else []
-        is_alike = len(other) == len(path) and _shape(other[-1]) == _shape(path[-1])
-        if is_alike and other != path:
-            firsts.append(other[0])
-    return firsts.count(path[0]) >= 0.6 * len(firsts)
+        if len(other) == len(path) and _shape(other[-1]) == _shape(path[-1]) and other != path:
+            paths.append(other)
+    return paths
 
 
 def _shape(segment: str) -> tuple[bool, bool, bool]:

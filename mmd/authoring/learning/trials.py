@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft, WrapperDraft, wrapper_text
@@ -60,12 +61,13 @@ def disagreement(taken: FieldDraft, ours: Result, other: FieldDraft, theirs: Res
 
 
 def _shown(result: Result, other: Result) -> str:
-    known = set(map(str, other.values))
-    value = next((each for each in result.values if str(each) not in known), None)
-    count = f"{len(result.values)} values"
+    """Say where the values first differ from the other's."""
+    pairs = enumerate(zip_longest(result.values, other.values), 1)
+    number, value = next(((n, own) for n, (own, theirs) in pairs if own != theirs), (0, None))
+    count = len(result.values)
     if value is None:
-        return count
-    return f"{count}, among them " * (len(result.values) > 1) + f"'{str(value)[:60]}'"
+        return f"{count} value{'s' * (count != 1)}"
+    return f"'{str(value)[:60]}'" + f" as value {number} of {count}" * (count > 1)
 
 
 def find_items(rule: RuleDraft, page_index: PageIndex, of_records: bool = False) -> list[Item]:

@@ -282,7 +282,9 @@ class ValueLearner:
             is_sound &= other.cost - _MISS * (1 - other.recall) < _MAX_FALLBACK_COST + 1
             # A single value may be in another place by chance, as a brand is in a shop's logo.
             rule = str(proposal.draft.rules[0])
-            is_sound &= draft.many or "h1" in rule or bool(words_for(draft.name) & words_of(rule))
+            words = words_for(draft.name)
+            is_heading = "h1" in rule and "name" in words
+            is_sound &= draft.many or is_heading or bool(words & words_of(rule))
             if len(draft.rules) < _MAX_RULES and is_sound and _source(proposal) not in sources:
                 alone = proposal._replace(draft=replace(draft, rules=proposal.draft.rules))
                 if self._try([alone])[0].cost <= other.cost + 0.6:

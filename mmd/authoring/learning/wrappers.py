@@ -21,7 +21,7 @@ from mmd.authoring.learning.samples import (
     read_record,
     wanted_form,
 )
-from mmd.authoring.learning.selector import selector_for
+from mmd.authoring.learning.selector import kept_from_items, selector_for
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import NotLearnt, PageError, UsageError, nearest
@@ -71,7 +71,7 @@ def learn(
     fields = tuple(field.draft for field in learnt.values() if field)
     if not fields:
         raise NotLearnt(f"none of the values is on the page: {', '.join(learnt)}")
-    draft = draft_for(name, pages, fields)
+    draft = kept_from_items(draft_for(name, pages, fields), [each for each, _ in records])
     doubts = tuple(doubt for field in learnt.values() if field for doubt in field.doubts)
     return checked(drafts.wrapper_text(draft, syntax), name, records)._replace(doubts=doubts)
 

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from mmd.authoring.drafts import RuleDraft
@@ -142,17 +143,27 @@ def data_rules(datum: Datum, many: bool) -> Iterator[tuple[RuleDraft, float]]:
         keys = [root.key, *keys] if root.key else keys
         ids = [key for key in keys if isinstance(key, str) and _ID_KEY.fullmatch(key)]
         cost = 1.2 + 0.1 * len(keys) + len(ids) + 3 * (root.key in ids)
-        yield RuleDraft(json_path=_json_path(keys, ids, indexes=0)), cost
+        # In a row that is a list, a position is a column.
+        is_in_rows = [*map(type, keys[-2:])] == [int, int]
+        is_cell = datum.is_leaf and (is_in_rows or bool(keys and not (many or names)))
+        yield RuleDraft(json_path=_json_path(keys, ids, indexes=0)), cost + 3 * is_cell
         if indexes := sum(isinstance(key, int) for key in keys) - many:
             yield RuleDraft(json_path=_json_path(keys, ids, indexes)), cost + 2.5
             yield from ((RuleDraft(json_path=p), cost + 0.5) for p in _by_label(line, keys, ids))
         if ids:
             yield RuleDraft(json_path=_json_path(keys, [], indexes=0)), cost + 3
+        if many and isinstance(datum.value, list) and keys and type(keys[-1]) is int:
+            yield RuleDraft(json_path=_json_path(keys, [*ids, ""], indexes=0)), cost
+        if many and is_in_rows:
+            rows = _json_path(keys[:-1], [*ids, ""], indexes=0)
+            yield RuleDraft(json_path=f"{rows}[{keys[-1]}]"), cost
 
 
 def _json_path(keys: list[str | int], wild: list[str], indexes: int) -> str:
     """Keep the first `indexes` positions; other lists, and the `wild` keys, are stepped through."""
     is_simple = not wild and all(_SIMPLE_KEY.fullmatch(str(key)) for key in keys)
+    # The short form would run the lists in a list together.
+    is_simple &= not any(type(one) is type(other) is int for one, other in pairwise(keys))
     path = "$"
     for key in keys:
         if isinstance(key, int):

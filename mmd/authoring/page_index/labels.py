@@ -11,6 +11,8 @@ LABEL_TAGS = frozenset("th dt label legend caption summary b strong h2 h3 h4 h5 
 LEADING_LABEL = re.compile(
     r"\W{0,3}([^\W\d][\w .#/'&()-]{0,30}?) ?(?::\s|:(?=[^\d/])|\uff1a)\s*(?=\S)"
 )
+# A few pages may all say `Open` in such a box, and the next one `Closed`.
+BADGE = re.compile(r"(state|status)[-_]?label|badge|chip|\bpill", re.IGNORECASE)
 TIME_UNIT = re.compile(r"(sec(ond)?|min(ute)?|h(ou)?r|day|week|month|year)s?\.?", re.IGNORECASE)
 # Labels that a page puts in the plural when it has several.
 _COUNTED = re.compile(
@@ -138,7 +140,10 @@ def _tests(label: html.Node, field: str, many: bool) -> Iterator[tuple[str, floa
     bare = text.strip()
     is_stated = bare.endswith((":", "\uff1a")) or tag in ("th", "dt", "label")
     is_stated |= _spaced(label.next_sibling or label).startswith(":")
-    is_stated |= isinstance(label, html.Element) and "label" in (label.attr("class") or "").lower()
+    classes = (label.attr("class") or "") if isinstance(label, html.Element) else ""
+    if not is_stated and BADGE.search(classes):
+        return
+    is_stated |= "label" in classes.lower()
     is_named = bool(words_of(field) & words_of(bare[:60]))
     is_bold = tag in LABEL_TAGS or (tag == "td" and not any(_before(label)))
     cost = 0.85 if is_named else 1.0 if is_stated else 3.2 if is_bold else 4.6
