@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from mmd import urls
 from mmd.errors import Cause, PageError
 from mmd.extraction import js_detection, nodes, size_limit, walls
-from mmd.extraction.conversion import fit, name_field
 from mmd.extraction.extractor import Extractor
+from mmd.extraction.fitting import fit, name_field
 from mmd.extraction.media_types import XML_PARSERS
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt

@@ -2,7 +2,8 @@ from typing import Any
 
 import click
 
-from mmd.cli._crawling import crawl_options, run_crawl
+from mmd.cli._crawl_options import crawl_options
+from mmd.cli._crawling import run_crawl
 
 
 @click.command()

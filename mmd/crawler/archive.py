@@ -66,7 +66,8 @@ class Archive:
 
     def write(self, records: tuple[bytes, ...]) -> None:
         assert self._stream
-        if not self._stream.records:  # Until now it was empty, and so safe to take over.
+        # The heading comes late: a file left empty by a killed run needs no --overwrite.
+        if not self._stream.records:
             from mmd.sources.warc.writer import Recorder
 
             compressed = self.path.suffix.lower() == ".gz"

@@ -53,7 +53,7 @@ class CatchAlls:
         if self._known.isdisjoint(marks):
             if len(tasks) < _MANY:
                 return []
-            # Another host that gives no page of its own shortens links. Asking that is slow.
+            # A host that only redirects elsewhere is a link shortener. Finding that out is slow.
             host, is_worth_asking = host_of(tasks[-1].asked_url), is_last or len(tasks) == _MANY
             is_one_url = len({task.request.fingerprint for task in tasks}) == 1
             may_be_short_links = is_one_url and host != host_of(tasks[-1].url)
@@ -67,7 +67,7 @@ class CatchAlls:
         return [FinishedTask(task, _error_for(task)) for task in tasks]
 
     def _is_unlike(self, task: Task) -> bool:
-        """A page's other addresses also lead many URLs to one."""
+        """Whether the redirect led to another page, and not to another address of the same."""
         asked, select = task.asked_url, self._repository.select
         if task.provenance.paging or not task.request.is_plain:
             return False
@@ -80,7 +80,7 @@ class CatchAlls:
 
 
 def _marks_of(task: Task) -> frozenset[str]:
-    """Two redirects end on one page if they share its URL, or but for tokens its path and text."""
+    """Return keys for the page reached: its URL, and its text with its path less any token."""
     host = host_of(task.asked_url)
     marks = {f"{host} {task.url}"}
     if task.digest:

@@ -14,9 +14,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from mmd.crawler.archive import Archive
-from mmd.crawler.frontier import relocate
 from mmd.crawler.options import CrawlOptions
 from mmd.crawler.records import RecordIndex
+from mmd.crawler.relocation import relocate
 from mmd.crawler.state import State
 from mmd.crawler.summary import Failure, Summary
 from mmd.crawler.tasks import PageResult, Task

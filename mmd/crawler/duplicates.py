@@ -35,7 +35,7 @@ class Duplicates:
         if url is None and task.redirects:
             self._frontier.flush()
             url = self._first(_RECORD_AT, task.request.fingerprint, task.id)
-        if task.earlier and task.earlier.url:  # It is no copy of its own record, or of a later one.
+        if task.earlier and task.earlier.url:  # It has a record, so its content is not compared.
             return None if url == task.earlier.url else url
         return url or self._same_content(task)
 

@@ -30,10 +30,11 @@ from mmd.crawler.tasks import (
     Subrequest,
     Task,
 )
-from mmd.crawler.workers.encoding import PageEncoder, WorkerSpec
+from mmd.crawler.workers.encoding import PageEncoder
 from mmd.crawler.workers.launchers import Launchers
 from mmd.crawler.workers.pool import Lost, Pool
 from mmd.crawler.workers.scaling import scaler_for
+from mmd.crawler.workers.spec import WorkerSpec
 from mmd.errors import PageError
 from mmd.metadata import Values
 from mmd.net.addresses import origin_of
@@ -48,7 +49,7 @@ if TYPE_CHECKING:
     from mmd.crawler.refresh.revision import Revision
 
 _COMMIT_EVERY = 0.25
-_COMMIT_WHILE_SEEDING = 2.0  # A long list changes pages all over the index, and each is written.
+_COMMIT_WHILE_SEEDING = 2.0  # Each commit then rewrites much of the index, so they are fewer.
 
 
 class Setup(NamedTuple):
@@ -361,7 +362,7 @@ def _revision_of(checkpoint: Checkpoint, frontier: Frontier, setup: Setup) -> "R
 
 
 def _of_application(result: Result) -> Result:
-    """Its functions may fetch more, or use carried values, so only they can renew the record."""
+    """Drop the ETag and the like: a bridge function may use more than the page, so must rerun."""
     if not isinstance(result, PageResult):
         return result
     fetched_at, _, _, carried = result.reading

@@ -1,10 +1,8 @@
 """Every page that the crawl knows of, on disk: each once, with what became of it."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
-from pathlib import Path
 
 from mmd.crawler.digests import session_in, without
 from mmd.crawler.scope import UNLIMITED, Scope, SeedOrigins, is_past_limit
@@ -277,28 +275,6 @@ class Frontier:
         if not self._scope.reaches(task.depth, task.next_page_count):
             return Status.TOO_DEEP.value
         return Status.PAST_LIMIT.value if is_past_limit(task.url, task.next_page_count) else 0
-
-
-def relocate(state: State, folder: Path) -> None:
-    """Follow the saved pages that have moved together with the output, which is now in `folder`."""
-    before = state.get("folder", str(folder))
-    state.set("folder", str(folder))
-
-    def moved(path: str) -> str:
-        return os.path.normpath(folder / os.path.relpath(path, before))
-
-    query = "SELECT id, key, context FROM pages WHERE host = ''"
-    for page, key, context in state.db.execute(query).fetchall() if before != str(folder) else ():
-        new = Path(moved((stored := json.loads(context))["source"]))
-        if new.exists():
-            key = Request(new.as_uri()).fingerprint if key.startswith("file:") else key
-            place = [
-                moved(each) if isinstance(each, str) else each for each in stored.get("place", ())
-            ]
-            update = "UPDATE OR IGNORE pages SET key = ?, context = ? WHERE id = ?"
-            state.db.execute(
-                update, (key, json.dumps(stored | {"source": str(new), "place": place}), page)
-            )
 
 
 def queue_of(task: Task) -> str:

@@ -10,7 +10,7 @@ from mmd.crawler.duplicates import Duplicates
 from mmd.crawler.frontier import ON_DISK, Frontier, Status
 from mmd.crawler.hosts import Hosts
 from mmd.crawler.scheduler import FinishedTask
-from mmd.crawler.summary import Failure, Listener, Summary, WrapperStats, filled_in
+from mmd.crawler.summary import Failure, Listener, Summary
 from mmd.crawler.tasks import (
     FormPage,
     NeedsCaller,
@@ -21,6 +21,7 @@ from mmd.crawler.tasks import (
     Sitemap,
     Task,
 )
+from mmd.crawler.wrapper_stats import WrapperStats, filled_in
 from mmd.errors import WRAPPER_FAILURES, Cause, PageError
 from mmd.masking import masked, masked_text, secrets_in
 from mmd.metadata import Values
@@ -94,7 +95,7 @@ class Results:
             original = self.duplicates.original_of(task) if is_page else None
             is_repeat = self.duplicates.was_superseded(task) or original
             if task.archived and self._checkpoint.archive:
-                # Read alone from the archive, these would pass for records.
+                # These pages give no record here, but would if the archive were crawled.
                 is_away = isinstance(result, PageError) and result.cause == Cause.REDIRECTED_AWAY
                 is_kept = not (is_repeat or is_away or isinstance(result, PastLastPage))
                 self._checkpoint.archive.write(task.archived if is_kept else task.archived[:-1])

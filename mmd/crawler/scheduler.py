@@ -318,7 +318,7 @@ class Scheduler:
 
 
 def _shows_overload(task: Task, result: Result | None) -> bool | None:
-    """None if it says nothing new of the host."""
+    """None if the result should leave the host's pace as it is."""
     status = result.status if isinstance(result, Response) else None
     cause = result.cause if isinstance(result, PageError) else None
     if status == 503 or cause in NO_ANSWER:

@@ -4,10 +4,11 @@ from mmd.docset.document import Document
 from mmd.docset.header import parse_skeleton, skeleton_xml
 from mmd.docset.library import load_skeleton
 from mmd.docset.merging import merge
-from mmd.docset.reader import Reader, validate
+from mmd.docset.reader import Reader
 from mmd.docset.scanning import OnDamage
 from mmd.docset.shapes import shape_of, skeleton_of
 from mmd.docset.skeleton import Group, Item, Skeleton
+from mmd.docset.validation import validate
 from mmd.docset.writer import Writer, append, create
 from mmd.errors import DamagedDocSet, DocSetError, SkeletonError, UnknownItem, Violation
 from mmd.files import StrPath

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from mmd import packages
 from mmd.errors import Cause, MmdError, PageError, did_you_mean
 from mmd.extraction import nodes
-from mmd.extraction.conversion import fit
+from mmd.extraction.fitting import fit
 from mmd.extraction.media_types import XML_PARSERS
 from mmd.extraction.plan import Plan
 from mmd.extraction.resource import Resource

@@ -39,7 +39,7 @@ _NOT_INLINE = (
 _SPECIAL_ATTRIBUTES = "[hidden],[style*=none i],[style*=hidden i],[data-cfemail]"
 _SPECIAL = f"sup,desc,title,{_SPECIAL_ATTRIBUTES}"
 _NOT_PLAIN = f"{_NOT_INLINE},{_SPECIAL_ATTRIBUTES}"
-# A formula is hidden where a picture shows it.
+# Hidden MathML is kept: it is the text of a formula that the page shows as a picture.
 _LEFT_OUT = f":is({HIDDEN}):not(:has(> math)),svg title,svg desc"
 _NOTE_MARK = lazy_pattern(r"[\[(][^\[\]()]{1,30}[\])]|[*†‡§]+|\d{1,2}\)")
 _CENTS = "small, [class*=cents i], [class*=fraction i], [class*=decimal i]"

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from mmd.errors import Cause, PageError
 from mmd.extraction import html, nodes
-from mmd.extraction.conversion import fit, name_field
 from mmd.extraction.finders import Finder, compile_rule
+from mmd.extraction.fitting import fit, name_field
 from mmd.extraction.item_text import link_of
 from mmd.extraction.nodes import Item, Json
 from mmd.extraction.run import Attempt, Run

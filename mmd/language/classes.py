@@ -123,7 +123,7 @@ class Classes:
                 compiled._type_shape = self[shape].shape
 
     def _change(self, wanted: RecordClass, compiled: type | None) -> str | None:
-        """What a later mmd adds to the built-in types leaves all that was compiled true."""
+        """Say how a compiled class is stale. A new built-in class or field does not make it so."""
         if compiled is None:
             return f"it has no class {wanted.name}" if wanted.is_own else None
         if compiled.__bases__[0].__name__ != self.base_name(wanted):

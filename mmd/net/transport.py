@@ -196,7 +196,7 @@ def _new_pool() -> pycurl.AsyncCurlMulti:
 
 
 def _tls_options(options: DownloaderOptions) -> dict[int, Any]:
-    """A pool loads the authorities once, but only if they are one file and no folder is set."""
+    """No folder is set beside a file: only then does libcurl load the authorities just once."""
     file = options.verify if isinstance(options.verify, str) else os.environ.get("SSL_CERT_FILE")
     folder = None if file else os.environ.get("SSL_CERT_DIR")
     file = file or (None if folder else certifi.where())

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from mmd.errors import Cause, PageError, UsageError
-from mmd.extraction.conversion import fit, fit_field
+from mmd.extraction.fitting import fit, fit_field
 from mmd.language import Condition, Statement
 from mmd.language.field_parsers import parse_bibtex
 from mmd.language.grammar import NEXT_PAGE

@@ -63,7 +63,7 @@ class InputReader:
 
     @property
     def are_files_checked(self) -> bool:
-        """Whether all files are lists that have been opened, after which none is refused."""
+        """Whether every file is a list that has been opened, and so can no longer be refused."""
         return self._unchecked <= 0
 
     def __iter__(self) -> Iterator[Seed | BadLine]:

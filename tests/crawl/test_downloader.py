@@ -16,7 +16,7 @@ from mmd.net.downloader import open_downloader
 from mmd.net.options import DownloaderOptions
 from mmd.net.session import PreparedRequest
 from mmd.net.transport import CurlTransport, ThreadedTransport
-from mmd.processes.spawn import allow_many_files
+from mmd.processes.limits import allow_many_files
 from mmd.request import Request
 from tests.crawl.support import WRAPPERS, read_jsonl, titled_by_path
 from tests.crawl.wire import http2, make_certificate, read_head, reply, saying

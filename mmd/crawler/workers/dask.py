@@ -18,8 +18,8 @@ from contextlib import asynccontextmanager, closing, suppress
 from typing import Any
 
 from mmd import __version__
-from mmd.crawler.workers.encoding import WorkerSpec
 from mmd.crawler.workers.launchers import SERVER, Launcher, Started
+from mmd.crawler.workers.spec import WorkerSpec
 from mmd.errors import CrawlStopped, UsageError, import_extra
 from mmd.processes.channel import Channel, socket_pair
 from mmd.processes.spawn import spawn

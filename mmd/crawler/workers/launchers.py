@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from mmd.crawler.workers.encoding import WorkerSpec
+from mmd.crawler.workers.spec import WorkerSpec
 from mmd.processes.channel import Channel, socket_pair
 from mmd.processes.spawn import can_fork, fork, spawn
 

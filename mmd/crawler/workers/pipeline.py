@@ -18,7 +18,8 @@ from mmd.crawler.tasks import (
     Subrequest,
     SubrequestAnswer,
 )
-from mmd.crawler.workers.encoding import PageEncoder, WorkerSpec, past_last_page
+from mmd.crawler.workers.encoding import PageEncoder, past_last_page
+from mmd.crawler.workers.spec import WorkerSpec
 from mmd.errors import Cause, NotSent, PageError, UsageError
 from mmd.extraction.resource import Resource
 from mmd.masking import masked, secrets_in
@@ -86,18 +87,7 @@ class Pipeline:
             result = PageError(Cause.INTERNAL_ERROR, traceback.format_exc().rstrip())
         archived = b""
         if self._recorder and response and job.is_page:
-            is_redirect = isinstance(result, Response) and response.ok
-            is_page = not (is_rendered or is_redirect or isinstance(result, Sitemap))
-            secrets = secrets_in(f"{job.asked_url} {response.url}", job.provenance.referrer)
-            noted = job.provenance._replace(paging=None, asked_url=job.asked_url)
-            noted = Provenance(*masked(list(noted), secrets))
-            request = job.prepared.request
-            request = request._replace(variant=request.variant + response.route)
-            archived = self._recorder.response(
-                response.masked(secrets), noted if is_page else None, request
-            )
-            if rendered and rendered.ok and not is_redirect:
-                archived += self._recorder.rendering(rendered.masked(secrets), noted, request)
+            archived = self._archived(job, result, response, rendered, is_rendered)
         if isinstance(result, Response):
             result.raw_body = b""
             if job.is_page:  # Only its status, and what that hides, are of use to the engine.
@@ -109,6 +99,30 @@ class Pipeline:
     def receive(self, answer: SubrequestAnswer) -> None:
         if answer.ticket in self._waiting:
             self._waiting[answer.ticket].put_nowait(answer.result)
+
+    def _archived(
+        self,
+        job: Job,
+        result: Result,
+        response: Response,
+        rendered: Response | None,
+        is_rendered: bool,
+    ) -> bytes:
+        """Return the WARC records of the response, and of the page as the browser left it."""
+        assert self._recorder
+        is_redirect = isinstance(result, Response) and response.ok
+        is_page = not (is_rendered or is_redirect or isinstance(result, Sitemap))
+        secrets = secrets_in(f"{job.asked_url} {response.url}", job.provenance.referrer)
+        noted = job.provenance._replace(paging=None, asked_url=job.asked_url)
+        noted = Provenance(*masked(list(noted), secrets))
+        request = job.prepared.request
+        request = request._replace(variant=request.variant + response.route)
+        archived = self._recorder.response(
+            response.masked(secrets), noted if is_page else None, request
+        )
+        if rendered and rendered.ok and not is_redirect:
+            archived += self._recorder.rendering(rendered.masked(secrets), noted, request)
+        return archived
 
     def _stored(self, job: Job) -> Resource:
         assert job.stored_at
@@ -135,7 +149,7 @@ class Pipeline:
             return page
         page.provenance = job.provenance
         listed = None if page.kind == "json" else sitemaps.listed_urls(page)
-        return page if listed is None else self._encoder.listed(page, listed)
+        return page if listed is None else self._encoder.links.of_sitemap(page, listed)
 
     def _extract(self, resource: Resource, earlier: Earlier | None) -> Result:
         spec = self._spec

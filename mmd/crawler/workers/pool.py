@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from mmd.crawler.tasks import Job, JobDone
-from mmd.crawler.workers.encoding import WorkerSpec
 from mmd.crawler.workers.launchers import Launcher
+from mmd.crawler.workers.spec import WorkerSpec
 from mmd.errors import Cause, CrawlStopped, PageError
 from mmd.net.options import MAX_BYTES
-from mmd.processes.spawn import memory_of
+from mmd.processes.limits import memory_of
 
 _START_SECONDS = 120.0
 _MAX_FAILED_STARTS = 3

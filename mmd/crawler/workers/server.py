@@ -12,12 +12,12 @@ from typing import cast
 import httpx
 
 from mmd.crawler.tasks import Job
-from mmd.crawler.workers.encoding import WorkerSpec
 from mmd.crawler.workers.pipeline import Pipeline
+from mmd.crawler.workers.spec import WorkerSpec
 from mmd.net.downloader import Downloader, open_downloader
 from mmd.processes import loops
 from mmd.processes.channel import Unframer, frame, read_one
-from mmd.processes.spawn import exit_if_stuck
+from mmd.processes.limits import exit_if_stuck
 
 _LONGEST_SILENCE = 0.05
 _SMALLEST_BATCH = 8

@@ -11,7 +11,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from mmd.errors import MmdError, Refusal
 from mmd.processes.channel import aread_one, frame, read_one
-from mmd.processes.spawn import exit_if_stuck, spawn
+from mmd.processes.limits import exit_if_stuck
+from mmd.processes.spawn import spawn
 from mmd.repository import Repository
 
 P = ParamSpec("P")
