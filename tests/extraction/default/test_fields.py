@@ -222,3 +222,8 @@ def test_the_url_settles_which_time_zones_day_is_meant(read, story):
 def test_the_name_by_the_headline(read, story, line, names):
     record = read(f"<title>Flood</title><h1>Flood</h1>{line}{story}")
     assert [author["name"] for author in record.get("authors", [])] == names
+
+
+def test_a_headline_that_looks_like_a_name_is_no_author(read, story):
+    record = read(f"<title>Winter Garden</title><h1>Winter Garden</h1><p>3 May 2024</p>{story}")
+    assert "authors" not in record
