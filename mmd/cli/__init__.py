@@ -5,6 +5,7 @@ try:
     import os
     import sys
     from importlib import import_module
+    from itertools import pairwise, takewhile
     from pkgutil import iter_modules
     from typing import Any
 
@@ -12,7 +13,7 @@ try:
 
     from mmd import __version__
     from mmd.cli._terminal import say
-    from mmd.errors import MmdError, did_you_mean
+    from mmd.errors import MmdError, UsageError, did_you_mean
 except KeyboardInterrupt:  # Ctrl-C, before `main` is there to hear it.
     raise SystemExit(130) from None
 
@@ -25,6 +26,22 @@ def _import_for_good(name: str) -> None:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _require_values(ctx: click.Context, command: click.Command, args: list[str]) -> None:
+    """Click would take the next option for the value that was left out."""
+    while isinstance(command, click.Group) and args and args[0] in command.commands:
+        command, args = command.commands[args[0]], args[1:]
+    params = command.get_params(ctx)
+    options = {name: p for p in params if isinstance(p, click.Option) for name in p.opts}
+    for name, value in pairwise(takewhile(lambda arg: arg != "--", args)):
+        option = options.get(name)
+        needs_value = option and not (option.is_flag or option.count or option.flag_value == "")
+        if option and needs_value and value.partition("=")[0] in options:
+            raise UsageError(
+                f"{name} needs a value, but the option {value} comes next. If that is the value, "
+                f"write {option.opts[-1]}={value}"
+            )
 
 
 class _Commands(click.Group):
@@ -52,7 +69,10 @@ class _Commands(click.Group):
             is_page = "://" in name or os.path.exists(name)  # noqa: PTH110
             hint = " `mmd extract` reads one page, and `mmd crawl` many." if is_page else ""
             ctx.fail(f"No such command '{name}'.{did_you_mean(name, names) or hint}")
-        return super().resolve_command(ctx, args)
+        found, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _require_values(ctx, command, rest)
+        return found, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(20_000)  # Imports and records make many objects, and few cycles.

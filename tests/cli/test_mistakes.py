@@ -21,6 +21,9 @@ def files(tmp_path):
         ("page.html", "`mmd extract` reads one page"),
         ("extract page.html --wrapper mine.yaml", "-w mine.yaml"),
         ("crawl page.html -w recipe", "--wrapper recipe"),
+        ("crawl page.html --follow --depth 1", "--follow needs a value"),
+        ("crawl page.html --auto -o out.csv", "--auto needs a value"),
+        ("docset merge a b -o --help", "-o needs a value"),
     ],
 )
 def test_a_slip_names_its_cure(cli, line, cure):
