@@ -61,7 +61,8 @@ def run_crawl(
             if to_stdout:
                 emit(json.dumps(repository.record(values).to_dict(), ensure_ascii=False))
                 sys.stdout.flush()
-    if (options.depth or options.paginate) and not options.follow and _found_no_link(summary):
+    wants_links = (options.depth or options.paginate) and not options.items
+    if wants_links and not options.follow and _found_no_link(summary):
         say(
             "note: no page led to another. A wrapper follows links with the action "
             "parse_document; --follow PATTERN needs no wrapper."

@@ -129,6 +129,41 @@ def test_a_table_has_every_column_under_its_heading():
     }
 
 
+@pytest.mark.parametrize(
+    ("icon", "values"),
+    [
+        ('<span class=fa title="sold: {}"></span>', [False, True]),
+        ("<i aria-label={}></i>", [False, True]),
+        ("<i class=is-{}></i>", ["is-False", "is-True"]),
+    ],
+)
+def test_a_cell_that_shows_only_an_icon_has_a_value(icon, values):
+    def row(number, name, town):
+        return f"<tr><td>{name}<td>{town}<td>{icon.format(number % 2 == 0)}"
+
+    items = read(page(row, "<table><tr><th>Name<th>Town<th>Sold{}</table>"))
+    assert [each["sold"] for each in items] == values * 3
+
+
+def test_a_link_that_few_items_have_is_a_column_though_it_never_varies():
+    def item(number, name, town):
+        group = "<a class=group href=/g/1>Spring sale</a>" * (number % 3 == 0)
+        return f"<li><h3><a href=/p/{number}>{name}</a></h3><i class=town>{town}</i>{group}</li>"
+
+    assert [each.get("group") for each in read(page(item))] == [None, None, "Spring sale"] * 2
+
+
+@pytest.mark.parametrize(("target", "leads"), [(9, ["Tin drum"]), (2, [])])
+def test_a_featured_item_is_in_the_list_once(target, leads):
+    facts = "<i class=town>{town}</i> <b class=price>£{n}</b>"
+    lead = f"<h2><a href=/p/{target}>Tin drum</a></h2>" + facts.format(town="Hull", n=9)
+    around = f"<h2><a href=/sale>Sale</a></h2><div id=top>{lead}</div><ul>{{}}</ul>"
+    items = read(page(f"<li><h3><a href=/p/{{n}}>{{name}}</a></h3>{facts}</li>", around))
+    assert [each["title"] for each in items] == leads + NAMES
+    first = (link(9), "Hull") if leads else (link(1), "Leeds")
+    assert (items[0]["link"], items[0]["town"]) == first
+
+
 def test_an_index_has_its_entries_of_every_class_and_none_of_its_letters():
     def rows(number, name, town):
         return (

@@ -29,6 +29,7 @@ FRAME = (
     "<!doctype html><title>{title} | Lamps</title><header><nav><a href=/>Home</a> "
     "<a href=/logout>Sign out</a></nav></header><main>{body}</main><footer>Lamps Ltd</footer>"
 )
+LINKS = "".join(f"<li><a href=/{word}>The {word} lamp</a> <b>£{len(word)}</b>" for word in WORDS)
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 
@@ -158,6 +159,43 @@ def test_a_page_neither_repeats_its_item_nor_replaces_it_with_something_else(ser
     assert "Buy the" not in str(records)
 
 
+def test_a_page_repeats_no_day_or_count_of_its_item(serve, auto):
+    routes, items = {}, ""
+    for thing in THINGS:
+        number, day = thing["id"], f"2024-05-{thing['id']:02}"
+        facts = f"<dt>Listed<dd>{day}<dt>Offers<dd>{number % 3}<dt>Maker<dd>{thing['maker']}"
+        body = f"<h1>{thing['title']}</h1><dl>{facts}</dl>"
+        routes[f"/lamps/{number}"] = FRAME.format(title="Lamp", body=body)
+        items += f"<li><h3><a href=/lamps/{number}>{thing['title']}</a></h3>"
+        items += f"<time datetime={day}T09:30:00Z>May</time>"
+        items += f"<b class=bids>{number % 3}</b>" * bool(number % 3)
+    routes["/lamps"] = FRAME.format(title="All", body=f"<ul>{items}</ul>")
+    records = auto(serve(routes).url("/lamps"))
+    assert joined(records, ("title", "bids", "date", "listed", "offers")) == [
+        (t["title"], t["id"] % 3, f"2024-05-{t['id']:02}T09:30:00+00:00", None, None)
+        for t in THINGS
+    ]
+
+
+def test_pages_that_need_no_rule_are_followed(serve, auto):
+    routes = shop()
+    for thing in THINGS:
+        data = {"@type": "Product", "name": thing["title"], "brand": thing["maker"]}
+        script = f"<script type=application/ld+json>{json.dumps(data)}</script>"
+        body = f"{script}<h1>{thing['title']}</h1>"
+        routes[f"/lamps/{thing['id']}"] = FRAME.format(title=thing["title"], body=body)
+    assert joined(auto(serve(routes).url("/lamps")), ("title", "price", "brand")) == [
+        (thing["title"], thing["price"], thing["maker"]) for thing in THINGS
+    ]
+
+
+def test_pages_that_add_nothing_are_said_to_be_left_out(serve, cli):
+    site = serve({"/lamps": cards(THINGS), "*": FRAME.format(title="Lamp", body="<p>Sold out")})
+    result = cli("crawl", site.url("/lamps"), "--auto", "w", "--delay", 0, "-o", "out.csv")
+    assert "so they have no wrapper" in result.stderr and "parse_document" not in result.stderr
+    assert [(row["title"], float(row["price"])) for row in read_csv()] == ALL
+
+
 def test_a_link_for_more_is_taken_if_it_gives_other_items(serve, auto):
     routes = shop(pages=()) | {"/log?before=k": cards(THINGS[7:])}
     routes["/log"] = cards(THINGS[:7], pager="<a href=/log?before=k>More ↓</a>")
@@ -244,6 +282,23 @@ def test_a_page_that_is_no_listing_gets_a_message_and_no_wrapper(serve, cli):
     assert not list(Path().iterdir()) and site.pages.count("/amber") == 0
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<h1>Nothing found</h1><aside><ul>{LINKS}</ul></aside>",
+        f"<h1>Oak lamp</h1><p>£4.50</p><h2>You may like</h2><ul>{LINKS}</ul>",
+        "<h1>Care</h1>"
+        + "".join(f"<p><b>{word}</b> <i>{f'Dust {word}. ' * 9}</i>" for word in WORDS),
+        {"status": "ok", "checks": [{"name": "disk", "ok": True}]},
+    ],
+    ids=["a sidebar", "related items", "paragraphs", "one record"],
+)
+def test_a_list_that_is_beside_the_point_is_no_listing(serve, body):
+    page = FRAME.format(title="Lamps", body=body) if type(body) is str else as_json(body)
+    with pytest.raises(NotLearnt):
+        mmd.auto_crawl(serve({"/": page}).url("/"), "w", delay=0)
+
+
 def by_offset(start):
     return THINGS[int(start) :][:5], (int(start) + 5) * (int(start) + 5 < len(THINGS))
 
@@ -285,6 +340,17 @@ def test_an_api_that_shows_browsers_a_page_is_asked_for_json(serve, auto):
     assert listed(auto(serve({"*": api}).url("/api"))) == ALL
 
 
+@pytest.mark.parametrize("key", ["page", "nextCursor"])
+def test_data_in_a_script_is_paged_by_what_stands_beside_it(serve, auto, key):
+    def shell(request):
+        number = int(query(request).get("page") or query(request).get("cursor", "c1")[1:])
+        beside = {"page": number} if key == "page" else {key: f"c{number + 1}" * (number < 3)}
+        data = json.dumps({"props": {"lamps": by_offset(5 * number - 5)[0], **beside}})
+        return f"<div id=app></div><script type=application/json>{data}</script>"
+
+    assert listed(auto(serve({"*": shell}).url("/lamps"))) == ALL
+
+
 def test_a_key_in_the_url_is_in_no_file(serve, auto):
     auto(serve({"*": unpaged_api}).url("/api?api_key=Zx81kq77Lm02"))
     assert not [p for p in Path("w").rglob("*.*") if b"Zx81kq77Lm02" in p.read_bytes()]
@@ -323,3 +389,13 @@ more.onclick = load; load()</script>"""
 def test_a_list_that_a_script_loads_is_read_in_the_browser(serve, auto, app, setting):
     assert listed(auto(serve({"/": app, "*": page_api}).url("/"))) == ALL
     assert setting in next(Path("w").glob("*.yaml")).read_text()
+
+
+@needs_browser
+def test_items_whose_pages_a_script_fills_in_are_read_in_the_browser(serve, auto):
+    shell = """<!doctype html><main id=it></main><script>
+    fetch("/api" + location.pathname).then(reply => reply.json()).then(t => {
+      it.innerHTML = `<h1>${t.title}</h1><dl><dt>Maker<dd>${t.maker}</dl>` })</script>"""
+    routes = {f"/api/lamps/{thing['id']}": as_json(thing) for thing in THINGS}
+    records = auto(serve(routes | {"/lamps": cards(THINGS[:4]), "*": shell}).url("/lamps"))
+    assert joined(records, ("title", "maker")) == [(t["title"], t["maker"]) for t in THINGS[:4]]

@@ -62,7 +62,7 @@ class ColumnFinder:
         return slot_selector(slot, self._items) or ("", {})
 
     def _texts(self, slot: Slot, omit: str = "") -> Iterator[Column]:
-        if _is_furniture(slot):
+        if _is_furniture(slot, len(self._items)):
             return
         css, found = self._found(slot)
         texts = {
@@ -172,7 +172,7 @@ def _is_whole(slot: Slot) -> bool:
     return not (steady or (named and not is_prose))
 
 
-def _is_furniture(slot: Slot) -> bool:
+def _is_furniture(slot: Slot, total: int) -> bool:
     """A text that never changes is the template's, unless it is marked as a value."""
     texts = set(slot.texts.values())
     if not any(map(_WORD.search, texts)) or slot.element.tag in ("dt", "th", "label"):
@@ -185,7 +185,11 @@ def _is_furniture(slot: Slot) -> bool:
         return False
     if link := slot.element.closest("a[href]"):
         targets = {(each[0].closest("a") or link).attr("href") for each in slot.found.values()}
-        return len(targets) > 1 or text.lower() not in (link.attr("href") or "").lower()
+        # A link that only some items have, such as to a milestone, says something of them.
+        is_optional = 1 < len(slot.found) < total / 2
+        return len(targets) > 1 or not (
+            is_optional or text.lower() in (link.attr("href") or "").lower()
+        )
     names = " ".join(name for name in lasting_classes(slot.element) if name_cost(name) < 2)
     is_named = any(each.label for each in slot.line) or (names and not _FURNITURE.search(names))
     return text.endswith(":") or any(each.label == text for each in slot.line) or not is_named

@@ -1,5 +1,6 @@
 """Finds a page's own list, and writes the field that reads it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
@@ -11,6 +12,7 @@ from mmd.authoring.learning.trials import find_items, run_drafts
 from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings.columns import ColumnFinder
 from mmd.authoring.listings.data import data_columns, data_list, own_link
+from mmd.authoring.listings.leads import with_leads
 from mmd.authoring.listings.naming import Column, named_fields
 from mmd.authoring.listings.selectors import items_selector
 from mmd.authoring.listings.slots import align
@@ -20,7 +22,7 @@ from mmd.authoring.page_index.cells import headed_grid, row_rules
 from mmd.authoring.page_index.marks import kind_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
-from mmd.extraction.default.layout import Box
+from mmd.extraction.default.layout import HEADINGS, Box
 from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.default.next_page import next_link
 from mmd.extraction.default.page_facts import PageFacts
@@ -33,6 +35,10 @@ _MAX_LISTS = 5
 _MAX_BESIDE = 2
 _LONGEST_ENTRY = 500
 _LITTLE_TEXT = 400
+_RESULTS = re.compile(r"|results?|items|data|rows|records|hits|edges|nodes|entries|values?")
+_RELATED = re.compile(
+    r"\b(related|similar|you (may|might)|also (like|bought|viewed)|see also|more like)\b", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,8 @@ def in_data(pages: Sequence[PageIndex], least: int) -> Listing | None:
     around = datum.parent.value if datum.parent else {}
     # One record, such as an issue, has lists too: of its labels, or its assignees.
     is_record = "id" in around and any(key in around for key in ("title", "name"))
-    return Listing(_field(rule, columns, pages), own_link(columns), is_main=not is_record)
+    is_record |= len(datum.value) == 1 and not _RESULTS.fullmatch(str(datum.key))
+    return Listing(with_sound_types(_field(rule, columns), pages), own_link(columns), not is_record)
 
 
 def _in_markup(pages: Sequence[PageIndex], group: list[Box], facts: PageFacts) -> Listing | None:
@@ -126,11 +133,21 @@ def _in_markup(pages: Sequence[PageIndex], group: list[Box], facts: PageFacts) -
         return None
     # Items that share a page would become one row of the joined table.
     link = "link" * any(c.draft.name == "link" and c.is_link and c.variety > 0.9 for c in columns)
-    is_main = _is_main(group, facts.main_text, facts.resource)
+    is_main = _is_main(group, facts.main_text, facts.resource) and not _is_aside(group, facts)
     if not grid:
         is_prose = not link and _are_passages(group, columns, facts)
         is_main &= len(found[0][1]) >= MIN_ENTRIES and not is_prose
-    return Listing(_field(rule, columns, pages), link, is_main)
+    field = with_leads(_field(rule, columns), pages[0])
+    return Listing(with_sound_types(field, pages), link, is_main)
+
+
+def _is_aside(group: list[Box], facts: PageFacts) -> bool:
+    """On a page that says little, a sidebar or a box of related items may be most of the text."""
+    aside = group[0].element.closest("aside, [role=complementary]")
+    if aside and aside is not group[0].element and not aside.select("h1"):
+        return True
+    before = facts.layout.blocks[: group[0].start][-1:]
+    return any(b.box.tag in HEADINGS - {"h1"} and _RELATED.search(b.text) for b in before)
 
 
 def _are_passages(group: list[Box], columns: list[Column], facts: PageFacts) -> bool:
@@ -196,9 +213,8 @@ def _is_main(group: list[Box], main: MainText, page: Resource) -> bool:
     return part + index > 0.7 and not is_menu and (index > 0.5 or not is_other)
 
 
-def _field(rule: RuleDraft, columns: list[Column], pages: Sequence[PageIndex]) -> FieldDraft:
-    fields = tuple(column.draft for column in columns)
-    return with_sound_types(FieldDraft("items", (rule,), many=True, fields=fields), pages)
+def _field(rule: RuleDraft, columns: list[Column]) -> FieldDraft:
+    return FieldDraft("items", (rule,), many=True, fields=tuple(each.draft for each in columns))
 
 
 def with_sound_types(draft: FieldDraft, pages: Sequence[PageIndex]) -> FieldDraft:

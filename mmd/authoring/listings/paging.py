@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from mmd import urls
 from mmd.authoring.drafts import RuleDraft, WrapperDraft, wrapper_text
 from mmd.authoring.learning.trials import find_items
+from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings.finding import Listing
 from mmd.authoring.listings.links import may_act
 from mmd.authoring.listings.naming import snake_case
+from mmd.authoring.page_index.data import data_rules
 from mmd.authoring.page_index.marks import marks_of, tag_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import PageError
@@ -51,14 +53,20 @@ def read_listing(page: Resource, listing: Listing, paging: Paging = "") -> Page 
     return read
 
 
+def items_of(page: Resource, listing: Listing) -> list[dict[str, Any]]:
+    read = read_listing(page, listing)
+    return list(read.record.to_dict().get("items", [])) if read else []
+
+
 def proposals(page: Resource, listing: Listing) -> list[Proposal]:
     """Return ways to the next page that need no browser, the likeliest first."""
     read = read_listing(page, listing, "auto")
     if read and any(link.next_page for link in read.links):
         return [Proposal("auto")]
+    in_data = _for_data(page) if listing.field.rules[0].json_path else ()
+    guesses = [Proposal(each, False) for each in {str(each): each for each in in_data}.values()]
     if page.kind == "json":
-        guesses = {str(each): each for each in _for_data(page)}
-        return [Proposal(each, is_stated=False) for each in guesses.values()]
+        return guesses
     button, css = _button(page, listing, _SAYS_NEXT)
     is_sent = button and (
         "__doPostBack" in (button.attr("href") or "")
@@ -67,7 +75,7 @@ def proposals(page: Resource, listing: Listing) -> list[Proposal]:
     if is_sent:
         return [Proposal({"submit": css})]
     links = (_button(page, listing, says, "a[href]") for says in (_SAYS_NEXT, _SAYS_MORE))
-    return [Proposal(css, is_stated=False) for link, css in links if link and _leads_on(link)]
+    return [Proposal(css, False) for link, css in links if link and _leads_on(link)] + guesses
 
 
 def _leads_on(link: Element) -> bool:
@@ -83,7 +91,7 @@ def clicking(page: Resource, listing: Listing, replaces_items: bool = False) -> 
 
 
 def _for_data(page: Resource) -> Iterator[dict[str, str]]:
-    members = list(_members(page.json, "$", 3))
+    members = list(_members(page))
     asked = urls.params(page.url)
     for path, key, value in members:
         name = snake_case(key)
@@ -98,17 +106,19 @@ def _for_data(page: Resource) -> Iterator[dict[str, str]]:
             yield {"param": key if key in asked else "page"}
         elif _OFFSET.fullmatch(snake_case(key)):
             yield {"param": key, "step": "auto"}
-    yield {"param": "page"}
-    yield {"param": "offset", "step": "auto"}
+    if page.kind == "json":
+        yield {"param": "page"}
+        yield {"param": "offset", "step": "auto"}
 
 
-def _members(value: Any, path: str, levels: int) -> Iterator[tuple[str, str, Any]]:
-    """Yield the plain values that stand beside the list."""
-    for key, member in value.items() if levels and isinstance(value, dict) else ():
-        if key.isidentifier() and isinstance(member, dict):
-            yield from _members(member, f"{path}.{key}", levels - 1)
-        elif key.isidentifier() and not isinstance(member, list):
-            yield f"{path}.{key}", key, member
+def _members(page: Resource) -> Iterator[tuple[str, str, Any]]:
+    """Yield the path, key and value of each plain value of the page's data that is in no list."""
+    for datum in index_page(page).data:
+        root, *below = datum.lineage
+        is_plain = datum.is_leaf and all(str(each.key).isidentifier() for each in below)
+        if below and is_plain and root.step == "json_path":
+            rule, _ = min(data_rules(datum, many=False), key=lambda pair: pair[1])
+            yield rule.json_path, str(datum.key), datum.value
 
 
 def _button(

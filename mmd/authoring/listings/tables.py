@@ -79,6 +79,20 @@ def _parted(column: Column, cells: dict[int, Element]) -> list[Column]:
     ]
 
 
+def _icons(cells: dict[int, Element]) -> tuple[str, str, dict[int, str]] | None:
+    """Return the CSS, the regex and the values for cells that show only an icon of a font."""
+    for name in ("title", "aria-label", "class"):
+        css = f"[{name}]" if name != "class" else ":is(i, span)[class]"
+        icons = {n: icon for n, cell in cells.items() if (icon := cell.select_one(css))}
+        texts = {number: icon.attr(name) or "" for number, icon in icons.items()}
+        if icons and not any(cell.select_one("a, button, input") for cell in cells.values()):
+            is_labelled = len({text.rpartition(": ")[0] for text in texts.values()} - {""}) == 1
+            if is_labelled:
+                texts = {number: text.rpartition(": ")[2] for number, text in texts.items()}
+            return f"{css}::attr({name})", "([^: ][^:]*)$" * is_labelled, texts
+    return None
+
+
 def _column(heading: str, cells: dict[int, Element]) -> Column:
     name = field_name(heading) or {"#": "number", "%": "percent"}.get(heading, "")
     rule = RuleDraft(column=heading.strip(_ARROWS) or heading)
@@ -90,6 +104,9 @@ def _column(heading: str, cells: dict[int, Element]) -> Column:
         is_icon = all(texts.values()) and len(set(texts.values())) <= max(len(texts) / 3, 2)
         rule = replace(rule, css="img::attr(alt)" if is_icon else "img")
         draft = FieldDraft("", (rule,), type="" if is_icon else "URL")
+    elif not texts and (icons := _icons(cells)):
+        css, pattern, texts = icons
+        draft = FieldDraft("", (replace(rule, css=css, regex=pattern),))
     elif blank := next(filter(_BLANK.fullmatch, texts.values()), None):
         draft = replace(draft, rules=(replace(rule, regex=f"^(?!{blank}$).+"),))
         texts = {number: text for number, text in texts.items() if text != blank}

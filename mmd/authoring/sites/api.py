@@ -5,18 +5,21 @@ from __future__ import annotations
 import logging
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from mmd.authoring import drafts
 from mmd.authoring.examples import saving
+from mmd.authoring.induction import suggest_fields
 from mmd.authoring.listings.paging import clicking
 from mmd.authoring.sites.sampling import Sample, sample_site
 from mmd.authoring.sites.writing import SiteWriter
 from mmd.crawler.api import Crawl, crawl
 from mmd.errors import NotLearnt, PageError, UsageError, require_type
+from mmd.extraction import html
+from mmd.extraction.resource import Resource
 from mmd.files import StrPath
 from mmd.language import Wrapper
 from mmd.language.files import under
@@ -94,7 +97,7 @@ def wrappers_for(
         if again.is_listing and again.pages[0].kind == "json":
             sample, attributes = again, {"request": {"headers": _AS_JSON}}
     if not in_browser and _needs_browser(sample):
-        tell("Its scripts may draw the list, or more of it. Sampling it in the browser …")
+        tell("Scripts may draw a part of the site. Sampling it in the browser …")
         if (again := _in_browser(url, repository, manners, tell)).is_listing:
             sample, attributes = again, _IN_BROWSER
     return _written(_checked(sample, url), repository, folder, attributes)
@@ -120,12 +123,26 @@ def _may_give_json(sample: Sample) -> bool:
 
 def _needs_browser(sample: Sample) -> bool:
     page, listing = next(iter(sample.pages), None), sample.listing
-    if page is None or page.kind != "html" or not page.html.select_one("script"):
+    if page is None or page.kind != "html":
         return False
     if not (listing and listing.is_main):
+        return _has_script(page)
+    if _are_shells(list(sample.linked.values())):
         return True
     buttons = (clicking(page, listing, replaces_items=each) for each in (False, True))
-    return not sample.paging and any(buttons)
+    return _has_script(page) and not sample.paging and any(buttons)
+
+
+def _has_script(page: Resource) -> bool:
+    return page.kind == "html" and page.html.select_one("script") is not None
+
+
+def _are_shells(pages: Sequence[Resource]) -> bool:
+    """Whether they all show the same until their scripts run, and hold no data for those either."""
+    if len(pages) < 2 or not all(map(_has_script, pages)):
+        return False
+    texts = {html.text_of(body) for page in pages for body in page.html.select("body")}
+    return len(texts) == 1 and len(suggest_fields(pages, lists=False).fields) < 2
 
 
 def _in_browser(

@@ -28,7 +28,7 @@ def joined_fields(fields: Sequence[FieldDraft], pairs: Pairs) -> tuple[FieldDraf
         twins = [column for column in columns if _may_replace(own, field.name, column)]
         if twins:
             name = field.name if field.name in twins else twins[0]
-        elif _is_template(own) or (not field.type and _restates(own, columns)):
+        elif _is_template(own, field.name) or _says_less(field, own, columns):
             continue
         elif field.name in columns:
             name = "heading" if field.name == "title" else f"page_{field.name}"
@@ -45,11 +45,12 @@ def _words(value: Any) -> list[str]:
 
 def _may_replace(own: Pairs, name: str, column: str) -> bool:
     """Whether the page says what the item does, or says in full what the item has cut short."""
-    both = [(item[column], value) for item, value in own if column in item]
     if name == column:
+        both = [(item[column], value) for item, value in own if column in item]
         return all(carried == shown or _is_cut(carried, shown) for carried, shown in both)
-    is_telling = _is_telling([shown for _, shown in both]) or name.startswith(f"{column}_")
-    return is_telling and len(both) == len(own) and all(one == other for one, other in both)
+    is_telling = _is_telling([value for _, value in own]) or name.startswith(f"{column}_")
+    # A list may show no count where it is zero.
+    return is_telling and all(item.get(column, 0) == value for item, value in own)
 
 
 def _is_telling(values: Sequence[Any]) -> bool:
@@ -64,10 +65,21 @@ def _is_cut(carried: Any, shown: Any) -> bool:
     return is_short and " ".join(_words(carried)[:-1]) in " ".join(_words(shown))
 
 
-def _is_template(own: Pairs) -> bool:
-    """A short value that never changes may yet be data, as a status is."""
+def _is_template(own: Pairs, name: str) -> bool:
+    """A short value that never changes may yet be data, as a status is. A title may not."""
     texts = {str(value) for _, value in own}
-    return len(own) > 3 and len(texts) == 1 and len(_words(texts.pop())) > _PHRASE
+    is_fixed = len(own) > 3 and len(texts) == 1
+    return is_fixed and (name == "title" or len(_words(texts.pop())) > _PHRASE)
+
+
+def _says_less(field: FieldDraft, own: Pairs, columns: Sequence[str]) -> bool:
+    if field.type != "Date":
+        return not field.type and _restates(own, columns)
+    # The day of a time that the item has.
+    return bool(own) and any(
+        all(str(item.get(column, "")).startswith(f"{day}T") for item, day in own)
+        for column in columns
+    )
 
 
 def _restates(own: Pairs, columns: Sequence[str]) -> bool:

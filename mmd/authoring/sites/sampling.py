@@ -14,7 +14,7 @@ from typing import Any
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.listings import Listing, find_listing
 from mmd.authoring.listings.links import is_page_of_site, may_act
-from mmd.authoring.listings.paging import Paging, Proposal, proposals, read_listing
+from mmd.authoring.listings.paging import Paging, Proposal, items_of, proposals, read_listing
 from mmd.authoring.sites.addresses import shape_of
 from mmd.authoring.sites.replies import with_replies
 from mmd.crawler.api import crawl
@@ -110,7 +110,10 @@ class _Sampler:
                 page.resource, sample.listing
             )
         if sample.listing and sample.listing.is_main:
-            self._go_on(sample, page, proposals(sample.pages[0], sample.listing)[:_MAX_GUESSES])
+            # What a captured reply says of its pages is about the API's address, not the page's.
+            ways = proposals(sample.pages[0], sample.listing)
+            ways = [way for way in ways if not (sample.capture and "param" in way.paging)]
+            self._go_on(sample, page, ways[:_MAX_GUESSES])
 
     def _go_on(self, sample: Sample, page: Page, ways: list[Proposal]) -> None:
         assert sample.listing
@@ -124,22 +127,20 @@ class _Sampler:
 
     def _next(self, sample: Sample, way: Proposal, page: Page) -> None:
         assert sample.listing
-        known, found = (_items(each, sample.listing) for each in (sample.pages[0], page.resource))
+        known, found = (items_of(each, sample.listing) for each in (sample.pages[0], page.resource))
         new = [item for item in found if item not in known]
+        # An offset that is taken for a page's number gives nearly the same items again.
+        leads_on = len(new) > len(found) * (0.5 if way.is_stated else 0.7)
         if way.is_stated and not found and len(sample.pages) == 1:
             sample.paging = ""
-        # An offset that is taken for a page's number gives nearly the same items again.
-        elif len(new) > len(found) * (0.5 if way.is_stated else 0.7) and sample.paging in (
-            "",
-            way.paging,
-        ):
+        elif leads_on and sample.paging in ("", way.paging):
             sample.paging = way.paging
             sample.pages.append(page.resource)
             self._go_on(sample, page, [way])
 
     def _ask_for_items(self, sample: Sample, page: Page) -> None:
         assert sample.listing
-        items = _items(sample.pages[-1], sample.listing)
+        items = items_of(sample.pages[-1], sample.listing)
         links = {
             url: item
             for item in items
@@ -167,11 +168,6 @@ class _Sampler:
             self._start(sample.inner, page)
 
 
-def _items(page: Resource, listing: Listing) -> list[dict[str, Any]]:
-    read = read_listing(page, listing)
-    return list(read.record.to_dict().get("items", [])) if read else []
-
-
 def _lists_other_pages(page: Resource, outer: Sample) -> bool:
     """A category lists products. A product lists only more of its own kind, or little."""
     if page.kind != "html" or page.derived(PageFacts).main_text.kinds["index"] < 0.5:
@@ -179,5 +175,5 @@ def _lists_other_pages(page: Resource, outer: Sample) -> bool:
     if not ((listing := find_listing([page])) and listing.is_main and listing.link):
         return False
     shapes = {shape_of(url) for url in [*outer.links, outer.pages[0].url]}
-    links = [item[listing.link] for item in _items(page, listing) if listing.link in item]
+    links = [item[listing.link] for item in items_of(page, listing) if listing.link in item]
     return sum(shape_of(url) not in shapes for url in links) > 0.8 * len(links)

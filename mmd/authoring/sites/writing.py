@@ -12,7 +12,7 @@ from mmd.authoring.drafts.yaml_text import inline
 from mmd.authoring.induction import suggest_fields
 from mmd.authoring.learning.wrappers import checked, draft_for, index_page
 from mmd.authoring.listings import Listing, find_listing
-from mmd.authoring.listings.paging import Paging, clicking, read_listing
+from mmd.authoring.listings.paging import Paging, clicking, items_of, read_listing
 from mmd.authoring.sites.addresses import Selector, listing_selector, segments
 from mmd.authoring.sites.joining import joined_fields
 from mmd.authoring.sites.kinds import Kind, kinds_of
@@ -121,8 +121,7 @@ class SiteWriter:
             return True
         suggestion = suggest_fields(pages, lists=False)
         if not (suggestion.fields or suggestion.attributes):
-            self.site.notes.append(f"Nothing varies on pages like {_address(pages[0])}.")
-            return False
+            return self._leave_out(pages[0])
         noun = _noun([kind.pattern.path], noun)
         names, selector = [noun, f"{noun}_page"], kind.pattern.selector
         draft = self._draft(names, selector, suggestion.fields, pages)
@@ -130,11 +129,10 @@ class SiteWriter:
             draft = replace(draft, extends=suggestion.extends)
         text = drafts.wrapper_text(draft)
         records = checked(text, draft.name, [(index_page(page), {}) for page in pages]).records
-        reads = filter(None, (read_listing(page, listing) for page in sample.pages))
         items = {
             item.get(listing.link): item
-            for read in reads
-            for item in read.record.to_dict().get("items", [])
+            for page in sample.pages
+            for item in items_of(page, listing)
         }
         pairs = [
             (items.get(url, {}), record) for url, record in zip(kind.pages, records, strict=True)
@@ -142,13 +140,20 @@ class SiteWriter:
         fields = joined_fields(draft.fields, pairs)
         is_new = {each.name for each in fields} - {each.name for each in listing.field.fields}
         # An item's texts may be cut short, where the sample does not show it.
-        if not (is_new or (fields and pages[0].kind == "html")):
-            return False
+        if not (is_new or suggestion.attributes or (fields and pages[0].kind == "html")):
+            return self._leave_out(pages[0])
         self.site.notes += suggestion.doubts
         attributes = {**suggestion.attributes, **self._attributes}
         draft = replace(draft, fields=fields, attributes=attributes)
         self.site.wrappers.append((draft, pages[:_EXAMPLES]))
         return True
+
+    def _leave_out(self, page: Resource) -> bool:
+        self.site.notes.append(
+            f"No field that the list lacks was found on pages like {_address(page)}, so they have "
+            "no wrapper."
+        )
+        return False
 
     def _draft(
         self,
