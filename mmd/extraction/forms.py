@@ -12,6 +12,7 @@ from mmd.caching import lazy_pattern
 from mmd.errors import UsageError, did_you_mean
 from mmd.extraction import html
 from mmd.extraction.html import Element
+from mmd.extraction.query_encoding import codec_for
 from mmd.extraction.resource import Resource
 from mmd.request import FORM_TYPE, Request, fields_of
 
@@ -114,12 +115,8 @@ def _percent(found: re.Match[bytes]) -> bytes:
 
 
 def _encoding(page: Resource, form: Element) -> str:
-    """The parser knows the standard's labels. Python's codecs go by other names, and do more."""
+    """The parser is asked what a label means, since it knows the standard's."""
     labels = (form.attr("accept-charset") or "").replace(",", " ").split()
     document = html.parse(b" ", labels[0]) if labels else page.html
     is_known = not labels or document.encoding_confidence == "certain"
-    name = (document.encoding or "").replace("windows-", "cp")
-    try:
-        return name if is_known and "a".encode(name) == b"a" else "utf-8"
-    except LookupError:
-        return "utf-8"
+    return codec_for(document.encoding if is_known else None)

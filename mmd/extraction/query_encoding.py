@@ -21,14 +21,18 @@ _REFERENCE = re.compile(rb"(&#\d+;)")
 _ESCAPED = re.compile(rb"""[^!$%&(-;=?-~]""")  # The URL Standard's special-query set.
 
 
-def with_encoded_query(reference: str, encoding: str | None) -> str:
-    """Escape the letters of a link's query. `encoding` is a name from the Encoding Standard."""
+def codec_for(encoding: str | None) -> str:
+    """Return the codec of queries and forms, for a name from the Encoding Standard."""
     name = (encoding or "utf-8").lower()
-    if name.startswith(_AS_UTF8) or _OTHER_SCHEME.match(reference):
+    return "utf-8" if name.startswith(_AS_UTF8) else _CODECS.get(name, name)
+
+
+def with_encoded_query(reference: str, encoding: str | None) -> str:
+    """Escape the letters of a link's query."""
+    if (codec := codec_for(encoding)) == "utf-8" or _OTHER_SCHEME.match(reference):
         return reference
     address, mark, fragment = reference.partition("#")
     path, question, query = address.partition("?")
-    codec = _CODECS.get(name, name)
     query = _NOT_ASCII.sub(lambda letters: _escape(letters[0], codec), query)
     return path + question + query + mark + fragment
 
