@@ -119,20 +119,19 @@ def markup_wrapper(page, values):
 
 def redesign(body, wrapper, seed):
     """Rename every class and id; then wrap, retag, move or drop what each field reads."""
-    chance = random.Random(seed)
     trace, dropped = [], set()
     repository, chosen = drafts.load(wrapper)
     chosen_page = repository.read(body, wrapper=chosen, trace=trace)
     page = chosen_page.resource
-    names = {}
     for element in page.html.select("[class], [id]"):
         for attribute in ("class", "id"):
             if old := (element.attr(attribute) or "").split():
-                new = (names.setdefault(n, f"c{chance.getrandbits(24):x}") for n in old)
+                new = (f"c{random.Random(seed + n).getrandbits(24):x}" for n in old)
                 element.attrs[attribute] = " ".join(new)
     for attempt in trace:
         found = [e for e in attempt.found if isinstance(e, html.Element)]
         found = found if attempt.field.many else found[:1]
+        chance = random.Random(seed + attempt.field.name)
         change = chance.choice(["wrap", "retag", "move", "wrap retag", "none"] * 2 + ["drop"])
         if found and change == "drop":
             dropped.add(attempt.field.name)
@@ -152,11 +151,11 @@ def redesign(body, wrapper, seed):
     return page.html.html, dropped
 
 
-def tally(counts, label, wrapper, example, body, right, show, dropped=()):
+def tally(counts, label, wrapper, example, body, right, show, dropped=(), siblings=()):
     """Count the broken fields by how they end, and the sound ones that repair harmed."""
     before = extract(wrapper, body)
     start = time.process_time()
-    result = repair(wrapper, example, mmd.Resource(body, right.pop("_url")))
+    result = repair(wrapper, example, mmd.Resource(body, right.pop("_url")), siblings=siblings)
     counts["seconds"] += time.process_time() - start
     counts["pages"] += 1
     after = extract(result.text, body)
@@ -191,29 +190,25 @@ def report(label, counts):
 
 def seeded(part, show):
     sites = json.loads((CORPUS / "recipes" / "expected.json").read_text())
-    counts = [Counter(), Counter()]
+    counts = [Counter(), Counter(), Counter()]
     for number, site in enumerate(sorted(sites)):
         if (number % 3 == 2) != (part == "held-out"):
             continue
         first = sites[site][0]
         example = mmd.Resource(body_of(first, False), first["url"])
         wrapper = markup_wrapper(example, first["values"])
-        for which, page in enumerate(sites[site]):
-            body = body_of(page, False)
-            changed, dropped = redesign(body, wrapper, f"{site} {which}")
-            right = extract(wrapper, body) | {"_url": page["url"]}
-            tally(
-                counts[which],
-                f"{site} {which + 1}",
-                wrapper,
-                example,
-                changed,
-                right,
-                show,
-                dropped,
-            )
+        bodies = [body_of(page, False) for page in sites[site]]
+        changed = [redesign(body, wrapper, site) for body in bodies]
+        sibling = mmd.Resource(changed[0][0], first["url"])
+        for tallied, (which, siblings) in zip(
+            counts, [(0, []), (1, []), (1, [sibling])], strict=True
+        ):
+            right = extract(wrapper, bodies[which]) | {"_url": sites[site][which]["url"]}
+            (body, dropped), label = changed[which], f"{site} {which + 1}"
+            tally(tallied, label, wrapper, example, body, right, show, dropped, siblings)
     report(f"{part}, same values", counts[0])
     report(f"{part}, other values", counts[1])
+    report(f"{part}, other values and a second page", counts[2])
 
 
 def real(show):

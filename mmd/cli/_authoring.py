@@ -43,15 +43,20 @@ page_options = stacked(
 
 
 def load_pages(
-    sources: Sequence[str], urls: Sequence[str], content_type: str | None, request: dict[str, Any]
+    sources: Sequence[str],
+    urls: Sequence[str],
+    content_type: str | None,
+    request: dict[str, Any],
+    repository: Repository | None = None,
+    wrapper: str | None = None,
 ) -> list[Resource]:
     if len(urls) > len(sources):
         raise UsageError("--url is given more often than there are pages")
-    visitor = Visitor(Repository(), RequestOptions(**request))
+    visitor = Visitor(repository or Repository(), RequestOptions(**request))
     visitor.check_inputs(sources)
     addresses: list[str | None] = [*urls, *[None] * len(sources)]
     return [
-        visitor.load(source, url, content_type)
+        visitor.load(source, url, content_type, wrapper)
         for source, url in zip(sources, addresses, strict=False)
     ]
 

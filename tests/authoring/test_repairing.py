@@ -116,3 +116,26 @@ def test_what_is_left_of_a_list_is_not_taken_for_it(headings):
     others = [f"{number} short pins of polished brass" for number in range(2, 4)]
     assert repair(wrapper, example, mmd.Resource(kit("k", others), URL)).unsure == []
     assert repair(wrapper, example, mmd.Resource(kit("k", headings), URL)).unsure == ["parts"]
+
+
+def mend_with(new, sibling, **options):
+    old, new, sibling = (mmd.Resource(body, URL) for body in (page(*DUNE), new, sibling))
+    return repair(WRAPPER, old, new, siblings=[sibling], **options)
+
+
+def test_a_second_page_rules_out_a_class_that_only_one_page_has():
+    first, second = (
+        page(*book).replace('<span class="price">', f'<span class="{name} txt-1">')
+        .replace("Our price: ", "")
+        for book, name in ((DUNE, "price-cut"), (EMMA, "plain"))
+    )  # fmt: skip
+    assert "price" not in read(mend(first).text, second)
+    assert read(mend_with(first, second).text, second)["price"] == 6.25
+
+
+def test_a_field_that_works_on_a_second_page_is_not_broken():
+    lacking = page(*EMMA).replace('<p>Before: <span class="was">£8.10</span></p>', "")
+    assert mend(lacking).unsure == ["was"]
+    told = []
+    assert mend_with(lacking, page(*DUNE), tell=told.append) == (WRAPPER, [], [])
+    assert told == ["was is on some of the pages only."]

@@ -89,6 +89,14 @@ def test_repair_writes_only_when_asked(cli, learn, file):
     assert "No field is broken" in cli("repair", file, "new.html").stderr
 
 
+def test_repair_takes_from_a_further_page_what_the_first_lacks(cli, learn):
+    learn("-o", "shelf.yaml", "--field=books.cost=9.50", "--field=books.cost=6.25")
+    Path("closed.html").write_text("<p>Closed for the summer</p>")
+    Path("new.html").write_text(CARDS.replace("cost", "amount"))
+    result = cli("repair", "shelf.yaml", "closed.html", "new.html")
+    assert (result.exit_code, ".amount" in result.stdout) == (0, True)
+
+
 def test_repair_says_what_it_cannot_do(cli, learn):
     learn("-o", "shelf.yaml", "--field=cost=9.50")
     Path("new.html").write_text("<p>Closed for the summer</p>")

@@ -161,6 +161,11 @@ class Template:
         }
 
 
+def template_of(page_indexes: Sequence[PageIndex]) -> Template | None:
+    are_html = all(page_index.resource.kind == "html" for page_index in page_indexes)
+    return Template(page_indexes) if are_html and len(page_indexes) > 1 else None
+
+
 def _path(piece: Piece) -> int:
     """A text may be a link on one page and not on the next, so it goes by its outermost box."""
     wrappers = piece.box.wrappers()

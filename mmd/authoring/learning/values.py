@@ -85,7 +85,7 @@ class ValueLearner:
         best = self._completed(ranked[0], ranked)
         if self._blank.many and best.recall < _MIN_RECALL:
             return None
-        places, doubts = [best.proposal.place], tuple(islice(self._doubts(best, ranked), 1))
+        places, doubts = [best.proposal.place], tuple(islice(self.doubts(best, ranked), 1))
         if fallbacks:
             best, places = self._with_fallbacks(best, ranked)
         if self._blank.type and self._loses_values(best):
@@ -224,7 +224,7 @@ class ValueLearner:
         is_fixed = len(texts) > 1 and {*map(form_of, texts)} == {self._wanted[0][0]}
         return sum(costs) / len(costs) + 2 * is_cut + 1.5 * is_fixed
 
-    def _doubts(self, best: Tried, ranked: Sequence[Tried]) -> Iterator[str]:
+    def doubts(self, best: Tried, ranked: Sequence[Tried]) -> Iterator[str]:
         """Say where a rule that is about as good gives something else."""
         own = best.proposal.draft.rules[0]
         for other in ranked:

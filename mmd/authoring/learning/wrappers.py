@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from mmd.authoring import drafts
-from mmd.authoring.comparing.slots import Template
+from mmd.authoring.comparing.slots import template_of
 from mmd.authoring.drafts import FieldDraft, WrapperDraft
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.records import index_items, learn_field, learn_fields
@@ -66,7 +66,7 @@ def learn(
     if not any(record for _, record in records):
         raise UsageError("there is no value to learn from")
     others = [page_index for page_index, record in records if not record]
-    template = _template([page_index for page_index, _ in records]) if others else None
+    template = template_of([page_index for page_index, _ in records]) if others else None
     learnt = learn_fields([pair for pair in records if pair[1]], others, True, template)
     fields = tuple(field.draft for field in learnt.values() if field)
     if not fields:
@@ -74,11 +74,6 @@ def learn(
     draft = kept_from_items(draft_for(name, pages, fields), [each for each, _ in records])
     doubts = tuple(doubt for field in learnt.values() if field for doubt in field.doubts)
     return checked(drafts.wrapper_text(draft, syntax), name, records)._replace(doubts=doubts)
-
-
-def _template(page_indexes: Sequence[PageIndex]) -> Template | None:
-    are_html = all(page_index.resource.kind == "html" for page_index in page_indexes)
-    return Template(page_indexes) if are_html and len(page_indexes) > 1 else None
 
 
 def learn_into(
@@ -130,7 +125,7 @@ def learn_into(
     # A type that is inherited, or that someone chose, stays.
     is_typed = old and (old.scalar_type != "String" or len(old.layers) > 1 or not old.has_rules)
     kept_type = draft_type(old) if old and is_typed else None
-    template = None if parents else _template([root, *roots])
+    template = None if parents else template_of([root, *roots])
     learnt = learn_field(name, [*lessons.items()], others, (), not parents, kept_type, template)
     if learnt is None:
         raise NotLearnt(f"the value of '{field}' is not on the page")

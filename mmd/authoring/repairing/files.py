@@ -1,7 +1,7 @@
 """A wrapper file on disk that is to be repaired, with its saved examples."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mmd.authoring import examples
@@ -41,7 +41,7 @@ class WrapperFile:
             raise UsageError(f"name one of {self.path}'s wrappers with --wrapper: {', '.join(own)}")
         return name
 
-    def repair(self, name: str, page: Resource) -> Repair:
+    def repair(self, name: str, pages: Sequence[Resource], tell: Callable[[str], object]) -> Repair:
         """Repair from each example, newest first, since one may lack a field that another has."""
         saved = [examples.Example.load(path) for path in examples.find(self.path)]
         saved = [example for example in saved if example.wrapper == name]
@@ -52,15 +52,23 @@ class WrapperFile:
                 f"and run `mmd check {self.path} --update`."
             )
         saved.sort(key=lambda example: (len(example.name), example.name), reverse=True)
-        saved.sort(key=lambda example: example.url != page.url)
+        saved.sort(key=lambda example: example.url != pages[0].url)
         # With no address, a saved page's links would stay relative.
-        page.url = page.url or saved[0].url or ""
-        text, mended, unsure = self.text, [], dict[str, None]()
-        for example in saved[:_MAX_EXAMPLES]:
-            result = repair(text, example.resource(), page, load=lambda text: self.load(text)[name])
-            text, unsure = result.text, unsure | dict.fromkeys(result.unsure)
-            mended += result.mended
-        return Repair(text, mended, [f for f in unsure if f not in {each.field for each in mended}])
+        for page in pages:
+            page.url = page.url or saved[0].url or ""
+        text, mended, unsure = self.text, [], []
+        for page in pages:
+            siblings = [each for each in pages if each is not page]
+            for example in saved[:_MAX_EXAMPLES]:
+                old = example.resource()
+                result = repair(text, old, page, None, lambda t: self.load(t)[name], siblings, tell)
+                text = result.text
+                mended += result.mended
+                unsure += result.unsure
+            unsure = [f for f in dict.fromkeys(unsure) if f not in {each.field for each in mended}]
+            if not unsure:  # Otherwise the next page may have what this one lacks.
+                break
+        return Repair(text, mended, unsure)
 
     def write(self, text: str) -> None:
         with replacing(self.path) as draft:

@@ -36,36 +36,50 @@ def repair(
     page: Resource,
     wrapper: str | None = None,
     load: Callable[[str], Wrapper] | None = None,
+    siblings: Sequence[Resource] = (),
+    tell: Callable[[str], object] = lambda doubt: None,
 ) -> Repair:
     """Mend the text of a wrapper file that reads `example`, so that it reads `page` too.
 
     `load` turns such a text into the wrapper, for a file that needs other files.
+    `siblings` are further pages of the new design, on which rules are tried, and `tell` is
+    given the doubts that they raise.
     """
-    mender = _Mender(text, load or (lambda text: drafts.load(text, wrapper)[1]), example, page)
-    return mender.mend()
+    load = load or (lambda text: drafts.load(text, wrapper)[1])
+    return _Mender(text, load, example, [page, *siblings]).mend(tell)
 
 
 class _Mender:
     def __init__(
-        self, text: str, load: Callable[[str], Wrapper], example: Resource, page: Resource
+        self, text: str, load: Callable[[str], Wrapper], example: Resource, pages: list[Resource]
     ) -> None:
         self._text, self._load, self._wrapper = text, load, load(text)
         self._old = Observation(self._wrapper, index_page(example))
-        self._new = Observation(self._wrapper, index_page(page))
-        self._pages = Pages(self._old, self._new.page_index)
+        self._new, *self._siblings = (Observation(self._wrapper, index_page(p)) for p in pages)
+        siblings = [each.page_index for each in self._siblings]
+        self._pages = Pages(self._old, self._new.page_index, siblings)
 
-    def mend(self) -> Repair:
+    def mend(self, tell: Callable[[str], object]) -> Repair:
         original, mended, unsure = self._text, list[Mended](), list[Path]()
+        lacking: list[Path] = []
         # A trace has each list before its fields, which are judged once the list is found again.
         for path in self._old.attempts:
-            search = Search(self._pages, self._new, path)
-            is_below_broken = any(path[: len(other)] == other for other in unsure)
+            search = Search(self._pages, [self._new, *self._siblings], path)
+            is_below_broken = any(path[: len(other)] == other for other in unsure + lacking)
             if is_below_broken or not search.is_needed():
                 continue
-            if result := next(filter(None, (self._apply(path, r) for r in search.rules())), None):
-                mended.append(result)
+            for rule in search.rules():
+                if result := self._apply(path, rule):
+                    mended.append(result)
+                    if rule in search.doubts:
+                        tell(search.doubts[rule])
+                    break
             else:
-                unsure.append(path)
+                if search.works_elsewhere():
+                    tell(f"{'.'.join(path)} is on some of the pages only.")
+                    lacking.append(path)
+                else:
+                    unsure.append(path)
         names = [".".join(path) for path in unsure]
         if sum(len(path) == 1 for path in unsure) > 2 * len(self._old.values) / 3:
             # This is an error page or the like, and its heading is not the title.
@@ -91,6 +105,7 @@ class _Mender:
                     best = edited
                     break
         self._text, self._new = best
+        self._siblings = [Observation(self._load(self._text), p) for p in self._pages.siblings]
         values = [value for attempt in self._new.successes(path) for value in attempt.values]
         return Mended(".".join(path), str(rule), to_json(values[0]) if values else None)
 

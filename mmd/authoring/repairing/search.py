@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from mmd.authoring.comparing.slots import Template, template_of
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import with_suffix
@@ -22,15 +23,19 @@ _MIN_SHARE = 0.75  # Of a rule's elements, that must have the old ones' role.
 
 
 class Pages:
-    """The example and the new page."""
+    """The example, the new page, and other pages of the new design."""
 
-    def __init__(self, old: Observation, new: PageIndex) -> None:
-        self.old, self.new = old, new
+    def __init__(self, old: Observation, new: PageIndex, siblings: Sequence[PageIndex]) -> None:
+        self.old, self.new, self.siblings = old, new, siblings
         self.are_html = old.page_index.resource.kind == new.resource.kind == "html"
 
     @cached_property
     def matcher(self) -> ElementMatcher:
         return ElementMatcher(self.old.page_index, self.new)
+
+    @cached_property
+    def template(self) -> Template | None:
+        return template_of([self.new, *self.siblings])
 
     @cached_property
     def have_same_values(self) -> bool:
@@ -42,10 +47,12 @@ class Pages:
 
 
 class Search:
-    """For one field. `new` is what the wrapper, as mended so far, does on the new page."""
+    """For one field. `news` are what the wrapper, as mended so far, does on the new pages."""
 
-    def __init__(self, pages: Pages, new: Observation, path: Path) -> None:
-        self._pages, self._old, self._new, self._path = pages, pages.old, new, path
+    def __init__(self, pages: Pages, news: Sequence[Observation], path: Path) -> None:
+        self._pages, self._old, self._path = pages, pages.old, path
+        self._new, *self._siblings = news
+        self.doubts: dict[RuleDraft, str] = {}
         self._field = pages.old.field(path)
         self._many = self._field.many or "join" in self._field.attributes
 
@@ -57,6 +64,11 @@ class Search:
             return True
         # If a fallback took over, that is its job.
         return self._pages.are_html and before[0].rule == after[0].rule and self._has_strayed()
+
+    def works_elsewhere(self) -> bool:
+        """Is the field only lacking on this page?"""
+        least = self._rate(self._old) / 3
+        return self._rate(self._new) < least <= max(map(self._rate, self._siblings), default=0)
 
     def rules(self) -> Iterator[RuleDraft]:
         """Yield new rules that are safe to use, best first."""
@@ -109,10 +121,7 @@ class Search:
 
     @cached_property
     def _contexts(self) -> list[PageIndex]:
-        contexts, root = self._new.contexts(self._path), self._new.page_index
-        if any(context is root.context for context in contexts):
-            return [root]
-        return index_items(root, contexts, spread(range(len(contexts)), 2 * _MAX_ITEMS))
+        return _contexts_in(self._new, self._path, 2 * _MAX_ITEMS)
 
     @cached_property
     def _labelled(self) -> list[LabelledPage]:
@@ -140,17 +149,21 @@ class Search:
             return
         taught = [labelled.page_index for labelled in labelled_pages]
         others = [page_index for page_index in self._contexts if page_index not in taught]
-        learner = ValueLearner(
-            FieldDraft(self._field.name, many=self._many), labelled_pages, Siblings(others)
-        )
-        worth = {}
-        for tried in learner.rank(enough=4)[:12]:
+        for each in self._siblings:
+            others += _contexts_in(each, self._path, _MAX_ITEMS // 2)
+        template = self._pages.template if taught == [self._pages.new] else None
+        blank = FieldDraft(self._field.name, many=self._many)
+        learner = ValueLearner(blank, labelled_pages, Siblings(others, template))
+        worth, ranked = {}, learner.rank(enough=4)
+        for tried in ranked[:12]:
             [rule] = tried.proposal.draft.rules
             rule = with_suffix(rule, "::text", "/text()") if self._source.is_own_text else rule
             rule = replace(rule, regex=self._rule.regex, ops=self._rule.ops)
             if tried.recall > 0.85 and self._is_sound(found := self._found_by(rule), _MIN_SHARE):
                 share = self._role.share_of(found)
                 worth[rule] = len(found) * (2 * share - 1) if self._many else 0
+                if self._siblings and (doubt := next(learner.doubts(tried, ranked), "")):
+                    self.doubts[rule] = doubt
         yield from sorted(worth, key=lambda rule: -worth[rule])
 
     def _found_by(self, rule: RuleDraft) -> list[html.Element]:
@@ -184,10 +197,18 @@ class Search:
             self._new.page_index, [Sample(" ".join(text.split())) for text in texts]
         )
         blank = FieldDraft(self._field.name, many=self._field.many)
-        for tried in ValueLearner(blank, [labelled]).rank()[:8]:
+        siblings = Siblings(self._pages.siblings, self._pages.template)
+        for tried in ValueLearner(blank, [labelled], siblings).rank()[:8]:
             is_whole = tried.proposal.place.whole and not tried.proposal.draft.options.get("split")
             if is_whole and tried.recall == 1 and len(tried.results[0].values) == len(texts):
                 yield tried.proposal.draft.rules[0]
+
+
+def _contexts_in(observation: Observation, path: Path, most: int) -> list[PageIndex]:
+    contexts, root = observation.contexts(path), observation.page_index
+    if any(context is root.context for context in contexts):
+        return [root]
+    return index_items(root, contexts, spread(range(len(contexts)), most))
 
 
 def _shown(page_index: PageIndex, text: str) -> list[html.Element]:
