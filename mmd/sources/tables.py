@@ -76,7 +76,7 @@ def _no_table(name: str, what: str) -> UsageError:
 def _text_table(lines: Iterable[str], path: Path | None) -> InputTable:
     name, title = str(path or "stdin"), path.name.split(".")[0] if path else "urls"
     is_table = path is not None and suffix_of(path) in inputs.TABLE_SUFFIXES
-    found = url_lists.table(lines, name, is_table=is_table)
+    found = url_lists.table(lines, name, is_table=is_table, keeps_spaces=True)
     rows = (
         Row([*map(Cell, cells)], entry and inputs.seed_of(entry, name), line < found.first_line)
         for line, cells, entry in found.rows

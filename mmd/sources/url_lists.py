@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -40,14 +41,20 @@ class Table(NamedTuple):
     rows: Iterator[tuple[int, list[str], Entry | None]]  # Titles, headings and remarks have none.
 
 
-def table(lines: Iterable[str], name: str, *, is_table: bool = False) -> Table:
-    """Read a list in constant memory. `is_table`: its name says CSV, so it may lack headings."""
+def table(
+    lines: Iterable[str], name: str, *, is_table: bool = False, keeps_spaces: bool = False
+) -> Table:
+    """Read a list in constant memory. `is_table`: its name says CSV, so it may lack headings.
+
+    `keeps_spaces`: cells keep those that they start with, unless every line has them.
+    """
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
     layout = _layout(sample, name, is_table)
     if layout is None:
         return Table(0, 0, _plain_rows(chain(sample, lines)))
-    rows = _rows(_cells(chain(sample, lines), layout), layout, {})
+    is_padded = all(f"{layout.delimiter} " in line for line in sample if layout.delimiter in line)
+    rows = _rows(_cells(chain(sample, lines), layout, keeps_spaces and not is_padded), layout, {})
     return Table(layout.column, layout.first_line, rows)
 
 
@@ -194,7 +201,9 @@ def _rows(
         yield line, row, None if is_blank else Entry(line, link or text, columns or None)
 
 
-def _cells(lines: Iterable[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+def _cells(
+    lines: Iterable[str], layout: _Layout, keeps_spaces: bool
+) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with the number of its first line."""
     of_row: list[str] = []
 
@@ -215,9 +224,20 @@ def _cells(lines: Iterable[str], layout: _Layout) -> Iterator[tuple[int, list[st
         if row is None or ((is_open or len(of_row) > 1) and _has_stray_quote(of_row, row, layout)):
             yield from enumerate((_row_alone(line, layout.delimiter) for line in of_row), number)
         else:
-            yield number, row
+            yield number, _with_spaces(row, of_row, layout) if keeps_spaces else row
         number += len(of_row)
         of_row.clear()
+
+
+def _with_spaces(row: list[str], lines: list[str], layout: _Layout) -> list[str]:
+    """A space before a quote stays left out, or the quote would be read as a character."""
+    if row == layout.headings or _is_comment(row, layout):
+        return row
+    with suppress(csv.Error):
+        spaced = next(csv.reader(lines, delimiter=layout.delimiter))
+        if [cell.strip() for cell in spaced] == [cell.strip() for cell in row]:
+            return spaced
+    return row
 
 
 def _reader(lines: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:

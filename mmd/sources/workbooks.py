@@ -22,7 +22,8 @@ _Rows = Iterator[tuple[int, list[str], Any]]  # Each with its number, its texts 
 _WholeRows = Iterator[tuple[int, list[Cell], url_lists.Entry | None]]
 
 _MAX_UNPACKED = 2**30
-_LINK_MARK = re.compile(rb"hyperlink[ (]", re.IGNORECASE)
+# A link, or a formula with no value, as in a workbook that a program wrote.
+_LINK_MARK = re.compile(rb"hyperlink[ (]|</f>(?:<v ?/>|<v></v>|</c>)", re.IGNORECASE)
 # A formula's target: texts and cells of its sheet, joined by `&`.
 _TERM = r"""\s*(?:"((?:[^"]|"")*+)"|(\$?[A-Z]{1,3}\$?[1-9]\d{0,5}))\s*"""
 _HYPERLINK = re.compile(rf"=\s*(?i:HYPERLINK)\(({_TERM}(?:&{_TERM})*+)[,;)]")
@@ -95,7 +96,7 @@ def _visible_sheets(data: bytes, name: str) -> Iterator[tuple[Any, _Links, _Rows
         warnings.simplefilter("ignore")  # Of styles and extensions that it does not keep.
         has_links = _has_links(data, name)
         book = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)
-        # Only a workbook that is loaded whole shows its links.
+        # Only a workbook that is loaded whole shows its links and formulas.
         linked = openpyxl.load_workbook(BytesIO(data)) if has_links else None
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
@@ -140,8 +141,12 @@ def _rows(sheet: Any, linked: Any, links: _Links, name: str) -> _Rows:
             known, texts = len(links), [*map(_text, row)]
             for column, cell in enumerate(row if linked else ()):
                 # Asking the whole sheet for a gap would make a cell there.
-                if cell is not gap and (link := _link(linked.cell(number, column + 1))):
+                if cell is gap:
+                    continue
+                if link := _link(whole := linked.cell(number, column + 1)):
                     links[number, column] = link
+                elif cell.value is None and (cell.data_type, whole.data_type) == ("n", "f"):
+                    texts[column] = getattr(whole.value, "text", None) or str(whole.value)
             if any(texts) or len(links) > known:
                 yield number, texts, row
 

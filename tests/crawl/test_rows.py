@@ -339,3 +339,25 @@ def test_a_refresh_reaches_the_table(fill, site):
 def test_a_dash_in_a_cell_stays_a_dash(fill, site):
     rows = fill(f"url,fax\n{site.url('/shop/ann')},-\n{site.url('/shop/bo')},-A1\n")
     assert column(rows, "fax") == ["-", "'-A1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ('url,a,b\n{},  indented," x, y"\n', ["  indented", " x, y"]),
+        ('url,a,b\n{},1, "x, y"\n', ["1", "x, y"]),
+        ("url, a, b\n{}, 1, x\n", ["1", "x"]),
+    ],
+)
+def test_a_cell_keeps_its_leading_spaces_unless_they_pad_the_delimiter(site, fill, text, cells):
+    assert fill(text.format(site.url("/shop/ann")))[1][1:4] == [*cells, "ok"]
+
+
+def test_a_formula_that_was_never_calculated_comes_back_as_text(site, fill):
+    book = openpyxl.Workbook()
+    for row in (["url", "n", "twice"], [site.url("/shop/ann"), 2, "=B2*2"]):
+        book.active.append(row)
+    book.save("in.xlsx")
+    fill("in.xlsx", "out.xlsx")
+    cell = openpyxl.load_workbook("out.xlsx").active["C2"]
+    assert (cell.value, cell.data_type) == ("=B2*2", "s")
