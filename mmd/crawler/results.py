@@ -22,7 +22,7 @@ from mmd.crawler.tasks import (
     Task,
 )
 from mmd.crawler.wrapper_stats import WrapperStats, filled_in
-from mmd.errors import WRAPPER_FAILURES, Cause, PageError
+from mmd.errors import WALLS, WRAPPER_FAILURES, Cause, PageError
 from mmd.masking import masked, masked_text, secrets_in
 from mmd.metadata import Values
 from mmd.net.addresses import name_of
@@ -95,9 +95,7 @@ class Results:
             original = self.duplicates.original_of(task) if is_page else None
             is_repeat = self.duplicates.was_superseded(task) or original
             if task.archived and self._checkpoint.archive:
-                # These pages give no record here, but would if the archive were crawled.
-                is_away = isinstance(result, PageError) and result.cause == Cause.REDIRECTED_AWAY
-                is_kept = not (is_repeat or is_away or isinstance(result, PastLastPage))
+                is_kept = not (is_repeat or _would_mislead(task, result))
                 self._checkpoint.archive.write(task.archived if is_kept else task.archived[:-1])
             if is_repeat:
                 status = Status.DUPLICATE
@@ -235,6 +233,15 @@ def _is_led_astray(task: Task, result: Result) -> bool:
         url.endswith("/") and url.count("/") == 3 for url in (task.earlier.url or "", task.url)
     )
     return wrapper != task.earlier.wrapper or (is_front and not was_front)
+
+
+def _would_mislead(task: Task, result: Result) -> bool:
+    """Whether, read alone from the archive, it would pass for a record or hide a good copy."""
+    if not isinstance(result, PageError):
+        return isinstance(result, PastLastPage)
+    is_notice = result.cause in (*WALLS, Cause.NOT_FOUND, Cause.EMPTY_PAGE)
+    had_record = task.earlier is not None and task.earlier.type_name is not None
+    return result.cause == Cause.REDIRECTED_AWAY or (is_notice and had_record)
 
 
 def _is_past_last_page(task: Task, result: Result) -> bool:

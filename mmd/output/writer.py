@@ -15,7 +15,7 @@ from __future__ import annotations
 import logging
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
@@ -160,7 +160,11 @@ class Output:
             self._drop_prefixes()
 
     def draft(
-        self, streams: list[str], lines: Callable[[str], Iterable[bytes]], *, adapts: bool
+        self,
+        streams: list[str],
+        lines: Callable[[str], Generator[bytes, None, None]],
+        *,
+        adapts: bool,
     ) -> ResumePoint:
         """Write all the streams anew, beside the state. Opening at the result swaps them in.
 
@@ -172,8 +176,8 @@ class Output:
             draft, codec = self._draft_of(path), self.codec(name)
             fresh = self._fresh_skeleton(name) if adapts and not self.spec.json_lines else None
             if fresh is not None:
-                with suppress(Violation):
-                    adapted = recoded(lines(name), codec, Codec(fresh))
+                with suppress(Violation), closing(lines(name)) as each:  # It may hold a lock.
+                    adapted = recoded(each, codec, Codec(fresh))
                     offsets[name] = write_lines(draft, stamped(fresh, path.name), adapted)
                     continue
             skeleton = None if codec.skeleton is None else stamped(codec.skeleton, path.name)

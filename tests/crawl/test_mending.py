@@ -4,7 +4,7 @@ import pytest
 
 import mmd
 from tests.crawl.shop import Shop, Watch
-from tests.servers import Answer, redirect
+from tests.servers import Answer, html, redirect
 
 
 @pytest.fixture
@@ -41,6 +41,61 @@ def test_records_are_mended_from_the_archive(shop, mistaken, tmp_path, caplog, o
     assert (watch.book(1)["price"], watch.book(1)["name"]) == (1.5, "Book 1")
     assert watch().summary.pages == 0 and watch.changes() == []
     assert watch.records() == watch.fresh()
+
+
+@pytest.mark.parametrize("heading", ["Back soon", "Tunarudi", "Just a moment..."])
+def test_a_notice_that_a_refresh_met_is_not_mended_from(shop, tmp_path, heading):
+    watch = Watch(shop.url("/books"), tmp_path / "out", archive=tmp_path / "pages.warc")
+    watch()
+    route, shop.routes["*"] = shop.routes["*"], html(heading)
+    watch(refresh="book")
+    shop.routes["*"] = route
+    shop.asked()
+    watch.edit("book", "title: h1", "title: h1\n  name: h1")
+    watch()
+    assert shop.asked() == [] and watch.changes() == []
+    assert watch.records() == watch.fresh()
+
+
+@pytest.mark.parametrize("archive", [None, "pages.warc"])
+def test_pages_that_only_a_wrong_link_led_to_lose_their_records(shop, tmp_path, archive):
+    shop.books[1]["note"] = "<a class=x href=/about>About</a>"
+    shop.books[2] |= {"note": "<a class=x href=/books/2?ad>Ad</a>", "extra": "<a href=/>Home</a>"}
+    shop.routes["/about"] = html("About")
+    watch = Watch(shop.url("/books"), tmp_path / "out", archive=archive and tmp_path / archive)
+    watch.edit("shelf", "css: a,", "css: a.x,")
+    watch()
+    watch.edit("shelf", "a.x,", "a,")
+    watch()
+    assert watch.records() == watch.fresh()
+
+
+def test_an_unlisted_page_outlasts_an_edit_that_leaves_the_links_alone(shop, mistaken):
+    watch = mistaken()
+    shop.unlisted.add(2)
+    watch()
+    assert "from before its wrapper changed" in watch.book(2)["_warnings"][0]
+
+
+def test_a_page_that_an_unchanged_listing_links_to_outlasts_an_edit_of_another(shop, tmp_path):
+    shop.routes["/picks"] = "<a href=/books/1>See</a>"
+    watch = Watch([shop.url("/books"), shop.url("/picks")], tmp_path / "out", concurrency=1)
+    watch.wrappers["picks.yaml"] = (
+        "name: picks\nextends: document\nselector: 127.0.0.1/picks\n"
+        "fields: {pick: {css: a, type: URL}}\nfollow: pick"
+    )
+    watch()
+    watch.edit("shelf", "follow: items.link", "")
+    watch()
+    assert watch.book(1)
+
+
+def test_a_notice_does_not_pass_for_a_mended_page(shop, tmp_path):
+    watch = Watch(shop.url("/books"), tmp_path / "out")
+    watch()
+    watch.edit("book", "title: h1", "title: h1\n  name: h1")
+    shop.routes["/books/1"] = html("Tunarudi")
+    assert watch().causes == ["not found"] and watch.book(1)["stock"] == 1
 
 
 def test_a_docset_gets_the_mended_type(mistaken, tmp_path):

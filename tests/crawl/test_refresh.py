@@ -162,14 +162,80 @@ def test_a_site_that_is_down_removes_nothing(shop, watch, answer):
 
 
 @pytest.mark.parametrize("refresh", [True, "shelf", "book"])
-def test_a_host_that_has_lost_every_page_removes_nothing(serve, tmp_path, caplog, refresh):
-    shop = Shop(serve, 12)
+@pytest.mark.parametrize("books", [2, 12])
+def test_a_host_that_has_lost_every_page_removes_nothing(serve, tmp_path, caplog, refresh, books):
+    shop = Shop(serve, books)
     watch = Watch(shop.url("/books"), tmp_path / "out")
     watch()
     before, shop.routes["*"] = watch.records(), Answer(status=404)
     assert watch(refresh=refresh).summary.exit_status == 1
     assert (watch.records(), watch.changes()) == (before, [])
     assert "as when a site is down" in caplog.text
+
+
+@pytest.mark.parametrize(("path", "is_kept"), [("/", True), ("/item", False)])
+def test_a_host_s_only_page_is_removed_unless_it_is_the_front_page(serve, tmp_path, path, is_kept):
+    site = serve({path: html("A")})
+    watch = Watch(site.url(path), tmp_path / "out.jsonl")
+    watch()
+    site.routes.clear()
+    assert watch(refresh=True).causes == ["HTTP 404"]
+    assert len(watch.records()) == is_kept != len(watch.changes())
+
+
+def test_a_listing_whose_pages_are_all_missing_removes_nothing(shop, watch):
+    before = watch.records()
+    shop.routes |= {f"/books/{n}": Answer(status=404) for n in shop.books}
+    assert watch(refresh=True).summary.exit_status == 1
+    assert (watch.records(), watch.changes()) == (before, [])
+
+
+def test_a_new_page_that_shows_the_same_notice_as_others_gets_no_record(shop, watch):
+    shop.books[0] = {"price": 1.0, "stock": 1}
+    shop.routes |= {f"/books/{n}": html("Back soon") for n in (0, 1)}
+    assert watch(refresh=True).causes == ["not found"] * 2
+    assert watch.changes() == [("added", "items: books/0")]
+
+
+@pytest.mark.parametrize("has_wrapper", [True, False])
+def test_one_page_that_has_lost_its_content_is_kept(shop, tmp_path, has_wrapper):
+    watch = Watch(shop.url("/books"), tmp_path / "out")
+    shop.books[1]["extra"] = (
+        f"<title>Book 1</title><p>{'It is a long story, and it ends well. ' * 20}</p>"
+    )
+    if not has_wrapper:
+        watch.edit("shelf", "selector: 127.0.0.1/books", "selector: {url_regex: '.*/books[^/]*$'}")
+        del watch.wrappers["book.yaml"]
+    watch()
+    before = watch.book(1)
+    shop.routes["/books/1"] = html("Tunarudi hivi karibuni") + "<p>Asante kwa subira yako.</p>"
+    shop.routes["/books/2"] = "<h1>Dune</h1><p class=stock>7</p>"
+    assert watch(refresh=True).causes == ["not found"]
+    assert watch.book(1) == before
+    assert [change[:2] for change in watch.changes()] == [("changed", "books/2")]
+
+
+@pytest.mark.parametrize(
+    ("size", "path", "answer"),
+    [
+        (10, "/books", "<title>Shelf</title><p>Hitilafu"),
+        (3, "/books?page=2", "<title>Shelf</title><p>Hitilafu"),
+        (3, "/books?page=2", redirect("/books")),
+    ],
+)
+def test_a_listing_that_shows_no_items_for_no_reason_loses_none(
+    serve, tmp_path, size, path, answer
+):
+    shop = Shop(serve, 12, size=size)
+    watch = Watch(shop.url("/books"), tmp_path / "out", depth=0, paginate=True)
+    watch.edit("shelf", "  items:", "  title: title\n  items:")
+    watch()
+    before, shop.routes[path] = watch.records(), answer
+    assert watch(refresh=True).summary.kept
+    assert (watch.records(), watch.changes()) == (before, [])
+    del shop.routes[path], shop.books[12]
+    watch(refresh=True)
+    assert watch.changes() == [("removed", "items: books/12")]
 
 
 @pytest.mark.parametrize(

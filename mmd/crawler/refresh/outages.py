@@ -12,6 +12,7 @@ from mmd.crawler.tasks import NeedsCaller, PageResult, Task
 from mmd.errors import Cause, PageError
 from mmd.extraction import walls
 from mmd.extraction.walls import wording
+from mmd.language.digests import WHOLE
 from mmd.metadata import RESERVED, Values, to_json
 from mmd.net.addresses import host_of
 from mmd.output.lines import bare
@@ -20,9 +21,11 @@ from mmd.output.writer import Output
 _MANY = 3
 _MOST_HELD = 200
 _SHORT = 60  # A longer value may have a clock or a request's id in it.
+_NOTICE = 400  # The most characters that one has.
+_LONG_LIST = 10
 _WORDS = re.compile(r"[^\W\d_]+").findall
 _OF_THE_URL = frozenset([*RESERVED, "location", "canonical", "mixins"])
-_OF_THE_SITE = frozenset(["language", "site_name", "description", "image", "keywords", "kind"])
+_OF_THE_SITE = frozenset("language site_name description image keywords kind page_kind".split())
 
 
 class _Held(NamedTuple):
@@ -34,8 +37,8 @@ class _Held(NamedTuple):
 class Outages:
     """Comes after `CatchAlls`, and holds back in the same way each page that is unlike its record.
 
-    It is a notice if its heading says so, if it was a listing and is no more, or if pages that
-    differed have all become this one.
+    It is a notice if its heading says so, if its content has gone, or if pages that differed have
+    all become this one.
     """
 
     def __init__(
@@ -43,11 +46,12 @@ class Outages:
         state: State,
         output: Output,
         first: CatchAlls,
-        record_of: Callable[[int], tuple[Values, bool] | None],
+        record_of: Callable[[int], tuple[Values, set[str]] | None],
     ) -> None:
-        """`record_of` gives a page's record, and whether its wrapper has changed since."""
+        """`record_of` gives a page's record, and the fields whose rules have changed since."""
         self._state, self._output, self._first, self._record_of = state, output, first, record_of
         self._known: set[str] = set(state.get("outages", ()))
+        self._notices: set[str] = set()  # The hosts and headings of those that this run has met.
         self._held: list[_Held] = []
 
     @property
@@ -60,7 +64,12 @@ class Outages:
     def release(self) -> list[FinishedTask]:
         passed = [each for first in self._first.release() for each in self._screen(first)]
         held, self._held = self._held, []
-        return passed + [each.finished for each in held]
+        return [*passed, *map(self._released, held)]
+
+    def _released(self, page: _Held) -> FinishedTask:
+        """A new page has no record to be unlike, but others may have shown what it is."""
+        is_notice = page.mark in self._notices
+        return _failed(page.finished.task, "is a notice") if is_notice else page.finished
 
     def _screen(self, finished: FinishedTask) -> list[FinishedTask]:
         task, result, _ = finished
@@ -71,15 +80,22 @@ class Outages:
             headings, values = result.headings, self._output.codec(stream).decode(bare(line))
         else:
             return [finished]
-        if task.stored_at or not (headings and (found := self._record_of(task.id))):
+        if task.stored_at or not headings:
             return [finished]
-        record, is_outdated = found
+        heading = json.dumps([host_of(task.url), headings])
+        if not (found := self._record_of(task.id)):
+            is_suspect = heading in self._notices or _outage_titles(headings)
+            return self._hold(_Held(finished, heading, "")) if is_suspect else [finished]
+        record, edited = found
         old, new = _own(record, task), _own(values, task)
         is_unlike, before = _is_unlike(old, new), json.dumps(old, ensure_ascii=False).lower()
-        says_so = any(wording.OUTAGE_TITLE.is_all_of(h) and h not in before for h in headings)
-        has_lost_list = is_unlike and not is_outdated and _has_lost_its_list(old, new)
-        if has_lost_list or (says_so and (is_unlike or old.keys() - new.keys())):
+        says_so = any(title not in before for title in _outage_titles(headings))
+        is_hollow = _has_lost_its_subject(_unedited(old, edited), _unedited(new, edited), headings)
+        if is_hollow or (says_so and (is_unlike or old.keys() - new.keys())):
+            self._notices.add(heading)
             return [_failed(task, f"is now a notice titled {headings[0]!r}")]
+        if not edited and _has_only_lost_items(old, new):
+            return [_failed(task, "has lost all its items and says nothing new")]
         if not is_unlike:
             return [finished]
         short = [value for value in new.values() if len(str(value)) < _SHORT]
@@ -90,11 +106,15 @@ class Outages:
         alike = [each for each in self._held if each.mark == page.mark]
         if page.mark not in self._known:
             if len({each.before for each in alike}) < _MANY:
-                return [self._held.pop(0).finished] if len(self._held) > _MOST_HELD else []
+                return [self._released(self._held.pop(0))] if len(self._held) > _MOST_HELD else []
             self._known.add(page.mark)
             self._state.set("outages", sorted(self._known))
         self._held = [each for each in self._held if each.mark != page.mark]
         return [_failed(each.finished.task, "is now the same page as others") for each in alike]
+
+
+def _outage_titles(headings: tuple[str, ...]) -> list[str]:
+    return [each for each in headings if wording.OUTAGE_TITLE.is_all_of(each)]
 
 
 def _own(values: Values, task: Task) -> Values:
@@ -106,6 +126,15 @@ def _own(values: Values, task: Task) -> Values:
     }
 
 
+def _unedited(values: Values, edited: set[str]) -> Values:
+    """An edited name may be that of a field at any depth."""
+    return {
+        name: value
+        for name, value in values.items()
+        if not (edited & {WHOLE, name} or (edited and isinstance(value, list | dict)))
+    }
+
+
 def _is_unlike(old: Values, new: Values) -> bool:
     """Whether it has none of its values left. One number for another is an ordinary change."""
     names = old.keys() - _OF_THE_SITE
@@ -113,20 +142,32 @@ def _is_unlike(old: Values, new: Values) -> bool:
     return not is_any_kept and any(name not in new or isinstance(old[name], str) for name in names)
 
 
-def _has_lost_its_list(old: Values, new: Values) -> bool:
-    """And its subject: a list that is only empty today keeps most of its heading's words."""
-    had, has = (any(map(_is_list_of_items, side.values())) for side in (old, new))
+def _has_lost_its_subject(old: Values, new: Values, headings: tuple[str, ...]) -> bool:
+    """Whether it has another heading, and little else. An empty list keeps most of its words."""
+    titles = {
+        name
+        for name, value in new.items()
+        if isinstance(value, str) and any(map(value.lower().startswith, headings))
+    }
     before, now = (
-        {*_WORDS(" ".join(each for each in side.values() if isinstance(each, str)).lower())}
+        {*_WORDS(" ".join(str(side.get(name, "")) for name in titles).lower())}
         for side in (old, new)
     )
-    return had and not has and bool(before) and 2 * len(before & now) <= len(before)
+    had, has = (
+        sum(len(str(side[name])) for name in side.keys() - titles - _OF_THE_SITE)
+        for side in (old, new)
+    )
+    return bool(before) and 2 * len(before & now) <= len(before) and has < min(had / 4, _NOTICE)
 
 
-def _is_list_of_items(value: object) -> bool:
-    return isinstance(value, list) and any(isinstance(each, dict) for each in value)
+def _has_only_lost_items(old: Values, new: Values) -> bool:
+    """A long list that is really empty says so, in a count or a heading."""
+    lost = (old[name] for name in old.keys() - new.keys())
+    is_long = any(isinstance(each, list) and len(each) >= _LONG_LIST for each in lost)
+    return is_long and all(old.get(name) == value for name, value in new.items())
 
 
 def _failed(task: Task, what: str) -> FinishedTask:
-    problem = f"{task.asked_url} {what}, as when a site is down, so its record is kept"
+    problem = f"{task.asked_url} {what}, as when a site is down"
+    problem += ", so its record is kept" if task.earlier and task.earlier.type_name else ""
     return FinishedTask(task, PageError(Cause.NOT_FOUND, problem))

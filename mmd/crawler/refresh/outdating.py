@@ -66,6 +66,12 @@ class Edits:
             return self._selected(url) != wrapper
         return wrapper in self._before["wrappers"] and wrapper not in self._own
 
+    def moves_links(self, wrapper: str | None, edited: str) -> bool:
+        """Whether an edit of these fields may have changed which links are followed."""
+        paths = self._repository[wrapper].followed if wrapper in self._own else ()
+        names = {WHOLE, "next_page", *(name for path in paths for name in path)}
+        return not names.isdisjoint(edited.split())
+
     def _saved_since(self) -> dict[str, dict[str, str]]:
         """0.1.0 kept no digests, so a wrapper that was saved after its crawl ended is edited."""
         if self._state.db.execute("SELECT 1 FROM pages WHERE status = 0").fetchone():

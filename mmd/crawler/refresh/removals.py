@@ -5,25 +5,46 @@ from collections.abc import Callable
 
 from mmd.crawler.frontier import HAS_RECORD, Status
 from mmd.crawler.refresh.revisits import FAILING, IS_DROPPED, UNFINISHED, Step
+from mmd.masking import masked_text
 
-_MANY = 10
-# A page that was not asked for counts as missing with the listing that led to it.
+_SO_KEPT = (
+    "as when a site is down, so the records are kept. If they are gone for good, use --overwrite."
+)
+# One missing page says nothing of its site, unless it is the front page. A page that was not asked
+# for counts as missing with the listing that led to it.
 _ALL_GONE = f"""
 WITH gone_lists AS (
     SELECT id FROM pages WHERE coalesce(chain, id) IN (SELECT page FROM visits WHERE is_gone)
 )
-SELECT host FROM pages LEFT JOIN visits ON page = id
+SELECT host, NULL FROM pages LEFT JOIN visits ON page = id
 WHERE id IN (SELECT page FROM records UNION ALL SELECT page FROM new)
     AND NOT (step IS {Step.DUE} AND chain IS NOT NULL)
-GROUP BY host HAVING sum(is_gone) AND NOT sum(step > {Step.DUE} AND {HAS_RECORD})
-    AND sum(coalesce(is_gone, 0) OR parent IN gone_lists) >= {_MANY}
+GROUP BY host HAVING sum(is_gone) AND NOT sum(step > {Step.DUE} AND {HAS_RECORD}) AND (
+    sum(coalesce(is_gone, 0) OR parent IN gone_lists) > 1
+    OR max(is_gone AND (key NOT GLOB '*://*/?*' OR id IN (SELECT chain FROM pages)))
+)
 """
+# A listing may be served from a cache while the pages behind it are down.
+_ALL_LINKED_GONE = f"""
+SELECT host, wrapper FROM pages JOIN visits ON visits.page = id
+JOIN (SELECT page, wrapper FROM records UNION SELECT page, wrapper FROM new) USING (page)
+WHERE step > {Step.DUE} GROUP BY 1, 2
+HAVING sum(is_gone AND is_linked) > 2 AND NOT sum({HAS_RECORD})
+"""
+_SPARE = """
+UPDATE visits SET is_gone = 0 WHERE page IN (
+    SELECT id FROM pages LEFT JOIN records ON records.page = id
+    WHERE host = ?1 AND (?2 IS NULL OR wrapper = ?2)
+)
+"""
+_ENDS = f"({Status.PAST_LAST_PAGE}, {Status.DUPLICATE})"
 # The lists that were cut short sooner than before. Their missing items are not known to be gone.
 _CUT_SHORT = f"""
 CREATE TEMP TABLE cut_short AS WITH members AS (
     SELECT coalesce(chain, id) AS first, id, chain, status, coalesce(step, 0) AS step,
         coalesce(is_gone, 0) AS is_gone, coalesce(was_unfinished, 0) AS was_unfinished,
-        id IN (SELECT page FROM records) AS had_record
+        id IN (SELECT page FROM records) AS had_record,
+        json_extract(context, '$.paging.guessed') IS 0 AS is_linked_next
     FROM pages LEFT JOIN visits ON page = id
     WHERE coalesce(chain, id) IN (SELECT chain FROM pages)
 )
@@ -34,10 +55,19 @@ HAVING max(step) AND max(had_record) AND NOT max(is_gone AND chain IS NULL) AND 
     AND sum(step != {Step.DUE} AND (is_gone OR {HAS_RECORD})) < sum(had_record)
     OR max(step != {Step.DUE} AND NOT is_gone AND (status = 0 OR status IN {FAILING}))
     AND NOT max(was_unfinished)
+    -- A next-page link leads to nothing new, as none did before, and two pages or more are lost.
+    OR max(step > {Step.DUE} AND status IN {_ENDS} AND is_linked_next)
+    AND NOT max(step <= {Step.DUE} AND status IN {_ENDS})
+    AND sum(step != {Step.DUE} AND {HAS_RECORD}) + 1 < sum(had_record)
 )
 """
 _IN_CUT_LISTS = "SELECT id FROM pages WHERE coalesce(chain, id) IN (SELECT first FROM cut_short)"
+_UNEXPLAINED = f"""
+SELECT coalesce(url, key) FROM cut_short JOIN pages ON chain = first JOIN visits ON page = id
+WHERE failed IS NULL AND step > {Step.DUE} AND status IN {_ENDS}
+"""
 _ROLL_BACK = f"""
+UPDATE visits SET is_unfollowed = 0 WHERE is_unfollowed AND EXISTS (SELECT 1 FROM cut_short);
 DELETE FROM new WHERE page IN ({_IN_CUT_LISTS});
 DELETE FROM visits WHERE page IN ({_IN_CUT_LISTS});
 -- The first page takes the failure, so that a retry reads the whole list.
@@ -57,6 +87,7 @@ DELETE FROM new WHERE page IN dropped
 """
 _FORGET = f"""
 DELETE FROM records WHERE page IN dropped;
+UPDATE pages SET status = {Status.GONE} WHERE id IN (SELECT page FROM visits WHERE is_unfollowed);
 UPDATE pages SET parent = NULL
 WHERE parent IN (SELECT page FROM new WHERE is_read UNION ALL SELECT page FROM dropped)
     AND id NOT IN (SELECT page FROM visits WHERE is_linked);
@@ -74,14 +105,15 @@ WHERE page > 0 AND page NOT IN (SELECT id FROM pages WHERE status IN {FAILING})
 def choose(db: sqlite3.Connection, notice: Callable[[str], None]) -> None:
     """List in the table `dropped` the pages that lose their records."""
     is_any_gone = db.execute("SELECT 1 FROM visits WHERE is_gone").fetchone()
-    for (host,) in db.execute(_ALL_GONE).fetchall() if is_any_gone else ():
-        pages = "SELECT id FROM pages WHERE host = ?"
-        db.execute(f"UPDATE visits SET is_gone = 0 WHERE page IN ({pages})", (host,))
-        notice(
-            f"every page of {host} is missing or has failed, as when a site is down, so its "
-            "records are kept. If they are gone for good, use --overwrite."
-        )
-    _run(db, f"{_CUT_SHORT}; {_ROLL_BACK}; {_DROP}")
+    for query in (_ALL_GONE, _ALL_LINKED_GONE) if is_any_gone else ():
+        for host, wrapper in db.execute(query).fetchall():
+            db.execute(_SPARE, (host, wrapper))
+            kind = f"'{wrapper}' page" if wrapper else "page"
+            notice(f"every {kind} of {host} is missing or has failed, {_SO_KEPT}")
+    db.execute(_CUT_SHORT)
+    for (url,) in db.execute(_UNEXPLAINED):
+        notice(f"a list breaks off at {masked_text(url)}, {_SO_KEPT}")
+    _run(db, f"{_ROLL_BACK}; {_DROP}")
 
 
 def carry_out(db: sqlite3.Connection) -> None:

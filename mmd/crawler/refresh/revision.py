@@ -7,7 +7,7 @@ import json
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -129,6 +129,7 @@ class Revision:
         self._repository, self._listener, self._summary = repository, listener, summary
         self._revisits = Revisits(self._state, frontier)
         self._db.create_function("needs_reading", 4, patching.needs_reading)
+        self._db.create_function("moves_links", 2, edits.moves_links)
         self._signature = [__version__, edits.signature]
         self._note: dict[str, Any] = self._state.get("revision") or {}
         self._rules = Rules(**self._note.get("rules", {}))
@@ -194,9 +195,10 @@ class Revision:
         output = self._checkpoint.output
         assert output
 
-        def record_of(page: int) -> tuple[Values, bool] | None:
-            found = self._db.execute(_OLD, (page,)).fetchone()
-            return (output.codec(found[0]).decode(found[1]), bool(found[2])) if found else None
+        def record_of(page: int) -> tuple[Values, set[str]] | None:
+            for stream, data, outdated in self._db.execute(_OLD, (page,)).fetchall():
+                return output.codec(stream).decode(data), {*(outdated or "").split()}
+            return None
 
         return Outages(self._state, output, first, record_of)
 
@@ -363,7 +365,7 @@ class Revision:
             self._summary.changes[change["change"]] += 1
             yield json_line(change)
 
-    def _lines(self, stream: str) -> Iterator[bytes]:
+    def _lines(self, stream: str) -> Generator[bytes, None, None]:
         query = "SELECT page FROM records WHERE stream = ? ORDER BY number"
         for page in self._db.execute(query, (stream,)):
             yield self._db.execute(_LINE, page).fetchone()[0]

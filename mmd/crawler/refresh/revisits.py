@@ -31,13 +31,14 @@ CREATE TABLE visits (
     is_linked INTEGER NOT NULL DEFAULT 0,       -- its context is from a link of this revision
     offer TEXT,                                 -- JSON: a link from another page than its parent
     is_gone INTEGER NOT NULL DEFAULT 0,         -- it answered 404 or 410
+    is_unfollowed INTEGER NOT NULL DEFAULT 0,   -- only a wrapper's old rules led to it
     was_unfinished INTEGER NOT NULL DEFAULT 0
 )
 """
 _HELD_BACK = Status.TOO_DEEP, Status.EXCLUDED, Status.PAST_LIMIT, Status.WITHDRAWN
 FAILING = f"({Status.FAILED}, {Status.DEFERRED})"
 UNFINISHED = f"(0, {Status.FAILED}, {Status.DEFERRED}, {', '.join(map(str, _HELD_BACK))})"
-IS_DROPPED = f"""(is_gone OR (step = {Step.DUE} AND chain IS NOT NULL)
+IS_DROPPED = f"""(is_gone OR is_unfollowed OR (step = {Step.DUE} AND chain IS NOT NULL)
     OR status IN ({Status.DUPLICATE}, {Status.PAST_LAST_PAGE}, {Status.SITEMAP}))"""
 _VISITED = "pages JOIN visits ON visits.page = id"
 _WITH_RECORDS = "pages LEFT JOIN records ON records.page = id"
@@ -69,6 +70,22 @@ _RECORD_URLS = f"""
 SELECT url FROM new UNION ALL SELECT records.url FROM records JOIN pages ON id = records.page
 LEFT JOIN visits USING (page)
 WHERE id NOT IN (SELECT page FROM new) AND {IS_DROPPED} IS NOT 1 AND records.url IS NOT NULL
+"""
+_UNFOLLOWED = "SELECT page FROM visits WHERE is_unfollowed"
+# Any nearer page that was not read now might link to it too.
+_UNFOLLOW = f"""
+INSERT INTO visits (page, is_unfollowed)
+SELECT id, 1 FROM pages JOIN records AS above ON above.page = parent
+WHERE root IS NOT NULL AND chain IS NULL
+    AND id NOT IN (SELECT page FROM visits WHERE is_linked OR is_unfollowed)
+    AND (parent IN ({_UNFOLLOWED})
+        OR above.outdated IS NOT NULL AND moves_links(above.wrapper, above.outdated))
+    AND depth <= (
+        SELECT coalesce(min(depth), 9e99) FROM pages LEFT JOIN visits ON page = id
+        WHERE id NOT IN (SELECT page FROM new) AND {IS_DROPPED} IS NOT 1
+            AND (id IN (SELECT page FROM records) OR step > {Step.DUE} AND status IN {UNFINISHED})
+    ) AND {{is_named}}
+ON CONFLICT DO UPDATE SET is_unfollowed = 1
 """
 _EARLIER = """
 SELECT records.url, type, wrapper, fetched_at, etag, modified, outdated, data, pages.context,
@@ -114,13 +131,15 @@ class Revisits:
             return True
         if self._open_where(_UNREACHED):
             return True
+        while self._db.execute(_UNFOLLOW.format(is_named=self._frontier.is_named)).rowcount:
+            pass
         # Duplicates come after their originals, which may have changed or gone.
         is_orphan = f"status = {Status.DUPLICATE} AND same_as NOT IN ({_RECORD_URLS})"
         self._db.execute(f"DELETE FROM contents WHERE url NOT IN ({_RECORD_URLS})")
         self._db.execute(
             f"DELETE FROM pages WHERE status = {Status.TARGET} AND same_as NOT IN ({_RECORD_URLS})"
         )
-        last = f"({is_orphan} OR id IN ({must_repeat}))"
+        last = f"({is_orphan} OR id IN ({must_repeat})) AND id NOT IN ({_UNFOLLOWED})"
         self._db.execute(f"INSERT OR IGNORE INTO visits (page) SELECT id FROM pages WHERE {last}")
         return self._open_where(f"step = {Step.DUE} AND chain IS NULL") or self._open_where(
             f"step < {Step.REPEATED} AND {last}", Step.REPEATED
@@ -170,7 +189,7 @@ class Revisits:
     def start_over(self) -> None:
         """Forget what was read, and read it again."""
         self._db.execute(f"UPDATE visits SET step = min(step, {Step.DUE}), is_linked = 0")
-        self._db.execute("UPDATE visits SET offer = NULL, is_gone = 0")
+        self._db.execute("UPDATE visits SET offer = NULL, is_gone = 0, is_unfollowed = 0")
         self._db.execute(
             f"INSERT INTO visits (page, step) SELECT page, {Step.DUE} FROM new WHERE true "
             f"ON CONFLICT DO UPDATE SET step = {Step.DUE}"
@@ -189,7 +208,7 @@ class Revisits:
     def _note_link(self, page: int) -> None:
         self._db.execute(
             "INSERT INTO visits (page, is_linked) VALUES (?, 1) "
-            "ON CONFLICT DO UPDATE SET is_linked = 1",
+            "ON CONFLICT DO UPDATE SET is_linked = 1, is_unfollowed = 0",
             (page,),
         )
 
