@@ -101,6 +101,17 @@ def test_a_missing_row_does_not_shift_the_next(rows):
     assert [(each.get("beds"), each["baths"]) for each in items[:2]] == [(None, 13), (5, 14)]
 
 
+def test_a_missing_line_is_not_filled_by_the_next_of_its_class():
+    def item(number, name, town):
+        note = f"<div class=line>Made near {town}</div>" * (number % 3 != 0)
+        when = f"<div class=line>Updated <time>2021-03-0{number}</time></div>"
+        return f"<li><h3><a href=/p/{number}>{name}</a></h3>{note}{when}</li>"
+
+    items = read(page(item))
+    assert "Made near Bath" in items[1].values()
+    assert items[2] == {"title": "Paper kite", "link": link(3), "updated": "2021-03-03"}
+
+
 def test_tags_are_a_list():
     def item(number, name, town):
         tags = "".join(f"<a href=/tag/{tag}>{tag}</a>" for tag in TOWNS[: number % 3])
@@ -162,6 +173,24 @@ def test_a_featured_item_is_in_the_list_once(target, leads):
     assert [each["title"] for each in items] == leads + NAMES
     first = (link(9), "Hull") if leads else (link(1), "Leeds")
     assert (items[0]["link"], items[0]["town"]) == first
+
+
+@pytest.mark.parametrize(
+    ("line", "around", "rest"),
+    [
+        ("<a href=/p/{n}>{name}</a><br>", "{}", {}),
+        ("<a href=/p/{n}>{name}</a> {town}<br>", "<p>{}</p>", {"text": "Bath"}),
+        (
+            "<a href=/p/{n}>{name}</a>     0{n}-Jan-2021 10:44    {n}K\n",
+            "<pre><a href=../>../</a>\n{}</pre>",
+            {"modified": "2021-01-02T10:44:00", "size": "2K"},
+        ),
+    ],
+)
+def test_lines_that_begin_with_a_link_are_items(line, around, rest):
+    items = read(page(line, around).replace(MENU, ""))
+    assert [each["title"] for each in items] == NAMES
+    assert items[1] == {"title": "Oak chair", "link": link(2), **rest}
 
 
 def test_an_index_has_its_entries_of_every_class_and_none_of_its_letters():

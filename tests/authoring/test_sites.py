@@ -2,6 +2,7 @@
 
 import csv
 import json
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -221,14 +222,41 @@ def test_each_kind_of_linked_page_gets_a_wrapper(serve, auto):
         assert f"/{record['_wrapper']}s/" in record["location"]
 
 
-def test_a_list_of_categories_leads_on_to_their_items(serve, auto):
-    rooms = ["hall", "study", "porch"]
-    routes = {f"/lamps/{thing['id']}": detail(thing) for thing in THINGS}
+@pytest.mark.parametrize("path", ["/lamps/{id}", "/rooms/{room}/{id}"])
+def test_a_list_of_categories_leads_on_to_their_items(serve, auto, path):
+    rooms, routes = ["hall", "study", "porch"], {}
     for number, room in enumerate(rooms):
-        routes[f"/rooms/{room}"] = cards(THINGS[number::3])
+        link = partial(path.format, room=room)
+        routes |= {link(**thing): detail(thing) for thing in THINGS[number::3]}
+        routes[f"/rooms/{room}"] = cards(THINGS[number::3], link)
     links = "".join(f"<li><a href=/rooms/{room}>For the {room}</a>" for room in rooms)
     routes["/"] = FRAME.format(title="Rooms", body=f"<h1>Rooms</h1><ul class=rooms>{links}</ul>")
-    assert joined(auto(serve(routes).url("/"))) == ALL
+    assert joined(auto(serve(routes).url("/")), ("title", "maker")) == [
+        (thing["title"], thing["maker"]) for thing in THINGS
+    ]
+
+
+def test_dated_items_are_the_rows_though_their_pages_list_more(serve, auto):
+    def projects(words, owner, pager=""):
+        row = (
+            "<li><h3><a href=/{0}>{0}</a> / <a href=/{0}/{1}>{1}</a></h3><time>2024-05-1{2}</time>"
+        )
+        rows = "".join(row.format(owner, word, len(word)) for word in words)
+        return FRAME.format(title="All", body=f"<ul>{rows}</ul>{pager}")
+
+    def project(request):
+        files = cards(THINGS, lambda id, **_: f"{request.path}/files/{id}")
+        return files.replace(
+            "All lamps", f"Files</h1><p class=licence>Use {request.path[::-1]}<h1>"
+        )
+
+    routes = {"*": project, "/all?page=4": projects(WORDS[11:], "bob")}
+    for n, path in enumerate(["/all", "/all?page=2", "/all?page=3"]):
+        routes[path] = projects(WORDS[4 * n : 11][:4], "ada", f"<a href=?page={n + 2}>Next</a>")
+    site = serve(routes)
+    records = auto(site.url("/all"))
+    assert sorted(each["title"] for each in records if each["_wrapper"] == "item") == WORDS
+    assert not [path for path in site.paths if "/files/" in path]
 
 
 def test_the_sample_is_small_and_polite(serve, cli):

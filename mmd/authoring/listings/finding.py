@@ -13,6 +13,7 @@ from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings.columns import ColumnFinder
 from mmd.authoring.listings.data import data_columns, data_list, own_link
 from mmd.authoring.listings.leads import with_leads
+from mmd.authoring.listings.lines import lines_field
 from mmd.authoring.listings.naming import Column, named_fields
 from mmd.authoring.listings.selectors import items_selector
 from mmd.authoring.listings.slots import align
@@ -57,6 +58,8 @@ def find_listing(pages: Sequence[Resource]) -> Listing | None:
     if _is_thread(pages[0]) and (posts := thread_field(pages)):
         return Listing(with_sound_types(replace(posts, name="items"), indexes))
     best = _best_in_markup(indexes, facts)
+    if not best and (lines := lines_field(pages[0])):
+        return Listing(with_sound_types(lines, indexes), "link")
     # A page that shows little has its content in its data, for a script to draw.
     is_shell = facts.main_text.mass(facts.layout.root) < _LITTLE_TEXT
     if (best and best.is_main) or not is_shell or facts.main_text.kinds["product"] > 0.5:

@@ -36,7 +36,7 @@ _PRICE = re.compile(r"\D{0,6}[$€£¥₹] ?[\d., ]+|[\d., ]+ ?[$€£¥₹]")
 _ICON = re.compile(r"(?:icon|fa|bi|lucide)-+(?!solid|regular|fw|sm|lg)([a-z]{3,})")
 _TITLE = re.compile(r"title|name|headline|heading|subject", re.IGNORECASE)
 _UNIT = re.compile(r"[\d.,\s]+[kKM]?\s([^\W\d]{2,})\b[^\d]{0,12}")
-_SECTION = re.compile(r"(?:/([a-z]{3,})/[^/?]+/?|.*\?(?:.*&)?([a-z]{3,})=[^&]+)")
+_SECTION = re.compile(r"(?:(?:[^?]*/)?([a-z]{3,})/[^/?]+/?|.*\?(?:.*&)?([a-z]{3,})=[^&]+)")
 _BY_WORD = {"by": "author", "von": "author", "par": "author", "on": "", "in": "", "at": ""}
 _BY_TAG = {"cite": "author", "address": "address", "blockquote": "quote", "code": "code"}
 _LONG = 60

@@ -6,7 +6,7 @@ from typing import Any
 
 from mmd.authoring.drafts import RuleDraft
 from mmd.authoring.learning.trials import find_items
-from mmd.authoring.listings.slots import Found, Slot, lasting_classes, parts_of
+from mmd.authoring.listings.slots import Found, Slot, lasting_classes, parts_of, section_of
 from mmd.authoring.page_index.marks import kind_of, marks_of, tag_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction.html import Element
@@ -67,6 +67,8 @@ def slot_selector(slot: Slot, items: Sequence[PageIndex]) -> tuple[str, Found] |
     if slot.parent is None:
         return "", slot.found
     kind = slot.element.tag, lasting_classes(slot.element)
+    beside = (s for s in slot.parent.children if s is not slot and s.found.keys() & slot.found)
+    taken = {element for other in beside for each in other.found.values() for element in each}
     best, fewest = None, len(slot.found) // 10 + 1
     for css, _ in _cheapest(_for_slot(slot)):
         rule, errors, found = RuleDraft(css=css), 0, Found()
@@ -75,6 +77,7 @@ def slot_selector(slot: Slot, items: Sequence[PageIndex]) -> tuple[str, Found] |
             wanted = slot.found.get(number, [])[: None if slot.many else 1]
             # The same part may stand elsewhere in another item, as a name with no link does.
             has_moved = got and not wanted and kind[1] and not slot.label and ":" not in slot.step
+            has_moved = has_moved and got[0] not in taken
             if got == wanted or (has_moved and (got[0].tag, lasting_classes(got[0])) == kind):
                 found |= {number: got} if got else {}
             elif (errors := errors + 1) >= fewest:
@@ -115,6 +118,8 @@ def _marks(slot: Slot) -> list[tuple[str, float]]:
     element = slot.element
     marks = marks_of(element, "", element.text.strip())
     marks = [(mark, cost) for mark, cost in marks if cost < 6]
+    if not section_of(element):
+        marks = [mark for mark in marks if not mark[0].endswith("/']")]
     marks += [] if element.attr("class") else [(f"{tag_of(element)}:not([class])", 4.2)]
     return sorted([*marks, (slot.step, 3.9)], key=lambda mark: mark[1])
 

@@ -200,8 +200,16 @@ def _by_unit(element: Element) -> str:
 
 
 def _by_section(element: Element) -> str:
-    match = _SECTION.search(re.sub(r"^\w*:?//[^/]*", "", element.attr("href") or ""))
-    return f'[href*="{match[0]}"]' if match else ""
+    return f'[href*="{section}"]' if (section := section_of(element)) else ""
+
+
+def section_of(link: Element) -> str:
+    """Return `/tags/` for a link to `/tags/red`. In `ada / notes`, `/ada/` is data instead."""
+    match = _SECTION.search(re.sub(r"^\w*:?//[^/]*", "", link.attr("href") or ""))
+    if not (match and isinstance(link.parent, Element)):
+        return ""
+    names = {f"/{other.text.strip()}/" for other in link.parent.select(":scope > a")}
+    return "" if match[0] in names else match[0]
 
 
 def _by_first_part(element: Element) -> str:

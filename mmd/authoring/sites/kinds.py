@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import permutations
+from typing import Any
 
 from mmd.authoring.listings.slots import lasting_classes
 from mmd.authoring.sites.addresses import Pattern, pattern_of, shape_of
@@ -27,8 +28,7 @@ def kinds_of(sample: Sample) -> list[Kind]:
     pages = {url: page for url, page in pages.items() if page.kind == listing.kind}
     frame = _template(listing)  # The site's menus and footer are on every kind of page.
     templates = {url: _template(page) - frame for url, page in pages.items()}
-    titles = (str(item.get("title", "")).lower() for item in sample.links.values())
-    counts = Counter(word for title in titles for word in set(re.findall(r"[\w.-]+", title)))
+    counts = Counter(word for item in sample.links.values() for word in _words(item))
     values = {word for word, count in counts.items() if count > len(sample.links) / 2}
 
     def pattern(group: list[str]) -> Pattern:
@@ -55,6 +55,12 @@ def kinds_of(sample: Sample) -> list[Kind]:
     if kinds and rest:
         kinds[0].pattern = pattern([*groups[0], *rest])
     return kinds
+
+
+def _words(item: dict[str, Any]) -> set[str]:
+    """Those of its title, and the values that are one word, such as its owner's name."""
+    texts = {value.lower() for value in item.values() if isinstance(value, str)}
+    return texts | set(re.findall(r"[\w.-]+", str(item.get("title", "")).lower()))
 
 
 def _template(page: Resource) -> set[str]:

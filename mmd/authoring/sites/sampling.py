@@ -170,6 +170,10 @@ class _Sampler:
 
 def _lists_other_pages(page: Resource, outer: Sample) -> bool:
     """A category lists products. A product lists only more of its own kind, or little."""
+    columns = outer.listing.field.fields if outer.listing else ()
+    # What has a date or a price is an item itself, whatever its page lists.
+    if any(column.type in ("Date", "Float") for column in columns):
+        return False
     if page.kind != "html" or page.derived(PageFacts).main_text.kinds["index"] < 0.5:
         return False
     if not ((listing := find_listing([page])) and listing.is_main and listing.link):

@@ -12,6 +12,7 @@ from mmd.authoring.drafts.yaml_text import inline
 from mmd.authoring.induction import suggest_fields
 from mmd.authoring.learning.wrappers import checked, draft_for, index_page
 from mmd.authoring.listings import Listing, find_listing
+from mmd.authoring.listings.links import is_page_of_site
 from mmd.authoring.listings.paging import Paging, clicking, items_of, read_listing
 from mmd.authoring.sites.addresses import Selector, listing_selector, segments
 from mmd.authoring.sites.joining import joined_fields
@@ -64,7 +65,11 @@ class SiteWriter:
         ]
         if sample.links:
             listing = replace(listing, field=replace(listing.field, fields=tuple(columns)))
-        kinds = kinds_of(sample)
+        # The items of one category may all lie below it, and the selector must take the others'.
+        others = [item for page in pages[1:] if kind for item in items_of(page, listing)]
+        links = {item[listing.link]: item for item in others if listing.link in item}
+        links = {url: item for url, item in links.items() if is_page_of_site(url, first.url)}
+        kinds = kinds_of(replace(sample, links=sample.links | links))
         has_routes = any(each.pattern.has_route for each in kinds)
         selector = kind.pattern.selector if kind else listing_selector(first.url, has_routes)
         noun = _noun([*([] if len(kinds) != 1 else [kinds[0].pattern.path]), segments(first.url)])
