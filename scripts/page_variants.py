@@ -39,6 +39,13 @@ def cluttered(document, paragraphs, seed):
     def link(words):
         return f"<a href=/more>{sentence(words)}</a>"
 
+    def comments(count):
+        return "".join(
+            f"<div class=comment><div><a href=/user/{at}>{sentence(1)}</a></div>"
+            f"<div><time>{at + 1} May 2024, 09:15</time></div>{prose(1)}<a href=#r>Reply</a></div>"
+            for at in range(count)
+        )
+
     pieces = [
         lambda: f"<aside>{prose(choose([1, 1, 3]))}</aside>",
         lambda: f"<form>{prose(1)}</form>",
@@ -53,6 +60,7 @@ def cluttered(document, paragraphs, seed):
     endings = [
         lambda: f"<p>{choose(_APPEALS).format(link(3))}</p>",
         lambda: f"<div class={choose(_NAMES[:2])}>{prose(choose([3, 10, 40]))}</div>",
+        lambda: f"<div id=comments>{comments(choose([2, 4, 9, 20]))}</div>",
     ]
     places = [(choose([choose(paragraphs), paragraphs[-1]]), choose(pieces)) for _ in range(4)]
     for paragraph, piece in [*places, (paragraphs[-1], choose(endings))]:
@@ -68,3 +76,11 @@ def bare(document, part, seed):
     title = document.select_one("title")
     wrapper = random.Random(seed).choice(["main", "article", "div", "body"])
     return f"{title.html if title else ''}<{wrapper}>{html.without(part, 'script').inner_html}"
+
+
+def renamed(document):
+    """Return the page with classes and ids that mean nothing, as a build tool makes them."""
+    for element in document.select("[class], [id]"):
+        for name in ("class", "id"):
+            element.attrs[name] = (element.attr(name) or "")[::-1]
+    return document.html

@@ -2,15 +2,16 @@
 
     python scripts/train_main_text.py [--set-aside] [-o FILE]
 
-With --set-aside, a third of the sites are left out, for benchmarks/main_text.py to score.
+With --set-aside, a third of the sites are left out, and weights for cross-validation on the rest
+are written beside FILE, for benchmarks/main_text.py to score.
 Needs lightgbm, scikit-learn, and the pages that benchmarks/labelled_pages.py reads.
 """
 
 import argparse
 import json
 import sys
-import zlib
 from collections import Counter, defaultdict
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
@@ -20,7 +21,6 @@ import page_variants
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from mmd.extraction.default.layout import HEADINGS
 from mmd.extraction.default.maintext import model, words
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.resource import Resource
@@ -28,6 +28,7 @@ from mmd.extraction.resource import Resource
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "benchmarks"))
 import labelled_pages  # noqa: E402
+from main_text import FOLDS, fold_of, weights_of_fold  # noqa: E402
 
 # Words of one family share a weight beside their own, so a rare one learns from the others.
 FAMILIES = [
@@ -47,23 +48,23 @@ FAMILIES = [
     "caption captions credit credits cutline gallery slideshow <figcaption",
 ]
 FAMILY = {word: f"family {at}" for at, each in enumerate(FAMILIES) for word in each.split()}
-FOLDS = 4
 KIND_OF = {"forum": "thread", "listing": "index", "collection": "index", "documentation": "manual"}
 # The threads' labels leave out authors and dates; the articles' labels are the most exact.
-IMPORTANCE = {"page-types": 1, "articles": 2.5, "forums": 0.5, "dates": 0, "products": 0}
+IMPORTANCE = {"page-types": 1, "articles": 2.5, "forums": 1.5, "dates": 0, "products": 0}
 TREES = {
     "objective": "cross_entropy",
     "max_bin": 40,
     "feature_fraction": 0.4,
     "min_data_in_leaf": 100,
     "lambda_l2": 30,
+    "extra_trees": True,  # Random thresholds fit the labels' noise less.
     "num_threads": 1,
     "verbose": -1,
     "deterministic": True,
     "force_col_wise": True,
 }
-FIRST = {"num_iterations": 50, "num_leaves": 16, "learning_rate": 0.18}
-SECOND = {"num_iterations": 200, "num_leaves": 16, "learning_rate": 0.06}
+FIRST = {"num_iterations": 40, "num_leaves": 16, "learning_rate": 0.25}
+SECOND = {"num_iterations": 110, "num_leaves": 16, "learning_rate": 0.13}
 
 
 class Example:
@@ -73,7 +74,7 @@ class Example:
         self.labelled = labelled
         self.is_variant = variant is not None
         self.site = labelled.site
-        self.fold = zlib.crc32(self.site.encode()) // 3 % FOLDS
+        self.fold = fold_of(labelled)
         self.page = PageFacts(Resource(variant or labelled.body, labelled.url)).for_model
         blocks = [labelled_pages.words(block.text) for block in self.page.layout.blocks]
         expected = labelled_pages.words(labelled.text)
@@ -92,13 +93,27 @@ class Example:
         if self.is_variant:
             self.weights *= 0.3
             self.weights[added] = 0.04 * min(1, 8 / (sum(added) or 1)) ** 0.5
-        if labelled.kind == "forum":
-            # Many labels stop after the first few posts.
-            templates = np.array([block.box.template for block in self.page.layout.blocks], int)
-            kept = np.bincount(templates, self.sizes * self.shares)
-            self.weights[
-                (kept[templates] > found / 5) & (self.shares < 0.5) & (self.sizes > 40)
-            ] *= 0.1
+        if labelled.kind == "forum" and blocks:
+            self._keep_to_posts(found)
+
+    def _keep_to_posts(self, found):
+        """Many labels of threads have bylines too, and stop after the first few posts."""
+        blocks = self.page.layout.blocks
+        templates = np.array([block.box.template for block in blocks], int)
+        if self.labelled.source == "page-types":
+            is_long = np.array([len(one.text) - one.linked > 40 for one in blocks])
+            is_prose = is_long & ~np.array(self.page.layout.dated)
+            prose = np.bincount(templates, is_prose)[templates]
+            counts = np.bincount(templates)[templates]
+            self.shares[(prose < counts / 8) & (counts > 2)] = 0
+            self.shares[(self.sizes < 40) & (prose == 0)] = 0
+            kept = np.bincount(templates, self.sizes * self.shares)[templates]
+            last = max(np.flatnonzero((self.shares > 0.8) & (self.sizes > 40)), default=0)
+            is_later = np.arange(len(blocks)) > last
+            self.shares[is_later & (kept > found / 5)] = 1
+            self.weights[is_later] *= 0.3
+            self.weights[(kept > found / 5) & (self.shares < 0.5)] *= 0.1
+            self.weights[[one.element.closest("blockquote") is not None for one in blocks]] *= 0.3
 
 
 def shares_in(blocks, expected):
@@ -139,40 +154,25 @@ def shares_in(blocks, expected):
 
 
 def box_words(box):
-    names = f"<{box.tag} {words.names_of(box)}".split()
-    return frozenset(word for name in names for word in words.name_words(name))
+    return frozenset([f"<{box.tag}"]).union(*map(words.name_words, words.names_of(box).split()))
 
 
 def word_samples(example):
     """Return, for each linear model, the weight for and against each set of words on the page."""
     layout = example.page.layout
-    samples = {
-        name: defaultdict(lambda: np.zeros(2)) for name in ("main", "part", "text", "headings")
-    }
+    samples = {name: defaultdict(lambda: np.zeros(2)) for name in ("main", "part", "text")}
     sides = np.stack([1 - example.shares, example.shares], 1) * example.weights[:, None]
     totals = np.vstack([np.zeros(2), sides.cumsum(0)])
     most = totals[-1, 1] / 2
     is_inside = {None: False}
     for box in layout.boxes:
         held = totals[box.end] - totals[box.start]
-        samples["main"][box_words(box)] += held
+        samples["main"][found := box_words(box)] += held
         if is_inside[box.parent] and held[1] < most:
-            samples["part"][box_words(box)] += held
+            samples["part"][found] += held
         is_inside[box] = held[1] > 0.6 * held.sum() or (is_inside[box.parent] and held[1] > 0)
-    sections = []
-    for block, held in zip(layout.blocks, sides, strict=True):
-        found = frozenset(word.decode("latin-1") for word in words.text_words(block.text))
-        samples["text"][found] += held
-        if block.box.tag in HEADINGS:
-            sections = [
-                *(one for one in sections if one[0] < block.box.tag),
-                (block.box.tag, found),
-            ]
-        if sections:
-            samples["headings"][sections[-1][1]] += held
-        if block.classes and is_inside[block.box.parent]:
-            names = block.classes.split()
-            samples["part"][frozenset(w for n in names for w in words.name_words(n))] += held
+    for found, held in zip(words.text_words(layout), sides, strict=False):
+        samples["text"][frozenset(word.decode("latin-1") for word in found)] += held
     # One large element must not outweigh many small ones.
     return {
         name: {key: held / held.sum() ** 0.5 for key, held in each.items() if held.sum() > 1e-9}
@@ -234,46 +234,41 @@ def train_names(examples):
             usual, added = (
                 table[f"{mark}{word}"] + table[f"{mark}{FAMILY.get(word)}"] for mark in ("", "+")
             )
-            names[word][at::2] = round(usual, 2), round(usual + added, 2)
+            names[word][at::2] = round(100 * usual), round(100 * (usual + added))
     return dict(sorted(names.items()))
 
 
-def train_wording(examples, name, sites):
-    known, table = word_weights(examples, name, sites, 0.3)
-    return {word: round(table[word], 2) for word in sorted(known) if abs(table[word]) > 0.02}
+def train_wording(examples):
+    known, table = word_weights(examples, "text", 8, 0.3)
+    return {word: round(100 * table[word]) for word in sorted(known) if abs(table[word]) > 0.02}
 
 
 def train_kinds(examples, names):
-    rows = [
-        one.page.words
-        | words.shape_words(one.page.layout)
-        | names & set().union(*one.samples["main"])
-        for one in examples
-    ]
-    known = common_words(zip((one.site for one in examples), rows, strict=True), 4)
-    # The few words of the address and of declared types must not drown in those of the classes.
-    scale = {word: 3 if word[0] in "/=" else 1 for word in known}
-    kinds = [
-        model.KINDS.index(KIND_OF.get(one.labelled.kind, one.labelled.kind)) for one in examples
-    ]
-    table, bias = regress(
-        [{word: scale[word] for word in row & known} for row in rows],
-        kinds,
-        [0.2 if one.is_variant else 1 if one.labelled.text else 0.4 for one in examples],
-        0.1,
-    )
+    """Each page also counts without its address and classes, which on many sites say nothing."""
+    samples = []
+    for one in examples:
+        shape = words.shape_words(one.page.layout)
+        named = shape | names & set().union(*one.samples["main"])
+        kind = model.KINDS.index(KIND_OF.get(one.labelled.kind, one.labelled.kind))
+        weight = (1 if one.labelled.text else 0.4) * (1.5 if one.labelled.kind == "forum" else 1)
+        views = [(named | one.page.words, 0.2)]
+        if not one.is_variant:
+            views = [(named | one.page.words, 0.5), (named, 0.4), (shape, 0.3)]
+        samples += [(one.site, row, kind, weight * share) for row, share in views]
+    sites, rows, kinds, weights = zip(*samples, strict=True)
+    known = common_words(zip(sites, rows, strict=True), 4)
+    # The few words of the address, declared types and shape must not drown in those of the classes.
+    scale = {word: {"/": 3, "=": 3, "#": 1.5}.get(word[0], 1) for word in known}
+    rows = [{word: scale[word] for word in row & known} for row in rows]
+    table, bias = regress(rows, kinds, weights, 0.1)
     table = {word: each * scale[word] for word, each in table.items()} | {"": bias}
-    return {word: each.round(2).tolist() for word, each in table.items()}
+    return {word: [round(100 * one) for one in each] for word, each in table.items()}
 
 
 def train_vocabulary(examples):
     names = train_names(examples)
-    return {
-        "names": names,
-        "text": train_wording(examples, "text", 8),
-        "headings": train_wording(examples, "headings", 5),
-        "kinds": train_kinds(examples, set(names)),
-    }
+    kinds = train_kinds(examples, {word for word in names if word[0] != "<"})
+    return {"names": names, "text": train_wording(examples), "kinds": kinds}
 
 
 def train_trees(examples, settings):
@@ -290,10 +285,8 @@ def train_trees(examples, settings):
 
 
 def by_fold(examples, train):
-    """Pair each example with a model that has not seen its site, as the next stage's input."""
-    for fold in range(FOLDS):
-        trained = train([one for one in examples if one.fold != fold])
-        yield from ((one, trained) for one in examples if one.fold == fold)
+    """Return a model for each fold that has not seen its sites, to give the next stage's input."""
+    return [train([one for one in examples if one.fold != fold]) for fold in range(FOLDS)]
 
 
 def exported(booster):
@@ -314,25 +307,26 @@ def exported(booster):
         branches = (written(node[side], least) for side in ("left_child", "right_child"))
         return [node["split_feature"], float(f"{node['threshold']:.5g}"), *branches]
 
-    unit = max(np.ptp(leaves(tree)) for tree in trees) / 63
+    unit = max(np.ptp(leaves(tree)) for tree in trees) / 31
     least = [min(leaves(tree)) for tree in trees]
     return {"trees": list(map(written, trees, least)), "unit": unit, "bias": sum(least)}
 
 
-def add_first_rows(examples):
+def add_first_rows(examples, vocabularies):
     """Give each example the first pass's features, and return the widths of their parts."""
-    for one, vocabulary in by_fold(examples, lambda some: model.Vocabulary(train_vocabulary(some))):
-        one.features, one.kinds, _ = vocabulary.features(one.page)
-        parts = [one.kinds] * len(one.sizes), one.features.of_box, one.features.of_block
+    models = list(map(model.Vocabulary, vocabularies))
+    for one in examples:
+        one.features, kinds, _ = models[one.fold].features(one.page)
+        parts = [kinds] * len(one.sizes), one.features.of_box, np.transpose(one.features.of_blocks)
         one.rows, one.judged = np.hstack(parts), slice(None)
     return [len(part[0]) for part in parts]
 
 
-def add_second_rows(examples):
-    for one, booster in by_fold(examples, lambda some: train_trees(some, FIRST)):
-        one.chances = booster.predict(one.rows, num_threads=1)
+def add_second_rows(examples, boosters):
     for one in examples:
-        whole, groups, blocks = one.features.in_context(one.chances.tolist())
+        one.chances = boosters[one.fold].predict(one.rows, num_threads=1)
+        whole, groups, columns = one.features.in_context(one.chances.tolist())
+        blocks = np.transpose(columns)
         parts = [whole] * len(blocks), [groups[at] for at in one.features.group_of], blocks
         one.rows, one.judged = np.hstack([one.rows, *parts]), one.chances >= model.HOPELESS
     return [len(part[0]) for part in parts]
@@ -351,6 +345,8 @@ def variants(example):
         ]
         if paragraphs:
             yield Example(page, page_variants.cluttered(facts.document, paragraphs, page.url))
+    if page.kind == "forum":
+        yield Example(page, page_variants.renamed(Resource(page.body).html))
     if page.kind != "product":
         facts = PageFacts(Resource(page.body))
         found = np.cumsum([0, *example.sizes * example.shares])
@@ -373,18 +369,30 @@ def read_examples(set_aside):
     return [one for one in examples if one.page.layout.blocks]
 
 
+def train(examples, path, writes_folds):
+    def write(path, vocabulary, *boosters):
+        weights = vocabulary | {"passes": list(map(exported, boosters)), "widths": widths}
+        path.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
+
+    vocabularies = by_fold(examples, train_vocabulary)
+    widths = add_first_rows(examples, vocabularies)
+    first, firsts = (
+        train_trees(examples, FIRST),
+        by_fold(examples, partial(train_trees, settings=FIRST)),
+    )
+    widths += add_second_rows(examples, firsts)
+    write(path, train_vocabulary(examples), first, train_trees(examples, SECOND))
+    seconds = by_fold(examples, partial(train_trees, settings=SECOND)) if writes_folds else ()
+    for fold, models in enumerate(zip(vocabularies, firsts, seconds, strict=False)):
+        write(weights_of_fold(path, fold), *models)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--set-aside", action="store_true", help="leave a third of the sites out")
     parser.add_argument("-o", type=Path, default=model.WEIGHTS)
     options = parser.parse_args()
-    examples = read_examples(options.set_aside)
-    widths = add_first_rows(examples)
-    first = exported(train_trees(examples, FIRST))
-    widths += add_second_rows(examples)
-    second = exported(train_trees(examples, SECOND))
-    weights = train_vocabulary(examples) | {"passes": [first, second], "widths": widths}
-    options.o.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
+    train(read_examples(options.set_aside), options.o, options.set_aside)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,9 @@ _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _TABLE_PARTS = "caption, thead, tbody, tfoot, tr, th, td"
 _LANGUAGE = re.compile(r"(?<!\S)(?:language|lang|highlight(?:-source)?)-([\w+#]{1,20})(?!\S)")
 _NO_LANGUAGE = "default", "none", "text", "plaintext"
+# The converter would write `max\_size`, which no search finds. Inside a word, `_` is no markup.
+_IN_WORD = re.compile(r"(?<=[^\W_])_++(?=[^\W_])")
+_UNDERSCORE = "\ufdd0"  # Unicode keeps this one for use inside programs.
 _SAFE_URL = re.compile(r"https?:|mailto:|ftp:|tel:|(?![^/?#]*:)", re.IGNORECASE)
 
 
@@ -31,7 +34,8 @@ def to_markdown(element: Element, resource: Resource) -> str:
         _name_language(block)
     for table in root.select("table"):
         # A pipe table has one line to a cell. Pages are also laid out with tables.
-        is_simple = table.select_one(f"table, pre, blockquote, {_HEADINGS}") is None
+        blocks = f"table, pre, {_HEADINGS}" + ("" if table.select_one("th") else ", blockquote")
+        is_simple = table.select_one(blocks) is None
         if is_simple:
             _flatten(table)
         # What the converter cannot make a pipe table of, it would copy as the page's own HTML.
@@ -44,7 +48,11 @@ def to_markdown(element: Element, resource: Resource) -> str:
             picture.attrs["src"] = source
         else:
             picture.extract()
-    return root.to_markdown(_OPTIONS)
+    for node in root.descendants:
+        if type(node) is html.Text and ("_" in node.data or _UNDERSCORE in node.data):
+            text = node.data.replace(_UNDERSCORE, "")
+            node.data = _IN_WORD.sub(lambda found: _UNDERSCORE * len(found[0]), text)
+    return root.to_markdown(_OPTIONS).replace(_UNDERSCORE, "_")
 
 
 def _name_language(block: Element) -> None:
@@ -70,6 +78,8 @@ def _flatten(table: Element) -> None:
     for item in table.select("li + li"):
         item.insert_before(html.Text("; "))
     table.strip_tags("ul, ol, menu, li")
+    for quotation in table.select("blockquote"):
+        quotation.tag = "div"
     covered: dict[int, int] = {}  # The last row that a cell from above takes up, by column.
     widths = {}
     for number, row in enumerate(table.select("tr")):

@@ -17,7 +17,7 @@ from mmd.extraction.resource import Resource
 
 __all__ = ["parse"]
 
-_WRITTEN = "web_page", "article", "scholarly_article", "recipe", "discussion"
+_WRITTEN = "web_page", "article", "scholarly_article", "recipe", "discussion", "video"
 
 
 def parse(resource: Resource) -> dict[str, Any]:
@@ -36,13 +36,14 @@ def parse(resource: Resource) -> dict[str, Any]:
     elif "comments" in body and subject.type != "discussion":
         subject = Subject("discussion", subject.item if subject.type == "article" else {})
     # On other pages, the names and dates in view are those of reviews or of listed stories.
-    look_at_text = not is_index and subject.type in _WRITTEN
+    opening = next(iter(body.get("comments", ())), {})
+    look_at_text = not (is_index or opening) and subject.type in _WRITTEN
     canonical = page.document.select_one("link[rel~=canonical i][href]")
     fields = {
         "title": name,
         "description": _description(page, subject),
-        "authors": authors(page, subject, look_at_text),
-        "published": dates.published(page, subject, look_at_text),
+        "authors": authors(page, subject, look_at_text) or [*filter(None, [opening.get("author")])],
+        "published": dates.published(page, subject, look_at_text) or opening.get("published", ""),
         "modified": dates.modified(page, subject),
         "language": page.language,
         "site_name": site,

@@ -61,8 +61,11 @@ def _thread(page: PageFacts, subject: Subject) -> list[tuple[dict[str, Any], lis
         return []
     posts = [read_post(post, page) for post in find_posts(page.main_text)]
     signed = sum(bool(post["author"]) + bool(post["published"]) for post, _ in posts)
+    # Any article is one post with a name and a date.
+    if chance > _SURELY or len(posts) < 2:
+        return posts if chance > _SURELY else []
     if chance > THREAD:
-        return posts if chance > 0.8 or signed >= len(posts) / 2 else []
+        return posts if signed >= len(posts) / 2 else []
     lengths = [len(post["text"]) for post, _ in posts]
     is_story = bool(posts) and lengths[0] > max(_LONGEST_OPENING, sum(lengths) / 3)
     is_list = page.main_text.kinds["index"] > 2 * chance

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 import regex
@@ -14,7 +15,7 @@ from mmd.extraction.default.images import first_picture
 from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import shown_date
-from mmd.extraction.default.records import MIN_ENTRIES, find_lists, is_dated
+from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.default.shown_prices import amount_in
 from mmd.extraction.html import Element
 
@@ -40,7 +41,7 @@ def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:
         entries = [page.layout.blocks[box.start : box.end][:_MAX_BLOCKS] for box in group]
         found: dict[str, dict[str, Any]] = {}
         for box, blocks, heading in zip(group, entries, _headings(entries), strict=True):
-            if item := _item(box.element, blocks, heading, page):
+            if item := _item(box, blocks, heading, page):
                 found.setdefault(item["link"], item)
         if len({item["title"] for item in found.values()}) >= max(MIN_ENTRIES, len(group) / 3):
             return list(found.values()), group
@@ -62,17 +63,16 @@ def _place(block: Block) -> tuple[int, str]:
     return block.box.template, first_class(block.classes)
 
 
-def _item(
-    entry: Element, blocks: list[Block], heading: Block, page: PageFacts
-) -> dict[str, Any] | None:
+def _item(box: Box, blocks: list[Block], heading: Block, page: PageFacts) -> dict[str, Any] | None:
+    entry = box.element
     anchor = _longest_link(heading) or entry.select_one("a[href]:not([href^='#'])")
     if anchor is None or not (link := page.web_url(anchor.attr("href"))):
         return None
     # A line may go on after its link, with a date or a summary.
     is_part = heading.box.tag not in HEADINGS and 0 < heading.linked < len(heading.text) - 3
     title = html.text_of(anchor) if is_part else heading.text
-    others = [block for block in blocks if block is not heading or is_part]
-    dates = (shown_date(block, page) for block in others if is_dated(block))
+    dated = compress(blocks, page.layout.dated[box.start : box.start + _MAX_BLOCKS])
+    dates = (shown_date(block, page) for block in dated if block is not heading or is_part)
     return {
         "title": title,
         "link": link,

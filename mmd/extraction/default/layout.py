@@ -26,6 +26,17 @@ _MAX_CLASSES = 200
 _UNREAD = re.compile(r"sr-only|visually-?hidden|screen-reader|headerlink|editsection")
 _POP_UP = re.compile(r"tooltip|popover|popup|rollover")
 _LONGEST_PHRASE = 80
+_NEW_WORD = re.compile(r"\w[a-z][A-Z\d]|.\d[A-Z]|\w\w[A-Z][a-z]|.{2}[$€£]")
+LONGEST_DATELINE = 130
+_DIGIT = re.compile(r"\d| ago$")
+# A year, a time of day, a short date, or a count of some unit such as "3 days" or "5h".
+_WHEN = re.compile(
+    r"\d(?:(?<!\d\d)(?<=[12])[09]\d\d(?!\d)|:\d\d|[./-]\d\d?[./-]\d|[hdwy]\b|.{1,3}前"
+    r"|\w{0,2}\.? (?:MONTH))| (?:ago|fa|geleden|temu|atrás|sedan|siden|önce|назад)\b"
+    r"|\b(?:yesterday|today|vor|hace|il y a|(?:MONTH)\w*\.? \d+)\b".replace(
+        "MONTH", "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    )
+)
 _FIRST_CLASS = re.compile(r"\s*([^\W\d_]*(?:[-_]+[^\W\d_]+)*)")
 
 
@@ -95,6 +106,13 @@ class Layout:
         self.lengths = [len(block.text) for block in self.blocks]
         self.offsets = [0, *accumulate(self.lengths)]
         """How many characters come before each block."""
+        self.dated = [
+            len(text := block.text) < LONGEST_DATELINE
+            and _DIGIT.search(text) is not None
+            and _WHEN.search(text.lower()) is not None
+            for block in self.blocks
+        ]
+        """Whether each block is a short line that seems to say when."""
 
     def length(self, box: Box) -> int:
         return self.offsets[box.end] - self.offsets[box.start]
@@ -102,9 +120,10 @@ class Layout:
     def _read(self, element: Element, box: Box, link: Element | None) -> None:
         # The parser nests no deeper than 512, so one frame a level is within Python's limit.
         pieces, blocks = self._pieces, self.blocks
+        follows_element = False
         for child in element.children:
             if type(child) is Text:
-                text = child.data
+                text, follows_element = child.data, False
                 if pieces or not text.isspace() or box.tag == "pre":
                     pieces.append(text)
                     self._nodes.append(child)
@@ -120,10 +139,10 @@ class Layout:
                 self._nodes.append(child)
             elif tag == "br":
                 self._end_block(box)
-            elif tag in _BOXES or (tag not in _PHRASES and _holds_blocks(child)):
+            elif tag in _BOXES or (tag not in _PHRASES and _is_box(child, bool(pieces))):
                 if pieces:
                     self._end_block(box)
-                if child in self._menus and _is_menu(child):
+                if not len(child) or (child in self._menus and _is_menu(child)):
                     continue
                 self._classes = ""
                 classes, start = (child.attr("class") or "")[:_MAX_CLASSES], len(blocks)
@@ -142,6 +161,9 @@ class Layout:
                     if (most := _longest_read(classes)) is not None and len(child.text) > most:
                         continue
                     self._classes = self._classes or classes
+                if follows_element and pieces and _are_apart(pieces[-1], child):
+                    pieces.append(" ")
+                follows_element = True
                 if tag == "sup" or classes == "__cf_email__":
                     pieces.append(html.raised(html.text_of(child)))
                     self._nodes.append(child)
@@ -195,8 +217,26 @@ def _is_menu(element: Element) -> bool:
     return element.tag != "ul" or len(element.select("a")) >= len(element.select("li")) * 0.7
 
 
-def _holds_blocks(element: Element) -> bool:
+def _are_apart(before: str, element: Element) -> bool:
+    """A style sheet sets labels such as a brand and a name apart. Code and words are not split."""
+    return (
+        before[-1:].isalnum()
+        and element.tag in ("span", "a", "time", "label", "small")
+        and bool(_NEW_WORD.match(before[-2:].rjust(2) + element.text[:2]))
+        and element.closest("code") is None
+    )
+
+
+def _is_box(element: Element, is_in_line: bool) -> bool:
     """Table cells and custom elements are boxes or parts of a line, by what is in them."""
+    if element.tag == "td" and not is_in_line:
+        after = next((one for one in element.next_siblings if type(one) is Element), None)
+        if after is None or _holds_blocks(after):
+            return True
+    return _holds_blocks(element)
+
+
+def _holds_blocks(element: Element) -> bool:
     if element.tag == "td" and len(element) and element.select_one(_ANY_BOX) is None:
         return len(element.text) > _LONGEST_CELL
     return element.tag != "code" and element.select_one(_ANY_BOX) is not None

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any
 
 from mmd.extraction import html
-from mmd.extraction.default.layout import Block
+from mmd.extraction.default.layout import Block, Layout
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.records import Post, is_dated
+from mmd.extraction.default.records import Post
 from mmd.extraction.default.shown_dates import read_date
 from mmd.extraction.default.values import comparable
 from mmd.extraction.html import Element
@@ -118,8 +118,8 @@ def _fitness_of_names(element: Element) -> float:
 
 def _published(post: Post, page: PageFacts) -> tuple[str, list[int]]:
     """A member's profile has dates too, but they are further from the text and have no time."""
-    blocks = page.layout.blocks
-    lines = [at for at in post.head if is_dated(blocks[at]) and not _is_other_date(blocks, at)]
+    blocks, dated = page.layout.blocks, page.layout.dated
+    lines = [at for at in post.head if dated[at] and not _is_other_date(page.layout, at)]
     lines.sort(key=lambda at: (at >= post.body.stop, abs(at - post.body.start)))
     for at in lines[:3]:
         if published := shown_date(blocks[at], page):
@@ -127,9 +127,10 @@ def _published(post: Post, page: PageFacts) -> tuple[str, list[int]]:
     return "", lines[:1]
 
 
-def _is_other_date(blocks: list[Block], at: int) -> bool:
-    label = blocks[at - 1] if at else blocks[at]
-    is_label = len(label.text) < 16 and not label.link and not is_dated(label)
+def _is_other_date(layout: Layout, at: int) -> bool:
+    blocks, before = layout.blocks, max(at - 1, 0)
+    label = blocks[before]
+    is_label = len(label.text) < 16 and not label.link and not layout.dated[before]
     return bool(_NOT_POSTED.search(f"{label.text * is_label} {blocks[at].text[:20]}"))
 
 

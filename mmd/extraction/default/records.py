@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby, pairwise
+from operator import attrgetter, mul
 
-from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
+from mmd.extraction.default.layout import HEADINGS, LONGEST_DATELINE, Box, first_class
 from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.html import Element
 
 MIN_ENTRIES = 3
 _MAX_CANDIDATES = 8
 _LONGEST_ENTRY = 300
-# A year, a time of day, a short date, or a count of some unit such as "3 days" or "5h".
-_WHEN = re.compile(
-    r"(?<!\d)(?:19|20)\d\d(?!\d)|\d:\d\d|\d[./-]\d\d?[./-]\d|\b(?:ago|yesterday|today|vor|hace)\b"
-    r"|il y a|\d[hdwy]\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w* \d",
-    re.IGNORECASE,
-)
-_LONGEST_DATELINE = 130
 _MAX_HEAD = 30
+_EDGE = 4
+_UNLIKELY = 0.35
+_MARKUP = 20
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass
@@ -59,43 +57,155 @@ def find_lists(main: MainText, paragraphs: bool = False) -> list[list[Box]]:
 
 
 def find_posts(main: MainText) -> list[Post]:
-    """The bodies of posts are alike, hold most of the main text, and have datelines between."""
-    layout = main.layout
-    is_dateline = [is_dated(block) for block in layout.blocks]
-    datelines = [0, *accumulate(is_dateline)]
-    prose = [
-        max(chance * len(block.text), 0.3 * (len(block.text) - block.linked - 60)) * (not dated)
-        for chance, block, dated in zip(main.chances, layout.blocks, is_dateline, strict=True)
-    ]
-    mass = [0.0, *accumulate(prose)]
-    unlikely = [0, *accumulate(chance < 0.3 for chance in main.chances)]
-
-    def score(group: list[Box]) -> float:
-        count = len(group)
-        held = sum(mass[box.end] - mass[box.start] for box in group) / (mass[-1] + 1)
-        if count < 2 or held < 0.2:
-            return 0
-        ends = [max(group[0].start - _MAX_HEAD, 0), *(box.end for box in group)]
-        apart = sum(
-            datelines[box.start] > datelines[end] for box, end in zip(group, ends, strict=False)
-        )
-        parted = sum(box.start > end for box, end in zip(group[1:], ends[1:], strict=False)) / (
-            count - 1
-        )
-        dated = sum(is_dateline[box.start] or is_dateline[box.end - 1] for box in group)
-        cluttered = sum(unlikely[box.end] > unlikely[box.start] for box in group)
-        size = sum(map(layout.length, group))
-        purity = (held * (mass[-1] + 1) / size) ** 0.3
-        separation = 0.2 + 0.5 * parted**2 + 0.3 * apart / count
-        tightness = (1 - 0.3 * dated / count) * (1 - 0.15 * cluttered / count)
-        return float(held * purity * separation * tightness * min(count, 20) ** 0.08)
-
-    # Of two that score alike, the inner one comes later and wins.
-    groups = _alike(layout.boxes)[::-1]
-    bodies = max(groups, key=score, default=[])
-    if not bodies or score(bodies) < 0.25:
+    """Return the posts in order. Many sites set the first apart, in markup of its own."""
+    thread, end = _Thread(main), len(main.layout.blocks)
+    groups = _alike(main.layout.boxes)
+    alone = [[box] for box in main.layout.boxes]
+    bodies = thread.best(alone + groups, 0, end)
+    if len(bodies) == 1:
+        replies = thread.best(alone + groups, bodies[0].end, end)
+        if replies and thread.is_signed(bodies[0].end, replies[0], replies[0].end + _EDGE):
+            return thread.posts(bodies, 0, replies[0].start) + thread.posts(
+                replies, bodies[0].end, end
+            )
+    posts = thread.posts(bodies, 0, end)
+    if not posts:
         return []
-    return _posts(bodies, main)
+    start = min([bodies[0].start, *posts[0].head])
+    after = main.headline + 1 if main.headline < start else 0
+    opening = thread.best(alone, after, start)
+    if opening and thread.is_opening(opening[0], after, start):
+        return thread.posts(opening, after, start) + posts
+    return posts
+
+
+class _Thread:
+    """The bodies of posts are alike, are main text, and have a head with a date between them."""
+
+    def __init__(self, main: MainText) -> None:
+        self._layout = layout = main.layout
+        self._dated = layout.dated
+        repeats = Counter([block.text for block in layout.blocks])
+        # The model may have taken the thread for an article's comments.
+        self._chances = [
+            chance / 2
+            if dated or repeats[block.text] > 2
+            else max(chance, 0.4 - 0.4 * (block.linked + 60) / len(block.text))
+            for chance, block, dated in zip(main.chances, layout.blocks, self._dated, strict=True)
+        ]
+        sizes = [length + _MARKUP for length in layout.lengths]
+        self._size = [0, *accumulate(sizes)]
+        self._mass = [0.0, *accumulate(map(mul, self._chances, sizes))]
+        self._unlikely = [0, *accumulate([chance < _UNLIKELY for chance in self._chances])]
+        self._dates = [0, *accumulate(self._dated)]
+
+    def best(self, groups: list[list[Box]], start: int, end: int) -> list[Box]:
+        """Of two that score alike, the inner one comes later and wins."""
+        least = (self._mass[end] - self._mass[start]) / 8
+        mass = self._mass
+        large = [
+            group
+            for group in reversed(groups)
+            if start <= group[0].start and group[-1].end <= end
+            if mass[group[-1].end] - mass[group[0].start] > least
+        ]
+        parts = [part for group in large if len(group) > 3 for part in self._parts(group)]
+        return max(large + parts, key=self._score, default=[])
+
+    def _parts(self, group: list[Box]) -> Iterator[list[Box]]:
+        """Where heads and bodies have the same markup, their places or text tell them apart."""
+        if group[0].tag == "p" or all(a.end < b.start for a, b in pairwise(group)):
+            return
+        if likely := [box for box in group if self._chance(box.start, box.end) > _UNLIKELY]:
+            yield likely
+        siblings = [list(boxes) for _, boxes in groupby(group, attrgetter("parent"))]
+        for at in range(-2, 3) if len(siblings) > 1 else ():
+            if part := [boxes[at] for boxes in siblings if len(boxes) > max(at, ~at)]:
+                yield part
+
+    def _score(self, group: list[Box]) -> float:
+        """By their roots, several posts beat the box round them; a head keeps paragraphs out."""
+        mass, size, dates, unlikely = self._mass, self._size, self._dates, self._unlikely
+        total, done = 0.0, -1
+        for box in group:
+            start, end = box.start, box.end
+            held = mass[end] - mass[start]
+            chance = held / (size[end] - size[start])
+            if done < 0:
+                apart = 1.0
+            elif dates[start] > dates[done]:
+                apart = 1 if unlikely[start] > unlikely[done] else 0.5
+            elif dates[min(start + _EDGE, end)] > dates[max(done - _EDGE, 0)] and end - start > 1:
+                apart = 0.8 if unlikely[end] > unlikely[start] else 0.1
+            else:
+                apart = 0.6 if unlikely[start] > unlikely[done] else 0
+            heads = min(dates[end] - dates[start], unlikely[end] - unlikely[start], 4)
+            total += apart * held**0.5 * chance * 0.93**heads
+            done = end
+        return total
+
+    def _chance(self, start: int, end: int) -> float:
+        return (self._mass[end] - self._mass[start]) / (self._size[end] - self._size[start] or 1)
+
+    def is_signed(self, start: int, body: Box, end: int) -> bool:
+        is_dated = any(self._dated[start : body.start][-_MAX_HEAD:] + self._dated[body.start : end])
+        return is_dated and self._chance(body.start, body.end) > 0.4
+
+    def is_opening(self, body: Box, start: int, end: int) -> bool:
+        is_long = self._layout.length(body) > 100 and self._chance(body.start, body.end) > 0.6
+        is_signed = self._layout.length(body) > 30 and self.is_signed(start, body, end)
+        return (
+            body.tag not in HEADINGS
+            and body.start - start < 2 * _MAX_HEAD
+            and (is_long or is_signed)
+        )
+
+    def posts(self, bodies: list[Box], done: int, end: int) -> list[Post]:
+        posts: list[Post] = []
+        before, texts = done, self._texts(bodies)
+        afters = [*(body.start for body in bodies[1:]), end]
+        for body, text, after in zip(bodies, texts, afters, strict=False):
+            whole = _widest(body, before, after)
+            # A post's head may be beside it, as a row of a table or the start of a nest of replies.
+            has_head = any(self._dated[whole.start : whole.end]) and whole.start < text.start
+            reach = _MAX_HEAD if posts or len(bodies) == 1 else _EDGE
+            start = whole.start if has_head else max(done, body.start - reach)
+            tail = range(text.stop, whole.end if len(bodies) > 1 else min(end, text.stop + 8))
+            head = [*range(start, text.start)[-_MAX_HEAD:], *tail[:_MAX_HEAD]]
+            is_dated = any(self._dated[at] for at in head)
+            if text and self._chance(text.start, text.stop) > (0 if is_dated else _UNLIKELY / 2):
+                posts.append(Post(body.element, text, head))
+            before, done = body.end, whole.end
+        return posts
+
+    def _texts(self, bodies: list[Box]) -> list[range]:
+        """Cut off the lines that most bodies begin or end with, if text has no box of its own."""
+        blocks = self._layout.blocks
+        spans = [range(body.start, body.end) for body in bodies]
+        for side in (1, -1):
+            edges = [span[::side] for span in spans]
+            cuts = [self._edge(edge) for edge in edges]
+            texts = Counter(_DIGITS.sub("", blocks[edge[0]].text) for edge in edges if edge)
+            if sum(map(bool, cuts)) >= 0.8 * len(spans) or max(texts.values(), default=0) > max(
+                2, 0.8 * len(spans)
+            ):
+                spans = [edge[cut:][::side] for edge, cut in zip(edges, cuts, strict=True)]
+        return spans
+
+    def _edge(self, span: range) -> int:
+        """Return how many blocks at the start of `span` are a head: unlikely, or up to a date."""
+        cut = 0
+        for count, at in enumerate(span[:_MAX_HEAD], 1):
+            block = self._layout.blocks[at]
+            if len(block.text) >= LONGEST_DATELINE or block.element.closest("blockquote, pre"):
+                break
+            if (self._dated[at] and count < len(span)) or (
+                self._chances[at] < _UNLIKELY and cut == count - 1
+            ):
+                cut = count
+            elif count - cut >= _EDGE:
+                break
+        return cut if cut < len(span) else 0
 
 
 def _entries(group: list[Box]) -> list[Box]:
@@ -107,10 +217,6 @@ def _widest(box: Box, start: int, end: int) -> Box:
     while box.parent and box.parent.start >= start and box.parent.end <= end:
         box = box.parent
     return box
-
-
-def is_dated(block: Block) -> bool:
-    return len(block.text) < _LONGEST_DATELINE and bool(_WHEN.search(block.text))
 
 
 def _alike(boxes: Iterable[Box]) -> list[list[Box]]:
@@ -132,56 +238,3 @@ def _alike(boxes: Iterable[Box]) -> list[list[Box]]:
                 group.append(box)
     distinct = {(group[0], group[-1], len(group)): group for group in groups.values()}
     return [group for group in distinct.values() if len(group) > 1]
-
-
-def _posts(bodies: list[Box], main: MainText) -> list[Post]:
-    posts = []
-    done = 0
-    skips = [_own_head(main.layout.blocks[body.start : body.end]) for body in bodies]
-    if sum(map(bool, skips)) < 0.9 * len(bodies):
-        skips = [0] * len(bodies)
-    for at, (body, skip) in enumerate(zip(bodies, skips, strict=True)):
-        before = bodies[at - 1].end if at else 0
-        after = bodies[at + 1].start if at + 1 < len(bodies) else len(main.layout.blocks)
-        whole = _widest(body, before, after)
-        # A post's head may be beside it, as a row of a table or the start of a nest of replies.
-        has_head = (
-            any(map(is_dated, main.layout.blocks[whole.start : whole.end]))
-            and whole.start < body.start
-        )
-        start = whole.start if has_head else max(done, body.start - (_MAX_HEAD if at else 4))
-        text = range(body.start + skip, body.end)
-        head = [*range(start, text.start)[-_MAX_HEAD:], *range(body.end, whole.end)[:_MAX_HEAD]]
-        posts.append(Post(body.element, text, head))
-        done = whole.end
-    return _opening_post(main, min([bodies[0].start, *posts[0].head])) + posts
-
-
-def _own_head(blocks: list[Block]) -> int:
-    """Return how many blocks lead up to a dateline, where a post's text has no box of its own."""
-    for at, block in enumerate(blocks[:-1][:4]):
-        if len(block.text) >= _LONGEST_DATELINE or block.element.closest("blockquote"):
-            break
-        if is_dated(block):
-            return at + 1
-    return 0
-
-
-def _opening_post(main: MainText, end: int) -> list[Post]:
-    """Many sites set the first post apart, in markup of its own."""
-    blocks = main.layout.blocks
-    prose = [
-        at
-        for at in range(main.headline + 1, end)
-        if main.chances[at] > 0.6 and len(blocks[at].text) > 40 and not is_dated(blocks[at])
-    ]
-    if not prose:
-        return []
-    longest = max(prose, key=main.layout.lengths.__getitem__)
-    box = blocks[longest].box
-    box = box.parent if box.parent and box.tag in ("p", "li", "pre") else box
-    body = range(max(box.start, main.headline + 1), min(box.end, end))
-    head = [*range(main.headline + 1, body.start)[-10:], *range(body.stop, end)[:8]]
-    is_near = blocks[main.headline].box.tag in HEADINGS and body.start - main.headline < _MAX_HEAD
-    is_post = main.mass(box) > 100 or any(is_dated(blocks[at]) for at in head[:3])
-    return [Post(box.element, body, head)] if is_near and is_post else []

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, compress
 from operator import mul
 
 from mmd.extraction.default.layout import HEADINGS, Box, Layout
 from mmd.extraction.default.maintext.model import Judgement
 
 _MOST = 0.85
-_CLUTTER = -3
+_CLUTTER = -300
 _FEW = 10
+_ARTICLE = 0.3
+_LONGEST_REPEAT = 40
 _STORY_LENGTH = 500
 _DOUBTFUL = 0.2
 _MARGINS = "button, form, dialog, aside:not([role=note], [class*=footnote], .sidebar, .topic)"
@@ -25,7 +27,7 @@ class MainText:
         self.headline = judgement.headline
         self._mass = [0.0, *accumulate(map(mul, self.chances, layout.lengths))]
         is_short = len(layout.blocks) < _FEW  # Too short to tell its kind.
-        if is_short or max(self.kinds["thread"], self.kinds["index"] + self.kinds["product"]) < 0.5:
+        if is_short or self.kinds["article"] > _ARTICLE:
             self._drop_named_clutter(judgement.naming)
         self.kept = likeliest(self.chances, layout.lengths)
         """Whether each block is main text."""
@@ -35,22 +37,35 @@ class MainText:
         """The smallest box that holds the core and the headline."""
         self.manual = _manual(layout)
         """The body of the page, if its headings link to themselves as a manual's do."""
+        if is_short or self.kinds["article"] > 0.5:
+            self._drop_preamble()
         self._mend()
+        if not self.manual and self.kinds["manual"] < 0.5:
+            self._drop_repeats()
 
     def mass(self, box: Box) -> float:
         """Return how many characters of main text `box` is expected to hold."""
         return self._mass[box.end] - self._mass[box.start]
 
-    def _drop_named_clutter(self, naming: Sequence[float]) -> None:
+    def _drop_named_clutter(self, naming: Sequence[complex]) -> None:
         """Prose sways the trees, but in an article a box that calls itself comments is believed."""
         mass = self._mass
         for box, weight in zip(self.layout.boxes, naming, strict=True):
-            is_clutter = weight < _CLUTTER or box.tag in ("aside", "form", "figcaption")
+            is_clutter = weight.real + weight.imag < _CLUTTER or box.tag in (
+                "aside",
+                "form",
+                "figcaption",
+            )
             if is_clutter and not box.start <= self.headline < box.end:
                 follows_story = mass[box.start] - mass[self.headline] > _STORY_LENGTH
                 if self.mass(box) < mass[-1] / 3 or follows_story:
                     self.chances[box.start : box.end] = [0] * (box.end - box.start)
         self._mass = [0.0, *accumulate(map(mul, self.chances, self.layout.lengths))]
+
+    def _drop_preamble(self) -> None:
+        """A notice above the box that holds the headline and the story is no part of it."""
+        if self.layout.blocks and self.layout.blocks[self.headline].box.tag == "h1":
+            self.kept[: self.story.start] = [False] * self.story.start
 
     def _core(self) -> Box:
         sizes = [0, *accumulate(map(mul, self.kept, self.layout.lengths))]
@@ -94,6 +109,14 @@ class MainText:
         if self.kinds["product"] + self.kinds["service"] < 0.5 and size < self._mass[-1] / 4:
             for at in hidden:
                 kept[at] = False
+
+    def _drop_repeats(self) -> None:
+        """Pages have a copy for each size of screen, and posts quote each other."""
+        blocks, seen = self.layout.blocks, set()
+        for at in compress(range(len(blocks)), self.kept):
+            if len(text := blocks[at].text) > _LONGEST_REPEAT:
+                self.kept[at] = text not in seen or blocks[at].box.tag in ("pre", "tr", "td")
+                seen.add(text)
 
     def _is_data(self, table: Box) -> bool:
         rows = self.layout.blocks[table.start : table.end]

@@ -2,7 +2,7 @@
 
 Each leaf of each tree is a bit of one long integer. A feature's value rules some leaves out, so
 the AND of one mask for each feature leaves one leaf of each tree (QuickScorer, Lucchese and
-others, 2015). A leaf's value is a whole number, summed a binary digit at a time.
+others, 2015). A leaf's value is a whole number under 32, summed a binary digit at a time.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import exp
 from operator import and_, getitem, or_
 from typing import Any
@@ -35,7 +35,7 @@ class Forest:
             own = reduce(or_, map(self._add, each["trees"]))
             digits = [
                 own & int("".join(["01"[leaf >> digit & 1] for leaf in reversed(self._leaves)]), 2)
-                for digit in reversed(range(max(self._leaves).bit_length()))
+                for digit in reversed(range(5))
             ]
             self._passes.append((digits, each["unit"], each["bias"]))
         self._all = (1 << len(self._leaves)) - 1
@@ -47,18 +47,36 @@ class Forest:
             for end, width in zip(ends, widths, strict=True)
         ]
 
-    def mask(self, part: int, values: Iterable[float]) -> int:
-        """Return the leaves that these values of one part of the features allow."""
+    def of_row(self, part: int, values: Iterable[float], leaves: int = -1) -> int:
+        """Return those of `leaves` that these values of one part of the features allow."""
         thresholds, masks = self._parts[part]
-        return reduce(and_, map(getitem, masks, map(bisect_left, thresholds, values)))
+        return reduce(and_, map(getitem, masks, map(bisect_left, thresholds, values)), leaves)
 
-    def chance(self, number: int, leaves: int) -> float:
-        """Return what one pass says, given the AND of the masks of the parts that it reads."""
-        digits, unit, bias = self._passes[number]
-        total = 0
-        for digit in digits:
-            total += total + (leaves & digit).bit_count()
-        return 1 / (1 + exp(-total * unit - bias))
+    def of_rows(self, part: int, rows: Sequence[Iterable[float]], leaves: int) -> list[int]:
+        known = {row: self.of_row(part, row, leaves) for row in set(rows)}
+        return [known[row] for row in rows]
+
+    def of_columns(
+        self, part: int, columns: Iterable[Iterable[float]], leaves: Iterable[int]
+    ) -> list[int]:
+        """Narrow the leaves of each row, given a column of values for each feature."""
+        for thresholds, masks, values in zip(*self._parts[part], columns, strict=True):
+            allowed = map(masks.__getitem__, map(bisect_left, repeat(thresholds), values))
+            leaves = map(and_, leaves, allowed)
+        return list(leaves)
+
+    def chances(self, number: int, leaves: Sequence[int]) -> list[float]:
+        """Return what one pass says of each row, once all the parts that it reads are applied."""
+        (a, b, c, d, e), unit, bias = self._passes[number]
+        totals = [
+            16 * (row & a).bit_count()
+            + 8 * (row & b).bit_count()
+            + 4 * (row & c).bit_count()
+            + 2 * (row & d).bit_count()
+            + (row & e).bit_count()
+            for row in leaves
+        ]
+        return [1 / (1 + exp(-total * unit - bias)) for total in totals]
 
     def _add(self, tree: Tree) -> int:
         if isinstance(tree, int):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate, compress, pairwise
 
 from mmd.extraction.default.layout import Box, Layout
 
@@ -21,21 +22,25 @@ _THREAD_ADDRESS = re.compile(
 
 def names_of(box: Box) -> str:
     """Return what the page calls an element: classes, id and role."""
-    attr = box.element.attr
-    names = box.classes
-    if box.tag in ("p", "li", "tr", "dt"):
+    names, tag = box.classes, box.tag
+    if tag in ("p", "li", "tr", "dt"):
         return names
+    attr = box.element.attr
     # A manual makes the ids of its chapters from their headings, such as "Cookies".
-    if box.tag[0] != "h" and (box.tag != "section" or names) and (name := attr("id")):
+    if (
+        tag[0] != "h"
+        and (tag != "section" or names)
+        and (name := attr("id") or attr("data-testid"))
+    ):
         names += " " + name[:40].rstrip("0123456789")
     if role := attr("role") or attr("itemprop"):
         names += " @" + role[:40]
-    return names
+    return f"{names} {tag}" if "-" in tag else names
 
 
 def name_words(name: str) -> list[str]:
     """Return `post`, `body` and `post body` for `post-body`."""
-    if name[0] in "<@":
+    if name[0] == "@":
         return [name]
     if _DESCRIPTIVE.match(name):
         return []
@@ -43,9 +48,14 @@ def name_words(name: str) -> list[str]:
     return [*words, " ".join(words[-2:])] if len(words) > 1 else words
 
 
-def text_words(text: str) -> list[bytes]:
-    """Return the first words, with all digits alike and the very first one marked."""
-    return ("^" + text[:90].lower()).encode(errors="ignore").translate(_SHAPES).split()
+def text_words(layout: Layout) -> Iterable[list[bytes]]:
+    """Return each block's first words, with all digits alike and the very first one marked."""
+    texts = "^" + "\0^".join([block.text[:90] for block in layout.blocks])
+    return map(bytes.split, _shapes(texts).split(b"\0"))
+
+
+def _shapes(text: str) -> bytes:
+    return text.lower().encode(errors="ignore").translate(_SHAPES)
 
 
 def page_words(url: str, declared: Iterable[str]) -> set[str]:
@@ -80,10 +90,12 @@ def shape_words(layout: Layout) -> set[str]:
         "profiles": len(layout.root.element.select(_PROFILES)),
         "times": len(layout.root.element.select("time")),
         "code": len(layout.root.element.select("pre")),
+        "lines": len([block for block in prose if block.box.tag != "p"]),
+        **_dated_amounts(layout),
     }
     # What a page says again and again, such as "Reply" or "Add to cart".
-    short = "\n".join(block.text for block in layout.blocks if len(block.text) < 40)
-    labels = Counter(short.lower().encode(errors="ignore").translate(_SHAPES).split())
+    short = "\n".join([block.text for block in layout.blocks if len(block.text) < 40])
+    labels = Counter(_shapes(short).split())
     return {
         *(
             f"#{name}{step}"
@@ -91,4 +103,23 @@ def shape_words(layout: Layout) -> set[str]:
             for step in range(count.bit_length())
         ),
         *(f"*{word.decode('latin-1')}" for word, count in labels.items() if count > 3),
+    }
+
+
+def _dated_amounts(layout: Layout) -> dict[str, int]:
+    """A thread has prose between datelines that are alike. An article has it before them."""
+    lines = list(compress(range(len(layout.blocks)), layout.dated))
+    templates = [layout.blocks[at].box.template for at in lines]
+    if len(set(templates)) == len(templates):
+        return {}
+    [(usual, _)] = Counter(templates).most_common(1)
+    lines = [at for at, template in zip(lines, templates, strict=True) if template == usual]
+    unlinked = (len(block.text) - block.linked for block in layout.blocks)
+    prose = [0, *accumulate([size if size > 60 else 0 for size in unlinked])]
+    among = prose[min(lines[-1] + 6, len(layout.blocks))] - prose[lines[0]]
+    return {
+        "dated": len(lines),
+        "before": prose[lines[0]] // 300,
+        "between": sum(prose[end] > prose[start] for start, end in pairwise(lines)),
+        "among": 2 ** (5 * among // (prose[-1] + 1)) - 1,
     }
