@@ -332,19 +332,25 @@ def add_second_rows(examples, boosters):
     return [len(part[0]) for part in parts]
 
 
+def with_clutter(example, markup):
+    """Yield an article with clutter added. `markup` is what `example` was read from."""
+    facts = PageFacts(Resource(markup))
+    blocks = zip(facts.layout.blocks, example.shares, strict=True)
+    paragraphs = [
+        one.element
+        for one, share in blocks
+        if share > 0.9 and one.box.tag == "p" and len(one.text) > 60
+    ]
+    if paragraphs and example.labelled.kind == "article":
+        seed = f"{example.labelled.url} {example.is_variant}"
+        yield Example(example.labelled, page_variants.cluttered(facts.document, paragraphs, seed))
+
+
 def variants(example):
-    """Yield the page with clutter added if it is an article, and bare if it is a clean text."""
+    """Yield the page with clutter, with other names, and bare if it is a clean text."""
     page = example.labelled
     if page.kind == "article":
-        facts = PageFacts(Resource(page.body))
-        blocks = zip(facts.layout.blocks, example.shares, strict=True)
-        paragraphs = [
-            one.element
-            for one, share in blocks
-            if share > 0.9 and one.box.tag == "p" and len(one.text) > 60
-        ]
-        if paragraphs:
-            yield Example(page, page_variants.cluttered(facts.document, paragraphs, page.url))
+        yield from with_clutter(example, page.body)
     if page.kind == "forum":
         yield Example(page, page_variants.renamed(Resource(page.body).html))
     if page.kind != "product":
@@ -354,7 +360,10 @@ def variants(example):
             box for box in facts.layout.boxes if found[box.end] - found[box.start] > 0.9 * found[-1]
         )
         if found[-1] > (0.9 if page.kind == "article" else 0.7) * facts.layout.length(core):
-            yield Example(page, page_variants.bare(facts.document, core.element, page.url))
+            markup = page_variants.bare(facts.document, core.element, page.url)
+            yield (bare := Example(page, markup))
+            # Or else the model learns that all of a plain page is main text.
+            yield from with_clutter(bare, markup)
 
 
 def read_examples(set_aside):

@@ -5,6 +5,7 @@ import re
 
 from turbohtml import Markdown
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.html import Element
 from mmd.extraction.pictures import picture_source
@@ -15,12 +16,12 @@ _MAX_SPAN = 30
 _UNSEEN = ",".join([*sorted(html.UNSEEN), "svg, object, select, textarea", html.HIDDEN])
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _TABLE_PARTS = "caption, thead, tbody, tfoot, tr, th, td"
-_LANGUAGE = re.compile(r"(?<!\S)(?:language|lang|highlight(?:-source)?)-([\w+#]{1,20})(?!\S)")
+_LANGUAGE = lazy_pattern(r"(?<!\S)(?:language|lang|highlight(?:-source)?)-([\w+#]{1,20})(?!\S)")
 _NO_LANGUAGE = "default", "none", "text", "plaintext"
 # The converter would write `max\_size`, which no search finds. Inside a word, `_` is no markup.
-_IN_WORD = re.compile(r"(?<=[^\W_])_++(?=[^\W_])")
+_IN_WORD = lazy_pattern(r"(?<=[^\W_])_++(?=[^\W_])")
 _UNDERSCORE = "\ufdd0"  # Unicode keeps this one for use inside programs.
-_SAFE_URL = re.compile(r"https?:|mailto:|ftp:|tel:|(?![^/?#]*:)", re.IGNORECASE)
+_SAFE_URL = lazy_pattern(r"https?:|mailto:|ftp:|tel:|(?![^/?#]*:)", re.IGNORECASE)
 
 
 def to_markdown(element: Element, resource: Resource) -> str:

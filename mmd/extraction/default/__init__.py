@@ -36,7 +36,7 @@ def parse(resource: Resource) -> dict[str, Any]:
     elif "comments" in body and subject.type != "discussion":
         subject = Subject("discussion", subject.item if subject.type == "article" else {})
     # On other pages, the names and dates in view are those of reviews or of listed stories.
-    opening = next(iter(body.get("comments", ())), {})
+    opening: dict[str, Any] = next(iter(body.get("comments", ())), {})
     look_at_text = not (is_index or opening) and subject.type in _WRITTEN
     canonical = page.document.select_one("link[rel~=canonical i][href]")
     fields = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any
 
 from mmd.extraction.default import values
@@ -68,8 +68,21 @@ def _thread(page: PageFacts, subject: Subject) -> list[tuple[dict[str, Any], lis
         return posts if signed >= len(posts) / 2 else []
     lengths = [len(post["text"]) for post, _ in posts]
     is_story = bool(posts) and lengths[0] > max(_LONGEST_OPENING, sum(lengths) / 3)
-    is_list = page.main_text.kinds["index"] > 2 * chance
+    is_list = page.main_text.kinds["index"] > 2 * chance and not _is_conversation(posts)
     return posts if signed >= 0.9 * len(posts) and not (is_story or is_list) else []
+
+
+def _is_conversation(posts: list[tuple[dict[str, Any], list[int]]]) -> bool:
+    """A list has the newest first. A calendar does not, but has no authors and round times."""
+    dates = [post["published"] for post, _ in posts if post["published"]]
+    names = {post["author"]["name"] for post, _ in posts if post["author"]}
+    minutes = {date[14:16] for date in dates} - {"", "00", "15", "30", "45"}
+    return (
+        len(dates) >= max(3, 0.75 * len(posts))
+        and max(len(names), len(minutes)) > 1
+        and dates[0] < dates[-1]
+        and sum(a <= b for a, b in pairwise(dates)) >= 0.8 * (len(dates) - 1)
+    )
 
 
 def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:

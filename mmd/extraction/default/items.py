@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from itertools import compress
 from typing import Any
 
-import regex
-
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.images import first_picture
 from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
@@ -19,14 +18,17 @@ from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.default.shown_prices import amount_in
 from mmd.extraction.html import Element
 
-_TITLE = re.compile(r"title|name|headline|heading", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d]{2}")
-_DIGITS = re.compile(r"\d+")
+_TITLE = lazy_pattern(r"title|name|headline|heading", re.IGNORECASE)
+_WORD = lazy_pattern(r"[^\W\d]{2}")
+_DIGITS = lazy_pattern(r"\d+")
 _STRUCK = "del, s, strike, [class*=compare i], [class*=old-price i], [class*=was-price i]"
-_SUM = regex.compile(
-    r"(?i)(was|save|off)?\W{0,2}?(\p{Sc} ?\d[\d.,]*+|\d[\d.,\xa0]{0,12}+ ?\p{Sc}(?! ?\d))( off)?"
+_SIGN = "[$¢-¥֏؋৳฿៛₠-⃀﷼＄￠￡￥￦]"
+_HAS_SIGN = lazy_pattern(_SIGN)
+_SUM = lazy_pattern(
+    rf"(?i)(was|save|off)?\W{{0,2}}?({_SIGN} ?\d[\d.,]*+|\d[\d.,\xa0]{{0,12}}+ ?{_SIGN}(?! ?\d))"
+    r"( off)?"
 )
-_BARE_SUM = re.compile(r"\D{0,4}\d[\d., ]*\D{0,4}")
+_BARE_SUM = lazy_pattern(r"\D{0,4}\d[\d., ]*\D{0,4}")
 _MAX_BLOCKS = 20
 _MAX_TRIES = 5
 _LEAST_CHANCE = 0.05
@@ -85,9 +87,9 @@ def _item(box: Box, blocks: list[Block], heading: Block, page: PageFacts) -> dic
 def _price(entry: Element, page: PageFacts) -> float | None:
     """Return the first sum that is no former price or saving, unless it is part of a sentence."""
     named = entry.select_one("[class*=price i], [itemprop=price]")
-    if named is None and not _SUM.search(entry.text[:5000]):
+    if named is None and not _HAS_SIGN.search(entry.text):
         return None
-    part = html.without(entry, _STRUCK)
+    part = html.without(entry, _STRUCK) if entry.select_one(_STRUCK) else entry
     for element in part.select("[class*=price i], [itemprop=price]")[:3] or [part]:
         is_named = element is not part
         for line in [html.figure_of(element)] if is_named else html.paragraphs_of(element):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.html import Element, Node, Text
 
@@ -23,21 +23,21 @@ _MENUS = (
 )
 _LONGEST_CELL = 200
 _MAX_CLASSES = 200
-_UNREAD = re.compile(r"sr-only|visually-?hidden|screen-reader|headerlink|editsection")
-_POP_UP = re.compile(r"tooltip|popover|popup|rollover")
+_UNREAD = lazy_pattern(r"sr-only|visually-?hidden|screen-reader|headerlink|editsection")
+_POP_UP = lazy_pattern(r"tooltip|popover|popup|rollover")
 _LONGEST_PHRASE = 80
-_NEW_WORD = re.compile(r"\w[a-z][A-Z\d]|.\d[A-Z]|\w\w[A-Z][a-z]|.{2}[$€£]")
+_NEW_WORD = lazy_pattern(r"\w[a-z][A-Z\d]|.\d[A-Z]|\w\w[A-Z][a-z]|.{2}[$€£]")
 LONGEST_DATELINE = 130
-_DIGIT = re.compile(r"\d| ago$")
+_DIGIT = lazy_pattern(r"\d| ago$")
 # A year, a time of day, a short date, or a count of some unit such as "3 days" or "5h".
-_WHEN = re.compile(
+_WHEN = lazy_pattern(
     r"\d(?:(?<!\d\d)(?<=[12])[09]\d\d(?!\d)|:\d\d|[./-]\d\d?[./-]\d|[hdwy]\b|.{1,3}前"
     r"|\w{0,2}\.? (?:MONTH))| (?:ago|fa|geleden|temu|atrás|sedan|siden|önce|назад)\b"
     r"|\b(?:yesterday|today|vor|hace|il y a|(?:MONTH)\w*\.? \d+)\b".replace(
         "MONTH", "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
     )
 )
-_FIRST_CLASS = re.compile(r"\s*([^\W\d_]*(?:[-_]+[^\W\d_]+)*)")
+_FIRST_CLASS = lazy_pattern(r"\s*([^\W\d_]*(?:[-_]+[^\W\d_]+)*)")
 
 
 @dataclass(slots=True, eq=False)
@@ -99,6 +99,7 @@ class Layout:
         # A menu that is left open, or wrongly marked, may hold the whole page.
         holders = {node for one in body.select("main, h1, article")[:9] for node in one.ancestors}
         self._menus = set(body.select(_MENUS)) - holders
+        self._hidden = set(body.select(html.HIDDEN))
         self._read(body, self.root, None)
         self._end_block(self.root)
         self.root.end = len(self.blocks)
@@ -146,9 +147,8 @@ class Layout:
                     continue
                 self._classes = ""
                 classes, start = (child.attr("class") or "")[:_MAX_CLASSES], len(blocks)
-                inner = Box(
-                    child, tag, classes, box, start, start, box.is_hidden or _is_hidden(child)
-                )
+                is_hidden = box.is_hidden or child in self._hidden
+                inner = Box(child, tag, classes, box, start, start, is_hidden)
                 self.boxes.append(inner)
                 self._read(child, inner, link)
                 if pieces:
@@ -169,7 +169,7 @@ class Layout:
                     self._nodes.append(child)
                 elif tag == "a":
                     self._read(child, box, link if child.attr("href") is None else child)
-                elif not _is_hidden(child):
+                elif child not in self._hidden:
                     if pieces and tag in ("td", "th"):
                         pieces.append(" ")
                     self._read(child, box, link)
@@ -240,11 +240,6 @@ def _holds_blocks(element: Element) -> bool:
     if element.tag == "td" and len(element) and element.select_one(_ANY_BOX) is None:
         return len(element.text) > _LONGEST_CELL
     return element.tag != "code" and element.select_one(_ANY_BOX) is not None
-
-
-def _is_hidden(element: Element) -> bool:
-    attr = element.attr
-    return (attr("style") is not None or attr("hidden") is not None) and html.is_hidden(element)
 
 
 @lru_cache(maxsize=4096)

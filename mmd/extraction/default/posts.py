@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.layout import Block, Layout
 from mmd.extraction.default.page_facts import PageFacts
@@ -18,12 +19,14 @@ from mmd.extraction.html import Element
 
 Fields = dict[str, Any]
 
-_PROFILE = re.compile(r"member|user|profil|people|author|/u/|/@|[?&;]u(?:id)?=", re.IGNORECASE)
-_NAMED = re.compile(
+_PROFILE = lazy_pattern(r"member|user|profil|people|author|/u/|/@|[?&;]u(?:id)?=", re.IGNORECASE)
+_NAMED = lazy_pattern(
     r"author|user-?_?name|poster|profile|creator|nick|\bname|\buser\b", re.IGNORECASE
 )
-_NO_NAME = re.compile(r"[\W\d]*|.|.*:.*|(?:posted |written )?by|says|advertisement", re.IGNORECASE)
-_NOT_POSTED = re.compile(
+_NO_NAME = lazy_pattern(
+    r"[\W\d]*|.|.*:.*|(?:posted |written )?by|says|advertisement", re.IGNORECASE
+)
+_NOT_POSTED = lazy_pattern(
     r"join|regist|since|seit|inscri|edit|last |bearbeitet|modifi", re.IGNORECASE
 )
 _LONGEST_NAME = 40

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from operator import attrgetter, mul
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default.layout import HEADINGS, LONGEST_DATELINE, Box, first_class
 from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.html import Element
@@ -20,7 +20,7 @@ _MAX_HEAD = 30
 _EDGE = 4
 _UNLIKELY = 0.35
 _MARKUP = 20
-_DIGITS = re.compile(r"\d+")
+_DIGITS = lazy_pattern(r"\d+")
 
 
 @dataclass
@@ -74,7 +74,8 @@ def find_posts(main: MainText) -> list[Post]:
     start = min([bodies[0].start, *posts[0].head])
     after = main.headline + 1 if main.headline < start else 0
     opening = thread.best(alone, after, start)
-    if opening and thread.is_opening(opening[0], after, start):
+    is_new = opening and thread.text(opening[0]) != thread.text(bodies[0])  # Or it is a preview.
+    if is_new and thread.is_opening(opening[0], after, start):
         return thread.posts(opening, after, start) + posts
     return posts
 
@@ -114,7 +115,9 @@ class _Thread:
 
     def _parts(self, group: list[Box]) -> Iterator[list[Box]]:
         """Where heads and bodies have the same markup, their places or text tell them apart."""
-        if group[0].tag == "p" or all(a.end < b.start for a, b in pairwise(group)):
+        dates = self._dates
+        are_whole = (a.end < b.start and dates[a.end] < dates[b.end] for a, b in pairwise(group))
+        if group[0].tag == "p" or all(are_whole):
             return
         if likely := [box for box in group if self._chance(box.start, box.end) > _UNLIKELY]:
             yield likely
@@ -141,11 +144,16 @@ class _Thread:
                 apart = 0.6 if unlikely[start] > unlikely[done] else 0
             heads = min(dates[end] - dates[start], unlikely[end] - unlikely[start], 4)
             total += apart * held**0.5 * chance * 0.93**heads
+            # Signatures and buttons may have the markup of the text, but no date of their own.
+            total -= 0.1 * (done >= 0 and dates[end] == dates[done])
             done = end
         return total
 
     def _chance(self, start: int, end: int) -> float:
         return (self._mass[end] - self._mass[start]) / (self._size[end] - self._size[start] or 1)
+
+    def text(self, body: Box) -> list[str]:
+        return [block.text for block in self._layout.blocks[body.start : body.end]]
 
     def is_signed(self, start: int, body: Box, end: int) -> bool:
         is_dated = any(self._dated[start : body.start][-_MAX_HEAD:] + self._dated[body.start : end])

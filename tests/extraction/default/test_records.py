@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from mmd.cli import main
 
 THREAD_URL = "https://forum.sailing.test/threads/mooring-lines.41/"
+PLAIN_URL = "https://sailing.test/mooring/41"
 POSTS = [
     ("Heron", "Which rope do you use for mooring in a tidal harbour? Mine chafed through in a month."),
     ("Marlin", "Three-strand nylon, with a length of hose over it where it crosses the quay."),
@@ -38,6 +39,26 @@ def test_a_thread_gives_every_post_with_its_author_and_day(read, layout):
         f"2024-05-0{day}" for day in (1, 2, 3, 4)
     ]
     assert all(text in record["text"] for _, text in POSTS)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_dates_that_run_forward_tell_a_thread_from_a_list(read, order):
+    cards = [
+        f"<div class=card><h3><a href=/p/{day}>Mooring lines, part {day}</a></h3>"
+        f"<div><a href=/user/{name}>{name}</a></div><div>{day} May 2024</div><p>{text}</p></div>"
+        for day, (name, text) in enumerate(POSTS * 2, 1)
+    ]
+    record = read(f"<h1>Mooring lines</h1><div>{''.join(cards[::order])}</div>", url=PLAIN_URL)
+    assert ("comments" in record, "items" in record) == (order > 0, order < 0)
+
+
+def test_a_preview_of_the_opening_post_is_no_post(read):
+    text = f"{POSTS[0][1]} I have tried polyester, and a cheap braid from the chandler."
+    page = thread().replace(POSTS[0][1], text)
+    record = read(
+        page.replace("</h1>", f"</h1><div class=lead><p>{text}</p></div>"), url=THREAD_URL
+    )
+    assert [post["author"]["name"] for post in record["comments"]] == [name for name, _ in POSTS]
 
 
 def test_a_declared_answer_keeps_its_marks_and_is_given_once(read):

@@ -17,6 +17,7 @@ _LONGEST_REPEAT = 40
 _STORY_LENGTH = 500
 _DOUBTFUL = 0.2
 _MARGINS = "button, form, dialog, aside:not([role=note], [class*=footnote], .sidebar, .topic)"
+_APART = "aside", "form", "figcaption"
 _STRUCTURE = HEADINGS | {"pre", "dt"}
 
 
@@ -51,11 +52,7 @@ class MainText:
         """Prose sways the trees, but in an article a box that calls itself comments is believed."""
         mass = self._mass
         for box, weight in zip(self.layout.boxes, naming, strict=True):
-            is_clutter = weight.real + weight.imag < _CLUTTER or box.tag in (
-                "aside",
-                "form",
-                "figcaption",
-            )
+            is_clutter = weight.real + weight.imag < _CLUTTER or box.tag in _APART
             if is_clutter and not box.start <= self.headline < box.end:
                 follows_story = mass[box.start] - mass[self.headline] > _STORY_LENGTH
                 if self.mass(box) < mass[-1] / 3 or follows_story:

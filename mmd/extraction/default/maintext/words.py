@@ -7,15 +7,17 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate, compress, pairwise
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default.layout import Box, Layout
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_HASH = re.compile(r"(?<![^\W_])[a-zA-Z]*+\d++[a-zA-Z][^\W_]*")
+_NAME_WORD = lazy_pattern(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_HASH = lazy_pattern(r"(?<![^\W_])[a-zA-Z]*+\d++[a-zA-Z][^\W_]*")
 # These tell what a post is filed under or what lies beside it, not what the element is.
-_DESCRIPTIVE = re.compile(r"(?:tag|category|has|with|no)[-_]|.*[:\[]")
+_DESCRIPTIVE = lazy_pattern(r"(?:tag|category|has|with|no)[-_]|.*[:\[]")
 _SHAPES = bytes.maketrans(b'123456789,.!?()"|', b"000000000        ")
 _PROFILES = "a[href*=member], a[href*=user], a[href*=profil], a[href*='/u/']"
-_THREAD_ADDRESS = re.compile(
+_YEAR_STEP = lazy_pattern(r"/(?:19|20)\d\d/")
+_THREAD_ADDRESS = lazy_pattern(
     r"forum|foro|threads?\b|topic|communit|board|discuss|question|comments"
 )
 
@@ -61,10 +63,14 @@ def _shapes(text: str) -> bytes:
 def page_words(url: str, declared: Iterable[str]) -> set[str]:
     """Return the words of a page's address, and the types that it declares."""
     host, _, path = url.partition("//")[2].lower().partition("/")
-    steps = [step for step in path.partition("?")[0].split("/") if step]
+    path, _, query = path.partition("?")
+    steps = [step for step in path.split("/") if step]
     return {
         *(f"/{word}" for word in re.findall("[a-z]+", "/".join(steps[:-1]))),
         *(f"/{word}$" for step in steps[-1:] for word in re.findall("[a-z]+", step)[:2]),
+        *(f"/?{name}" for name in re.findall("([a-z]+)=", query)),
+        *(f"/{min(len(number), 5)} digits" for number in re.findall(r"\d+", path)),
+        f"/{bool(_YEAR_STEP.search(url))} year",
         f"/{bool(_THREAD_ADDRESS.search(url.lower()))} thread",
         f"//{host.partition('.')[0]}",
         f"/{min(len(steps), 4)} steps",
@@ -87,7 +93,6 @@ def shape_words(layout: Layout) -> set[str]:
         "links": len([block for block in layout.blocks if block.linked > 30]) // 2,
         "linked": len([block for block in layout.blocks if block.linked]),
         "pictures": len(layout.pictures) // 4,
-        "profiles": len(layout.root.element.select(_PROFILES)),
         "times": len(layout.root.element.select("time")),
         "code": len(layout.root.element.select("pre")),
         "lines": len([block for block in prose if block.box.tag != "p"]),
@@ -119,6 +124,7 @@ def _dated_amounts(layout: Layout) -> dict[str, int]:
     among = prose[min(lines[-1] + 6, len(layout.blocks))] - prose[lines[0]]
     return {
         "dated": len(lines),
+        "profiles": len(layout.root.element.select(_PROFILES)),
         "before": prose[lines[0]] // 300,
         "between": sum(prose[end] > prose[start] for start, end in pairwise(lines)),
         "among": 2 ** (5 * among // (prose[-1] + 1)) - 1,
