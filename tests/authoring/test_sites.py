@@ -160,18 +160,20 @@ def test_a_page_neither_repeats_its_item_nor_replaces_it_with_something_else(ser
     assert "Buy the" not in str(records)
 
 
-def test_a_page_repeats_no_day_or_count_of_its_item(serve, auto):
+def test_a_page_repeats_no_day_count_or_name_of_its_item(serve, auto):
     routes, items = {}, ""
     for thing in THINGS:
         number, day = thing["id"], f"2024-05-{thing['id']:02}"
         facts = f"<dt>Listed<dd>{day}<dt>Offers<dd>{number % 3}<dt>Maker<dd>{thing['maker']}"
-        body = f"<h1>{thing['title']}</h1><dl>{facts}</dl>"
+        seller = WORDS[number % 2]
+        body = f"<h1>{thing['title']}</h1><dl>{facts}<dt>Seller<dd>{seller}</dl>"
         routes[f"/lamps/{number}"] = FRAME.format(title="Lamp", body=body)
         items += f"<li><h3><a href=/lamps/{number}>{thing['title']}</a></h3>"
-        items += f"<time datetime={day}T09:30:00Z>May</time>"
+        items += f"<time datetime={day}T09:30:00Z>May</time><i class=shop>{seller}</i>"
         items += f"<b class=bids>{number % 3}</b>" * bool(number % 3)
     routes["/lamps"] = FRAME.format(title="All", body=f"<ul>{items}</ul>")
     records = auto(serve(routes).url("/lamps"))
+    assert "seller" not in str(records)
     assert joined(records, ("title", "bids", "date", "listed", "offers")) == [
         (t["title"], t["id"] % 3, f"2024-05-{t['id']:02}T09:30:00+00:00", None, None)
         for t in THINGS

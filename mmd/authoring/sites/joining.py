@@ -48,7 +48,8 @@ def _may_replace(own: Pairs, name: str, column: str) -> bool:
     if name == column:
         both = [(item[column], value) for item, value in own if column in item]
         return all(carried == shown or _is_cut(carried, shown) for carried, shown in both)
-    is_telling = _is_telling([value for _, value in own]) or name.startswith(f"{column}_")
+    values = [value for _, value in own]
+    is_telling = _is_telling(values) or _are_names(values) or name.startswith(f"{column}_")
     # A list may show no count where it is zero.
     return is_telling and all(item.get(column, 0) == value for item, value in own)
 
@@ -56,6 +57,12 @@ def _may_replace(own: Pairs, name: str, column: str) -> bool:
 def _is_telling(values: Sequence[Any]) -> bool:
     """A few short values, such as yes and no, may agree by chance."""
     return len(set(map(str, values))) > 2 or any(len(_words(each)) > _PHRASE for each in values)
+
+
+def _are_names(values: Sequence[Any]) -> bool:
+    """Two names are enough, since no other column is likely to have those very two."""
+    words = {value.lower() for value in values if isinstance(value, str)}
+    return len(words - {"yes", "no", "true", "false"}) > 1
 
 
 def _is_cut(carried: Any, shown: Any) -> bool:
