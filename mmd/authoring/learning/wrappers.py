@@ -124,6 +124,7 @@ def learn_into(
     old = fields.get(name)
     # A type that is inherited, or that someone chose, stays.
     is_typed = old and (old.scalar_type != "String" or len(old.layers) > 1 or not old.has_rules)
+    is_typed = is_typed or (old and old.layers[0].declaration.type_name == "String")
     kept_type = draft_type(old) if old and is_typed else None
     template = None if parents else template_of([root, *roots])
     learnt = learn_field(name, [*lessons.items()], others, (), not parents, kept_type, template)

@@ -49,6 +49,10 @@ def is_of_one_page(name: str) -> bool:
     return name_cost(name) >= 6
 
 
+def is_generated(name: str) -> bool:
+    return bool(_GENERATED.search(name))
+
+
 @lru_cache(maxsize=4096)
 def name_cost(name: str) -> float:
     if _OF_ONE_PAGE.search(name) or _STATE.search(name):
