@@ -36,6 +36,8 @@ def create_app(
     app.state.transport = default_transport(settings.request_options.for_downloader())
     app.state.visitor = Visitor(repository, settings.request_options, app.state.transport)
     app.state.workers = Workers(repository, settings.workers, settings.timeout)
+    # A small crawl waits for its host's pace, and should hold up no page.
+    app.state.crawlers = Workers(repository, 1, 4 * settings.timeout)
     app.state.browsers = asyncio.Semaphore(settings.workers)
     return app
 
@@ -47,6 +49,7 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
         yield
     finally:
         await app.state.workers.close()
+        await app.state.crawlers.close()
         await app.state.transport.aclose()
 
 

@@ -84,3 +84,17 @@ export const memory = {
     }
   },
 };
+
+/**
+ * The focus goes to the control in the same place, or else to the last, or else to `spare`.
+ * @param {Element} parent
+ * @param {HTMLElement[]} children
+ * @param {HTMLElement} [spare]
+ */
+export function replaceKeepingFocus(parent, children, spare) {
+  const at = [...parent.children].findIndex((child) => child.contains(document.activeElement));
+  parent.replaceChildren(...children);
+  if (at < 0) return;
+  const successor = children[at] ?? children.at(-1) ?? spare;
+  (successor?.querySelector("input") ?? successor?.querySelector("button") ?? successor)?.focus();
+}

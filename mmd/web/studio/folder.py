@@ -1,18 +1,26 @@
 """The one folder whose wrapper files the studio may read and write."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mmd.authoring import drafts, examples
+from mmd.authoring.checking.lints import lint
+from mmd.authoring.checking.workspace import Workspace, load_sound
+from mmd.authoring.examples import saving
+from mmd.authoring.examples.diff import compare
 from mmd.authoring.examples.example import Example
-from mmd.authoring.examples.saving import example_of, save_example
-from mmd.errors import MmdError, Refusal, UsageError
+from mmd.errors import MmdError, PageError, Refusal, UsageError
 from mmd.extraction.resource import Resource
 from mmd.files import replacing
 from mmd.language import read_files
-from mmd.language.files import SUFFIXES, parse
+from mmd.language.files import SUFFIXES
 from mmd.repository import Repository
+from mmd.web.studio.work import Work, address_of, names_in, sources_of
+
+_MOST_OPENED = 12
 
 
 def wrapper_files(folder: Path) -> list[str]:
@@ -20,39 +28,106 @@ def wrapper_files(folder: Path) -> list[str]:
     return sorted(name for name in names if name[0] != "." and name.lower().endswith(SUFFIXES))
 
 
-def read(folder: Path, name: str) -> str:
+def read(given: Repository, folder: Path, name: str) -> tuple[str, list[Resource]]:
+    """Return a file's text, and the pages of its first wrapper's examples."""
     if name not in wrapper_files(folder):
         raise Refusal(404, "no such file", f"{folder} has no wrapper file named '{name}'")
-    return "\n".join(read_files([folder / name])[0].lines)
+    pages = []
+    for example in _examples(folder / name, names_in(folder / name)[:1])[:_MOST_OPENED]:
+        with suppress(MmdError):
+            pages += [] if example.page_path.is_symlink() else [example.resource()]
+    return _text(folder / name), pages
 
 
-def save(
-    repository: Repository, folder: Path, name: str, text: str, page: Resource, overwrite: bool
-) -> dict[str, Any]:
-    """Write the wrapper and the page's example, and run all of the wrapper's examples."""
-    path = _inside(folder, name, drafts.is_xml(text))
-    draft, wrapper = drafts.load(text, over=repository, file=str(path))
-    wrapper_name = wrapper.name
+def save(given: Repository, work: Work, names: dict[int, str], overwrite: bool) -> dict[str, Any]:
+    """Write drafts under these names, with their pages as examples, and check the folder."""
+    folder = work.folder
+    assert folder
+    if len({name.casefold() for name in names.values()}) < len(names):
+        raise UsageError("each wrapper needs a file of its own")
     # Whatever can fail does so before anything is written.
-    record = draft.extract(page, wrapper=wrapper_name).to_dict()
-    _refuse_a_second_definition(folder, name, wrapper_name)
-    known = [e for e in map(Example.load, examples.find(path)) if e.wrapper == wrapper_name]
-    if same := example_of(wrapper, page):
-        record = same.extract(draft)
-    changed = [name] if path.exists() and path.read_bytes() != text.encode() else []
-    changed += [_shown(same.path, folder)] if same and same.record != record else []
-    if changed and not overwrite:
-        raise Refusal(409, "exists", f"Saving would replace {' and '.join(changed)}.")
-
+    planned = [_Saving(given, replace(work, current=n), name) for n, name in names.items()]
+    if len({each.wrapper.name for each in planned}) < len(planned):
+        raise UsageError("two of these wrappers have the same name")
+    if not overwrite and (replaced := [name for each in planned for name in each.replaced()]):
+        raise Refusal(409, "exists", f"Saving would replace {' and '.join(replaced)}.")
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as new_file:
-        new_file.write_bytes(text.encode())
-    example = save_example(draft, wrapper_name, page)
-    to_run = [example, *(other for other in known if other.path != example.path)]
-    return {
-        "files": [name, _shown(example.page_path, folder), _shown(example.path, folder)],
-        "failing": [each.name for each in to_run if not each.run(draft).passed],
-    }
+    files = [_shown(path, folder) for each in planned for path in each.write()]
+    return {"files": files, **_check(given, folder)}
+
+
+class _Saving:
+    def __init__(self, given: Repository, work: Work, name: str) -> None:
+        assert work.folder
+        self._draft, self._folder = work.draft, work.folder
+        self._path = path = _inside(work.folder, name, drafts.is_xml(work.draft.text))
+        self._repository, self.wrapper = drafts.load(
+            work.draft.text, over=work.around(given), file=str(path)
+        )
+        _refuse_a_second_definition(work.folder, name, self.wrapper.name)
+        self._pages = [*map(saving.without_secrets, work.draft.pages.values())]
+        for page in self._pages:
+            try:
+                self._repository.extract(page, wrapper=self.wrapper)
+            except PageError as error:
+                raise PageError(error.cause, f"{address_of(page)}: {error.message}") from None
+
+    def replaced(self) -> Iterator[str]:
+        """Yield what would be lost: a text that the draft has not seen, or an expected value."""
+        path, draft = self._path, self._draft
+        known = [draft.text, *([draft.saved] if draft.file == path.name else [])]
+        if path.exists() and _text(path).rstrip("\n") not in [each.rstrip("\n") for each in known]:
+            yield path.name
+        for page in self._pages:
+            if same := saving.example_of(self.wrapper, page):
+                differences = compare(same.record or {}, same.extract(self._repository))
+                if lost := next((each for each in differences if each.expected is not None), None):
+                    yield f"{_shown(same.path, self._folder)} ({lost})"
+
+    def write(self) -> Iterator[Path]:
+        name, is_same_file = self.wrapper.name, self._draft.file == self._path.name
+        former = names_in(self._path)[:1] if is_same_file else []
+        with replacing(self._path) as new_file:
+            new_file.write_bytes(self._draft.text.encode())
+        yield self._path
+        for example in _examples(self._path, [e for e in former if e not in names_in(self._path)]):
+            replace(example, wrapper=name).save()  # Its wrapper was renamed.
+        for page in self._pages:
+            example = saving.save_example(self._repository, name, page)
+            yield from (example.page_path, example.path)
+
+
+def _check(given: Repository, folder: Path) -> dict[str, list[str]]:
+    """Return what `mmd check` finds in the whole folder."""
+    workspace = Workspace([folder])
+    repository, errors = load_sound(sources_of(given, folder))
+    if repository is None or errors:
+        return {"errors": [f"{each.file}: {each.message}" for each in errors], "warnings": []}
+    files, known, failures = {file.name for file in workspace.files.values()}, [], []
+    for path in workspace.examples:
+        try:
+            known.append(Example.load(path))
+        except UsageError as error:
+            failures.append(str(error))
+    wrappers = [wrapper for wrapper in repository if wrapper.position.file in files]
+    for example in [*known, *saving.unrecorded(wrappers, known)]:
+        outcome = example.run(repository)
+        if not outcome.passed:
+            failures.append(f"{example.path.name}: {outcome.problem or outcome.differences[0]}")
+    warnings = [f"{each.position}: {each.message}" for each in lint(repository, files)]
+    return {"errors": failures, "warnings": warnings}
+
+
+def _examples(file: Path, wrappers: list[str]) -> list[Example]:
+    found = []
+    for path in [] if (file.parent / examples.FOLDER).is_symlink() else examples.find(file):
+        with suppress(UsageError):
+            found.append(Example.load(path))
+    return sorted((each for each in found if each.wrapper in wrappers), key=lambda each: each.name)
+
+
+def _text(path: Path) -> str:
+    return "\n".join(read_files([path])[0].lines)
 
 
 def _inside(folder: Path, name: str, is_xml: bool) -> Path:
@@ -70,15 +145,8 @@ def _inside(folder: Path, name: str, is_xml: bool) -> Path:
 def _refuse_a_second_definition(folder: Path, name: str, wrapper_name: str) -> None:
     """The folder would no longer load."""
     for other in wrapper_files(folder):
-        if other != name and _defines(folder / other, wrapper_name):
+        if other != name and wrapper_name in names_in(folder / other):
             raise UsageError(f"{other} has a wrapper named '{wrapper_name}' already")
-
-
-def _defines(path: Path, wrapper_name: str) -> bool:
-    with suppress(MmdError):  # It may be no wrapper file at all.
-        tags = parse(read_files([path])[0]).all("meta_metadata")
-        return any(tag.get("name") == wrapper_name for tag in tags)
-    return False
 
 
 def _shown(path: Path, folder: Path) -> str:

@@ -1,55 +1,77 @@
 """Where on the page each field's values came from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html, nodes
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt
 from mmd.language import Field, paths
-from mmd.web.studio.snapshot import elements_of
+from mmd.web.studio.places import Place, places_of
 
 _MOST_LOOKED_UP = 50
 
 
-def field_matches(page: Resource, trace: Sequence[Attempt], file: str) -> list[dict[str, Any]]:
-    """Describe each field that found something or is written in `file`, parents first."""
-    by_path: dict[tuple[str, ...], list[Attempt]] = defaultdict(list)
-    for attempt in trace:
-        by_path[attempt.path].append(attempt)
+def field_matches(page: Resource, trace: Sequence[Attempt]) -> dict[str, list[int]]:
+    """Return the numbers of each field's places, by its path."""
+    if not trace:
+        return {}
     # The nodes are of the tree that the extraction built.
-    tree = next((a.context for a in trace if isinstance(a.context, html.Document)), None)
-    numbers = {element: number for number, element in enumerate(elements_of(tree))}
-    page_index = PageIndex(page, tree)
-    fields = []
-    for path, attempts in by_path.items():
-        field = attempts[0].field
-        hits = [a for a in attempts if (a.values if field.scalar_type else a.found)]
-        is_own = field.position.file == file
-        if not (hits or is_own):
-            continue
-        elements = [element for hit in hits for element in _taken(_elements(hit), field)]
-        if tree and not elements:
-            texts = (text for hit in hits for text in _taken(hit.texts, field))
-            elements = list(_showing([*islice(texts, _MOST_LOOKED_UP)], page_index))
-        fields.append(
-            {
-                "path": ".".join(path),
-                "line": field.position.line if is_own else None,
-                "many": field.many,
-                "count": sum(len(_taken(hit.values or hit.found, field)) for hit in hits),
-                "elements": sorted({numbers[each] for each in elements if each in numbers}),
-            }
-        )
-    return fields
+    document = trace[0].context
+    numbers = {place: number for number, place in enumerate(places_of(page, document))}
+    data = _Data([place for place in numbers if isinstance(place, Datum)])
+    page_index = PageIndex(page, document)
+    hits: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in trace:
+        if attempt.values if attempt.field.scalar_type else attempt.found:
+            hits[".".join(attempt.path)].append(attempt)
+    matches = {}
+    for path, own in hits.items():
+        find = _elements if page.kind == "html" else data.found_by
+        places: list[Place] = [place for hit in own for place in taken(find(hit), hit.field)]
+        if page.kind == "html" and not places:
+            texts = (text for hit in own for text in taken(hit.texts, hit.field))
+            places += _showing([*islice(texts, _MOST_LOOKED_UP)], page_index)
+        matches[path] = sorted({numbers[each] for each in places if each in numbers})
+    return matches
 
 
-def _taken(items: list[Any], field: Field) -> list[Any]:
+def taken(items: list[Any], field: Field) -> list[Any]:
     return items if field.many or "join" in field.attributes else items[:1]
+
+
+class _Data:
+    """A number or a text in JSON does not know its place, but the object around it does."""
+
+    def __init__(self, data: list[Datum]) -> None:
+        self._by_value: dict[tuple[int, int], list[Datum]] = defaultdict(list)
+        for datum in data:
+            for context in datum.lineage:
+                self._by_value[id(context.value), id(datum.value)].append(datum)
+
+    def found_by(self, hit: Attempt) -> list[Datum]:
+        context = getattr(hit.context, "value", getattr(hit.context, "root", hit.context))
+        path, found = hit.rule.json_path, []
+        for value in {id(getattr(item, "value", item)): None for item in hit.found}:
+            equal = self._by_value.get((id(context), value), [])
+            strays = [_keys_not_in(path, datum) for datum in equal]
+            least = min(strays, default=None)
+            found += [datum for datum, count in zip(equal, strays, strict=True) if count == least]
+        return found
+
+
+def _keys_not_in(path: str, datum: Datum) -> tuple[int, bool]:
+    steps = set(re.findall(r"[\w-]+", path))
+    names = [each.key for each in datum.lineage[1:] if isinstance(each.key, str)]
+    places = [each.key for each in datum.lineage if isinstance(each.key, int)]
+    is_elsewhere = "[" in path and not any(f"[{place}]" in path for place in places)
+    return sum(name not in steps for name in names), is_elsewhere
 
 
 def _elements(hit: Attempt) -> list[html.Element]:

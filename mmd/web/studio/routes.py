@@ -1,6 +1,7 @@
 """The studio's own requests. They serve its scripts, and are no part of the public API."""
 
 import secrets
+from dataclasses import fields
 from hmac import compare_digest
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,19 @@ from starlette.staticfiles import StaticFiles
 from mmd.errors import InvalidURL, Refusal, UsageError
 from mmd.extraction.resource import Resource
 from mmd.metadata.presentation import record_css
-from mmd.net.addresses import host_of, typed_url
+from mmd.net.addresses import WEB_SCHEMES, host_of, typed_url
+from mmd.sources.seeds import Seed
 from mmd.web.service import pages
 from mmd.web.service.guard import PAGE_AGENT
 from mmd.web.service.replies import json_reply, read_json, read_query
-from mmd.web.studio import folder, jobs
+from mmd.web.studio import crawls, folder, jobs, placing
 from mmd.web.studio.assets import Assets
+from mmd.web.studio.kept import KeptPages
+from mmd.web.studio.report import report
+from mmd.web.studio.snapshot import snapshot
+from mmd.web.studio.work import Draft, Work
 
 _STATIC = Path(__file__).with_name("static")
-_MOST_PAGES = 16
 # A browser has six connections to the service, and pictures that stall must soon free them.
 _ASSET_TIMEOUT = 8.0
 _STUDIO_POLICY = (
@@ -44,22 +49,36 @@ class Opening(msgspec.Struct, forbid_unknown_fields=True):
     text: str | None = None
 
 
-class Draft(msgspec.Struct, forbid_unknown_fields=True):
+class SentDraft(msgspec.Struct, forbid_unknown_fields=True):
     text: str
+    pages: list[str] = []
     file: str = ""
+    saved: str = ""
+
+
+class Sent(msgspec.Struct, forbid_unknown_fields=True):
+    """The user's work, and what each kind of request adds to it."""
+
+    drafts: list[SentDraft] = []
+    current: int = 0
+    page: str = ""
+    edit: jobs.Edit = msgspec.field(default_factory=lambda: jobs.Edit(""))
+    anew: bool = False
+    blank: bool = False
+    files: dict[int, str] = {}  # The name to save each draft under.
     overwrite: bool = False
 
 
 class Studio:
-    """Keeps the last few pages that were opened. Drafts live in the browser."""
+    """Keeps the pages that were opened. Drafts live in the browser."""
 
     def __init__(self, first: Resource | None = None, first_url: str | None = None) -> None:
         """`first` is the page to start with, and `first_url` where the operator had it fetched."""
-        self._pages: dict[str, Resource] = {}
+        self._pages = KeptPages()
         self._assets = Assets(secrets.token_bytes(32))
         self._named_host = host_of(first_url) if first_url else None
         self._first = first
-        self._first_id = secrets.token_urlsafe(12)
+        self._run_id = secrets.token_urlsafe(8)
 
     @property
     def routes(self) -> list[BaseRoute]:
@@ -71,22 +90,22 @@ class Studio:
             Mount("/static", StaticFiles(packages=[*folders])),
             Route("/assets/{signature}", self._asset),
             Route("/studio/start", self._start),
-            Route("/studio/files/{name}", _read_file),
+            Route("/studio/files/{name}", self._read_file),
             Route("/studio/pages", self._open, methods=["POST"]),
             Route("/studio/pages/file", self._upload, methods=["POST"]),
             Route("/studio/pages/{id}", self._draw),
-            Route("/studio/pages/{id}/preview", self._preview, methods=["POST"]),
-            Route("/studio/pages/{id}/learn", self._learn, methods=["POST"]),
-            Route("/studio/pages/{id}/save", self._save, methods=["POST"]),
+            Route("/studio/gone", self._gone, methods=["POST"]),
+            Route("/studio/work/{job}", self._work, methods=["POST"]),
         ]
 
     async def _start(self, request: Request) -> Response:
         save_to = request.app.state.settings.save_to
-        first = {"id": self._first_id, "fetched": bool(self._named_host)}
         return json_reply(
             {
-                "page": first if self._first else None,
+                "run": self._run_id,
+                "page": self._first and self._pages.add(self._first),
                 "folder": save_to and str(save_to),
+                "home": save_to and str(save_to.resolve()),
                 "files": folder.wrapper_files(save_to) if save_to else [],
             }
         )
@@ -97,47 +116,66 @@ class Studio:
         if asked.text is not None:
             # It is saved as UTF-8, whatever encoding it names itself.
             content_type = f"{Resource(asked.text).mime_type}; charset=utf-8"
-            return self._keep(pages.given(asked.text.encode(), url, content_type))
+            return json_reply(self._pages.add(pages.given(asked.text.encode(), url, content_type)))
         if not url:
             raise UsageError("give the address of a page")
         page = await pages.fetch(request, url, trusted=host_of(url) == self._named_host)
-        return self._keep(page, fetched=True)
+        return json_reply(self._pages.add(page))
 
     async def _upload(self, request: Request) -> Response:
         [url] = read_query(request, "url")
-        return self._keep(await pages.posted(request, _address(url or "")))
+        return json_reply(self._pages.add(await pages.posted(request, _address(url or ""))))
 
-    def _keep(self, page: Resource, fetched: bool = False) -> Response:
-        if len(self._pages) == _MOST_PAGES:
-            del self._pages[next(iter(self._pages))]
-        self._pages[page_id := secrets.token_urlsafe(12)] = page
-        return json_reply({"id": page_id, "fetched": fetched})
-
-    def _page(self, request: Request) -> Resource:
-        page_id = request.path_params["id"]
-        if self._first and page_id == self._first_id:
-            return self._first
-        if page_id not in self._pages:
-            raise Refusal(404, "page gone", "the service no longer has this page: open it again")
-        self._pages[page_id] = self._pages.pop(page_id)  # The least recently used is first.
-        return self._pages[page_id]
+    async def _read_file(self, request: Request) -> Response:
+        name, workers = request.path_params["name"], request.app.state.workers
+        text, examples = await workers.run(folder.read, _folder(request), name)
+        return json_reply({"text": text, "pages": [*map(self._pages.add, examples)]})
 
     async def _draw(self, request: Request) -> Response:
         assets = self._assets if read_query(request, "assets")[0] else Assets(None)
-        return await _run(request, jobs.draw, self._page(request), assets)
+        return await _run(request, snapshot, self._pages[request.path_params["id"]], assets)
 
-    async def _preview(self, request: Request) -> Response:
-        draft = await read_json(request, Draft)
-        return await _run(request, jobs.preview, self._page(request), draft.text)
+    async def _gone(self, request: Request) -> Response:
+        ids = await read_json(request, list[str])
+        return json_reply([each for each in ids if each not in self._pages])
 
-    async def _learn(self, request: Request) -> Response:
-        lesson = await read_json(request, jobs.LearnRequest)
-        return await _run(request, jobs.learn, self._page(request), lesson)
+    async def _work(self, request: Request) -> Response:
+        sent, state = await read_json(request, Sent), request.app.state
+        opened = [
+            Draft(each.text, {key: self._pages[key] for key in each.pages}, each.file, each.saved)
+            for each in sent.drafts
+        ]
+        work = Work(opened, sent.current, sent.page, state.settings.save_to)
+        match request.path_params["job"]:
+            case "report":
+                return await _run(request, report, work)
+            case "edit":
+                return await _run(request, jobs.edit, work, sent.edit)
+            case "home":
+                return await _run(request, placing.home_of, work, self._pages[sent.page])
+            case "fit" if work.page:
+                return await _run(request, placing.fit, work, sent.anew, sent.blank)
+            case "save":
+                _folder(request)
+                return await _run(request, folder.save, work, sent.files, sent.overwrite)
+            case "preview":
+                return json_reply(await self._crawl(request, crawls.preview, work))
+            case "linked":
+                found = await self._crawl(request, crawls.linked_wrappers, work)
+                made = [{"text": t, "pages": [*map(self._pages.add, p)]} for t, p in found["made"]]
+                return json_reply(found | {"made": made})
+        raise Refusal(404, "not found", "the studio has no such job")
 
-    async def _save(self, request: Request) -> Response:
-        draft = await read_json(request, Draft)
-        what = (draft.file, draft.text, self._page(request), draft.overwrite)
-        return await _run(request, folder.save, _folder(request), *what)
+    async def _crawl(self, request: Request, job: Any, work: Work) -> Any:
+        """It may reach what the opening of its first page may, and no more."""
+        if not (url := work.page.url).startswith(WEB_SCHEMES):
+            raise UsageError("A crawl needs this page's address. Open the page again, with it.")
+        seed = Seed(url, is_trusted=host_of(url) == self._named_host)
+        given = request.app.state.settings.request_options
+        options = {each.name: getattr(given, each.name) for each in fields(given)}
+        if given.login and not (seed.is_trusted or given.login.covers(url)):
+            options["login"] = None
+        return await request.app.state.crawlers.run(job, work, seed, options)
 
     async def _asset(self, request: Request) -> Response:
         url = read_query(request, "url")[0] or ""
@@ -175,10 +213,6 @@ def _folder(request: Request) -> Path:
 
 async def _run(request: Request, job: Any, *arguments: Any) -> Response:
     return json_reply(await request.app.state.workers.run(job, *arguments))
-
-
-async def _read_file(request: Request) -> Response:
-    return json_reply({"text": folder.read(_folder(request), request.path_params["name"])})
 
 
 async def _index(request: Request) -> Response:

@@ -3,16 +3,20 @@
 It is sent as a list of nodes, not as markup, which a browser could parse into another tree.
 """
 
-import json
 from typing import Any
 
+import msgspec
+
+from mmd.authoring.page_index.data import Datum
 from mmd.extraction import html
 from mmd.extraction.nodes import well_formed
+from mmd.extraction.pictures import picture_source
 from mmd.extraction.resource import Resource
+from mmd.repository import Repository
 from mmd.web.studio.assets import NOTHING, Assets
+from mmd.web.studio.places import places_of
 
 MAX_NODES = 200_000
-MAX_SOURCE = 2_000_000
 _LEFT_OUT = frozenset(
     "script noscript template meta base iframe frame frameset object embed applet source track "
     "animate animateMotion animateTransform set discard".split()
@@ -24,23 +28,20 @@ _UNWANTED_ATTRIBUTES = frozenset(
     "formaction integrity crossorigin referrerpolicy attributionsrc autofocus contenteditable "
     "tabindex accesskey disabled inert usemap is".split()
 )
-_PICTURE_ATTRIBUTES = ("data-src", "src")
 _VALUE_ATTRIBUTES = ("href", "src", "alt", "title", "datetime", "content", "value", "aria-label")
 
 
-def elements_of(tree: html.Document | None) -> list[html.Element]:
-    """The browser and the service name an element by its place in this list."""
-    return tree.select("*") if tree else []
-
-
-def snapshot(page: Resource, assets: Assets) -> dict[str, Any]:
-    """Return `nodes` for HTML, or else `source`. A node is [parent, text] or an element:
+def snapshot(repository: Repository, page: Resource, assets: Assets) -> bytes:
+    """A node is [parent, text] or an element:
     [parent, number, tag, namespace, attributes to draw, attributes to offer as values].
     """
-    if page.kind != "html":
-        source = _source(page)
-        return {"source": source[:MAX_SOURCE], "is_cut": len(source) > MAX_SOURCE}
-    numbers = {element: number for number, element in enumerate(elements_of(page.html))}
+    nodes = _markup(page, assets) if page.kind == "html" else _data(page)
+    about = {"type": page.mime_type, "is_data": page.kind != "html"}
+    return msgspec.json.encode(about | {"nodes": nodes, "is_cut": len(nodes) >= MAX_NODES})
+
+
+def _markup(page: Resource, assets: Assets) -> list[list[Any]]:
+    numbers = {element: number for number, element in enumerate(places_of(page))}
     nodes: list[list[Any]] = []
     pending: list[tuple[html.Node, int]] = [(node, -1) for node in reversed(page.html.children)]
     while pending and len(nodes) < MAX_NODES:
@@ -53,13 +54,25 @@ def snapshot(page: Resource, assets: Assets) -> dict[str, Any]:
             drawn = _attributes(node, assets, page.base_url)
             nodes.append([parent, number, tag, node.namespace.name, drawn, _values(node)])
             pending += [(child, number) for child in reversed(node.children)]
-    return {"nodes": nodes, "is_cut": bool(pending)}
+    return nodes
 
 
-def _source(page: Resource) -> str:
-    if page.kind == "json":
-        return well_formed(json.dumps(page.json, ensure_ascii=False, indent=2))
-    return page.text if page.kind == "xml" else ""
+def _data(page: Resource) -> list[list[Any]]:
+    """Each value is a box of its own. Styles draw its key, which is thus no part of its text."""
+    nodes: list[list[Any]] = []
+    numbers: dict[Datum | None, int] = {None: -1}
+    for number, datum in enumerate(places_of(page)):
+        assert isinstance(datum, Datum)
+        if len(nodes) >= MAX_NODES:
+            break
+        numbers[datum] = number
+        drawn = {"data-mmd-key": well_formed(datum.key)} if isinstance(datum.key, str) else {}
+        is_branch = not datum.is_leaf and datum.value is not None
+        tag = "ol" if isinstance(datum.value, list) else "section" if is_branch else "div"
+        nodes.append([numbers[datum.parent], number, tag, "HTML", drawn, {}])
+        if datum.is_leaf:
+            nodes.append([number, well_formed(datum.text)])
+    return nodes
 
 
 def _is_drawn(element: html.Element) -> bool:
@@ -78,8 +91,7 @@ def _attributes(element: html.Element, assets: Assets, base: str) -> dict[str, s
         drawn["style"] = assets.in_css(drawn["style"], base)
     href = element.attr("href") or element.attr("xlink:href")
     if element.tag == "img":
-        picture = next(filter(None, map(element.attr, _PICTURE_ATTRIBUTES)), "")
-        link = assets.link(picture, base)
+        link = assets.link(picture_source(element) or element.attr("src") or "", base)
         drawn |= {"loading": "lazy"} | ({} if link == NOTHING else {"src": link})
     elif href and element.tag in ("link", "use", "image"):
         drawn["href"] = assets.link(href, base)
@@ -92,4 +104,7 @@ def _attributes(element: html.Element, assets: Assets, base: str) -> dict[str, s
 
 def _values(element: html.Element) -> dict[str, str]:
     names = (n for n in element.attrs if n in _VALUE_ATTRIBUTES or n.startswith("data-"))
-    return {name: value[:200] for name in names if (value := (element.attr(name) or "").strip())}
+    values = {name: (element.attr(name) or "").strip() for name in names}
+    if element.tag == "img":
+        values["src"] = picture_source(element)
+    return {name: value[:200] for name, value in values.items() if value}

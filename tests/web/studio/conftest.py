@@ -25,3 +25,10 @@ def start(folder):
             return stack.enter_context(running(app))
 
         yield start_
+
+
+@pytest.fixture(scope="module")
+def client():
+    """One studio for the tests that save nothing, since its worker is slow to start."""
+    with running(create_app(Repository(), ServiceSettings(), Studio().routes)) as client:
+        yield client

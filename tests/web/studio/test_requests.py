@@ -11,6 +11,7 @@ from mmd.extraction.resource import Resource
 from tests.servers import Answer, redirect
 from tests.service import failure
 from tests.web.studio import shop
+from tests.web.studio.client import Draft
 
 CSS = {"Content-Type": "text/css"}
 
@@ -29,23 +30,17 @@ def asset_links(text):
     return re.findall(r"/assets/\w+\?url=[\w%.-]+", text)
 
 
-def save(client, page, file="lamps.yaml", text=shop.WRAPPER, **more):
-    return client.post(f"{page}/save", json={"text": text, "file": file, **more})
-
-
 def names_in(folder):
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.*"))
 
 
-def test_each_field_names_the_elements_that_it_came_from(start):
-    client = start()
+def test_each_field_names_the_elements_that_it_came_from(client):
     data = '<script type="application/ld+json">{"@type": "Store", "name": "Desk lamps"}</script>'
-    page = opened(client, shop.HTML + data)
-    tags = {node[1]: node[2] for node in client.get(page).json()["nodes"] if len(node) > 2}
-    text = f"{shop.WRAPPER}  store: {{schema: Store.name}}\n"
-    fields = client.post(f"{page}/preview", json={"text": text}).json()["fields"]
+    draft = Draft(client, shop.HTML + data, text=f"{shop.WRAPPER}  store: {{schema: Store.name}}\n")
+    tags = {node[1]: node[2] for node in draft.nodes() if len(node) > 2}
     assert {
-        f["path"]: (f["line"], f["count"], [tags[n] for n in f["elements"]]) for f in fields
+        f["path"]: (f["line"], f["cells"][0]["count"], [tags[n] for n in f["elements"]])
+        for f in draft.report()["fields"]
     } == {
         "heading": (4, 1, ["h1"]),
         "lamps": (5, 4, ["article"] * 4),
@@ -56,30 +51,27 @@ def test_each_field_names_the_elements_that_it_came_from(start):
     }
 
 
-def test_the_preview_warns_of_what_would_fail_in_use(start):
-    client = start()
+def test_the_report_warns_of_what_would_fail_in_use(client):
     text = shop.WRAPPER.replace(".nothing", "{css: .nothing, required: true}")
-    page = opened(client, url="http://other.test/")
-    preview = client.post(f"{page}/preview", json={"text": text}).json()
-    assert json.loads(preview["json"])["heading"] == "Desk lamps"
-    failing, unselected = (note["message"] for note in preview["notes"])
+    draft = Draft(client, (shop.HTML, "http://other.test/"), text=text)
+    assert draft.record()["heading"] == "Desk lamps"
+    failing, unselected = (note["message"] for note in draft.report()["notes"])
     assert "no value for 'absent'" in failing
     assert "selects 'web_page'" in unselected
 
 
-@pytest.mark.parametrize(
-    "text", ['{"lamp": {"name": "Heron"}}', "<?xml version='1.0'?><a>Heron</a>"]
-)
-def test_a_page_of_data_is_shown_as_text_and_taught_by_value(start, text):
-    client = start()
-    page = opened(client, text)
-    drawn = client.get(page).json()
-    assert "Heron" in drawn["source"]
-    assert client.post(f"{page}/preview", json={"text": drawn["blank"]}).json()["notes"] == []
-    lesson = {"text": drawn["blank"], "field": "title", "value": "Heron"}
-    learnt = client.post(f"{page}/learn", json=lesson).json()["text"]
-    preview = client.post(f"{page}/preview", json={"text": learnt}).json()
-    assert json.loads(preview["json"])["title"] == "Heron"
+@pytest.mark.parametrize("job", ["preview", "linked"])
+def test_a_crawl_reaches_only_the_private_host_that_the_operator_named(start, serve, job):
+    named, other = serve(shop.site()), serve(shop.site())
+    client = start(Resource(named.routes["/lamps"], named.url("/lamps")), named.url("/lamps"))
+    replies = []
+    for site in (named, other):
+        draft = Draft(client, (site.routes["/lamps"], site.url("/lamps")), text="")
+        draft.text = draft.post("fit", anew=True).json()["text"]
+        replies.append(draft.post(job).text)
+    assert ["not a public address" in reply for reply in replies] == [False, True]
+    assert "/lamp/1" in named.pages
+    assert other.requests == []
 
 
 def test_no_private_page_is_opened(start, serve):
@@ -122,80 +114,95 @@ def test_a_fetched_asset_is_never_a_document_of_ours(start, serve):
 
 @pytest.mark.parametrize("way", ["pasted", "uploaded"])
 def test_a_saved_example_keeps_the_page_s_letters(start, folder, cli, way):
-    client = start()
-    text = shop.HTML.replace("utf-8", "windows-1252")
-    page = opened(client, text)
+    client, text = start(), shop.HTML.replace("utf-8", "windows-1252")
+    draft = Draft(
+        client, text, text="name: lamps\nselector: lamps.test\nfields: {names: {each: h2}}"
+    )
     if way == "uploaded":
         body = gzip.compress(text.encode("cp1252"))
         reply = client.post("/studio/pages/file", params={"url": shop.URL}, content=body)
-        page = f"/studio/pages/{reply.json()['id']}"
-    save(client, page, text="name: lamps\nselector: lamps.test\nfields: {names: {each: h2}}")
+        draft.pages = [reply.json()["id"]]
+    draft.save()
     example = json.loads((folder / "examples" / "lamps.expected.json").read_bytes())
     assert "Égret" in example["record"]["names"]
     assert cli("check", folder).exit_code == 0
 
 
 def test_nothing_is_replaced_unasked(start, folder):
-    client = start()
-    page = opened(client)
-    files = save(client, page).json()["files"]
+    draft = Draft(start(), text=shop.WRAPPER)
+    files = draft.save().json()["files"]
     assert sorted(files) == names_in(folder)
-    assert save(client, page).status_code == 200
-    changed = shop.WRAPPER.replace("h1", "title")
-    assert failure(save(client, page, text=changed)) == (409, "exists")
-    assert client.get("/studio/files/lamps.yaml").json()["text"] == shop.WRAPPER
-    assert save(client, page, text=changed, overwrite=True).json()["failing"] == []
-    assert (folder / "lamps.yaml").read_text() == changed
+    draft.text += "  about: .about\n"
+    assert draft.save().status_code == 200
+
+    (folder / "lamps.yaml").write_text(theirs := f"# By hand.\n{draft.text}")
+    assert "replace lamps.yaml" in draft.save().json()["error"]["message"]
+    assert draft.client.get("/studio/files/lamps.yaml").json()["text"] == theirs
+    assert draft.save(overwrite=True).status_code == 200
+
+    draft.text = draft.text.replace("h1", "title")
+    assert 'heading: expected "Desk lamps"' in draft.save().json()["error"]["message"]
+    assert draft.save(overwrite=True).json()["errors"] == []
+    assert (folder / "lamps.yaml").read_text() == draft.text
     assert sorted(files) == names_in(folder)
 
 
-def test_another_page_is_another_example_and_the_earlier_one_is_run(start, folder):
+def test_a_file_opens_with_its_examples_which_follow_a_new_name(start, folder, cli):
     client = start()
-    save(client, opened(client))
-    second = opened(client, shop.HTML.replace("Desk", "Floor"))
-    reply = save(client, second, text=shop.WRAPPER.replace("h1", "title"), overwrite=True).json()
-    assert (reply["files"][1], reply["failing"]) == ("examples/lamps-2.html", ["lamps"])
+    draft = Draft(client, shop.HTML, shop.HTML.replace("Desk", "Floor"), text=shop.WRAPPER)
+    draft.save()
+    opened = client.get("/studio/files/lamps.yaml").json()
+    assert [page["id"] for page in opened["pages"]] == draft.pages
+    draft.text = draft.text.replace("name: lamps", "name: lights")
+    assert draft.save(overwrite=True).json()["errors"] == []
+    assert "2 examples passed" in cli("check", folder).stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "finding"),
+    [
+        ("old.yaml", "name: [", "errors"),
+        ("first.yaml", "name: first\nselector: lamps.test/range/*\n", "errors"),
+        ("twin.yaml", "name: twin\nselector: lamps.test\n", "warnings"),
+    ],
+)
+def test_save_says_what_check_finds_in_the_whole_folder(start, folder, cli, file, text, finding):
+    folder.mkdir()
+    (folder / file).write_text(text)
+    assert Draft(start(), text=shop.WRAPPER).save().json()[finding]
+    assert bool(cli("check", folder).exit_code) == (finding == "errors")
+    assert cli("check", folder, "--strict").exit_code
 
 
 def test_saving_stays_inside_the_folder(start, folder, tmp_path):
-    client = start()
-    page = opened(client)
+    draft = Draft(start(), text=shop.WRAPPER)
     outside = tmp_path / "outside.yaml"
     outside.write_text("mine")
     folder.mkdir()
     (folder / "link.yaml").symlink_to(outside)
-    for name in [
-        "../outside.yaml",
-        str(outside),
-        "link.yaml",
-        "..",
-        "",
-        "a.py",
-        "a.xml",
-        "a\0.yml",
-    ]:
-        assert failure(save(client, page, name, overwrite=True)) == (400, "bad request")
-    assert client.get("/studio/files/link.yaml").status_code == 404
+    names = ["../outside.yaml", str(outside), "link.yaml", "..", "", "a.py", "a.xml", "a\0.yml"]
+    for name in names:
+        assert failure(draft.save(name, overwrite=True)) == (400, "bad request")
+    assert draft.client.get("/studio/files/link.yaml").status_code == 404
     (folder / "examples").symlink_to(tmp_path)
-    assert failure(save(client, page)) == (400, "bad request")
+    assert failure(draft.save()) == (400, "bad request")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["outside.yaml", "wrappers"]
     assert outside.read_text() == "mine"
 
 
 def test_nothing_is_saved_that_would_break_the_folder(start, folder):
-    client = start()
-    page = opened(client)
-    assert failure(save(client, page, text="name: [")) == (422, "bad wrapper")
-    failing = shop.WRAPPER.replace(".nothing", "{css: .nothing, required: true}")
-    assert failure(save(client, page, text=failing)) == (422, "missing required field")
+    draft = Draft(start(), text="name: [")
+    assert failure(draft.save()) == (422, "bad wrapper")
+    draft.text = shop.WRAPPER.replace(".nothing", "{css: .nothing, required: true}")
+    assert failure(draft.save()) == (422, "missing required field")
     assert not folder.exists()
-    save(client, page)
-    assert "lamps.yaml has a wrapper" in save(client, page, "twin.yaml").json()["error"]["message"]
+    draft.text = shop.WRAPPER
+    draft.save()
+    assert "lamps.yaml has a wrapper" in draft.save("twin.yaml").json()["error"]["message"]
 
 
-def test_without_a_folder_nothing_is_saved(start):
-    client = start(save_to=None)
-    assert failure(save(client, opened(client))) == (403, "no folder")
+def test_without_a_folder_nothing_is_saved(client):
+    assert failure(Draft(client).save()) == (403, "no folder")
 
 
 def test_the_token_guards_the_studio_too(start):
@@ -206,11 +213,8 @@ def test_the_token_guards_the_studio_too(start):
 
 def test_a_draft_may_extend_the_services_wrappers_or_replace_one(start, folder):
     files = {"base.yaml": b"name: base\nfields: {heading: h1}", "old.yaml": b"name: lamps"}
-    client = start(repository=Repository(files))
-    page = opened(client)
     text = "name: lamps\nextends: base\nselector: lamps.test\n"
-    lesson = {"text": text, "field": "again", "value": "Desk lamps"}
-    text = client.post(f"{page}/learn", json=lesson).json()["text"]
-    record = json.loads(client.post(f"{page}/preview", json={"text": text}).json()["json"])
-    assert record["heading"] == record["again"] == "Desk lamps"
-    assert save(client, page, text=text).json()["failing"] == []
+    draft = Draft(start(repository=Repository(files)), text=text)
+    draft.learn("again", "Desk lamps")
+    assert draft.record()["heading"] == draft.record()["again"] == "Desk lamps"
+    assert draft.save().json()["errors"] == []

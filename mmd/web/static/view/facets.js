@@ -1,6 +1,6 @@
 // The panel of facets and ranges, and the row that says what is chosen.
 
-import { byId, element, formatCount } from "../dom.js";
+import { byId, element, formatCount, replaceKeepingFocus } from "../dom.js";
 import { setRange } from "./address.js";
 import { fold } from "./search.js";
 
@@ -143,18 +143,4 @@ export class Facets {
     if (filterCount > 1) chips.unshift(element("button.chip", { onclick }, "Clear all"));
     replaceKeepingFocus(byId("chosen"), chips, byId("count"));
   }
-}
-
-/**
- * The focus goes to the control in the same place, or else to the last, or else to `spare`.
- * @param {Element} parent
- * @param {HTMLElement[]} children
- * @param {HTMLElement} [spare]
- */
-export function replaceKeepingFocus(parent, children, spare) {
-  const at = [...parent.children].findIndex((child) => child.contains(document.activeElement));
-  parent.replaceChildren(...children);
-  if (at < 0) return;
-  const successor = children[at] ?? children.at(-1) ?? spare;
-  (successor?.querySelector("input") ?? successor?.querySelector("button") ?? successor)?.focus();
 }

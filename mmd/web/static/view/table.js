@@ -1,9 +1,8 @@
 // The items as a table: on the screen, and as CSV.
 
-import { byId, element, find } from "../dom.js";
+import { byId, element, find, replaceKeepingFocus } from "../dom.js";
 import { matchOf } from "./cards.js";
 import { cellText, isInternal, QUALITY, tally } from "./columns.js";
-import { replaceKeepingFocus } from "./facets.js";
 import { Scroller } from "./scroller.js";
 import { marked } from "./search.js";
 

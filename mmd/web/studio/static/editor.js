@@ -1,6 +1,7 @@
 // The wrapper's text. A transparent textarea lies over a copy of it that has numbers and colours.
 
 import { byId, element } from "./dom.js";
+import { showPane } from "./panes.js";
 
 /** @import { Problem } from "./replies.js" */
 
@@ -11,37 +12,34 @@ const KEY = /(?<![\w-])[\w-]+(?=:(?:\s|$)|=["'])|<\/?[\w:-]+/;
 const TOKENS = new RegExp(`(${COMMENT.source})|(${QUOTED.source})|(${KEY.source})`, "g");
 
 const source = byId("source", HTMLTextAreaElement);
-const undoButton = byId("undo", HTMLButtonElement);
-/** @type {string[]} */
-const earlier = []; // Texts that the studio replaced. Typing has the browser's own undo.
+/** @type {string | undefined} */
+let owner;
+/** @type {(text: string) => void} */
 let changed = () => {};
 
-export const text = () => source.value;
-
-/** @param {() => void} onChange */
+/** @param {typeof changed} onChange */
 export function startEditor(onChange) {
   changed = onChange;
 }
 
 /**
- * Replace the text, in a step that Undo takes back. The lines that are new are marked.
- * @param {string} replacement
+ * Show a draft's text. If it is the same draft as before, the lines that are new are marked.
+ * @param {string} text
+ * @param {string} [id]
  */
-export function setText(replacement) {
+export function setText(text, id) {
   const before = source.value;
-  if (before && before !== replacement) earlier.push(before);
-  show(replacement);
-  const old = new Set(before.split("\n"));
-  const fresh = [...byId("lines").children].filter((line) => before && !old.has(line.textContent));
+  const old = new Set(id === owner ? before.split("\n") : text.split("\n"));
+  owner = id;
+  if (text === before) return;
+  source.value = text;
+  drawLines();
+  let end = text.length; // The cursor goes to the end of what changed.
+  while (end > 0 && text[end - 1] === before[end - 1 + before.length - text.length]) end -= 1;
+  if (document.activeElement === source) source.setSelectionRange(end, end);
+  const fresh = [...byId("lines").children].filter((line) => !old.has(line.textContent));
   for (const line of fresh) line.classList.add("fresh");
   fresh.at(-1)?.scrollIntoView({ block: "nearest" });
-}
-
-/** @param {string} replacement */
-function show(replacement) {
-  source.value = replacement;
-  undoButton.disabled = !earlier.length;
-  drawLines();
 }
 
 function drawLines() {
@@ -76,6 +74,7 @@ export function markLines(className, numbers) {
 function goToLine(number) {
   const above = source.value.split("\n").slice(0, number - 1);
   const start = above.reduce((sum, line) => sum + line.length + 1, 0);
+  showPane("wrapper");
   source.focus({ preventScroll: true });
   source.setSelectionRange(start, start);
   byId("lines").children[number - 1]?.scrollIntoView({ block: "center" });
@@ -105,19 +104,17 @@ export function showProblems(problems, kind) {
 
 source.addEventListener("input", () => {
   drawLines();
-  changed();
+  changed(source.value);
 });
 
 // Enter keeps the indentation. Tab is left alone, so that the keyboard can leave the editor.
 source.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing) return;
-  const line = source.value.slice(0, source.selectionStart).split("\n").at(-1) ?? "";
+  const lines = source.value.slice(0, source.selectionStart).split("\n");
+  const line = lines.at(-1) ?? "";
   const indent = line.replace(/[^ ].*/, "") + (line.endsWith(":") ? "  " : "");
-  // Unlike setRangeText, this can be undone.
-  if (document.execCommand("insertText", false, `\n${indent}`)) event.preventDefault();
-});
-
-undoButton.addEventListener("click", () => {
-  show(earlier.pop() ?? "");
-  changed();
+  event.preventDefault();
+  source.setRangeText(`\n${indent}`, source.selectionStart, source.selectionEnd, "end");
+  source.dispatchEvent(new Event("input"));
+  byId("lines").children[lines.length]?.scrollIntoView({ block: "nearest" });
 });

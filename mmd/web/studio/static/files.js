@@ -1,76 +1,89 @@
-// Which file the draft is, opening another from the operator's folder, and saving.
+// The operator's folder: its wrapper files, and saving drafts there.
 
 import { call } from "./api.js";
-import { byId, download, element, find } from "./dom.js";
-import { ask, fieldsOf, mayReplace, toast } from "./messages.js";
+import { byId, counted, download, element, find } from "./dom.js";
+import { openFile } from "./drafting.js";
+import { ask, attempt, mayGoOn, shown, toast } from "./messages.js";
+import * as work from "./work.js";
 
-/** @import { Saved, Service } from "./replies.js" */
+/** @import { Checked, Draft, Service } from "./replies.js" */
 
 const menu = byId("files", HTMLSelectElement);
 /** @type {string | null} */
 let folder = null;
-/** @type {string[]} */
-let names = [];
 
 /** @param {Service} service */
 export function knowFolder(service) {
   folder = service.folder;
-  names = service.files;
-}
-
-/**
- * Show `current` as the draft's file; it is "" until the draft is saved.
- * @param {string} current
- */
-export function listFiles(current) {
-  const options = names.map((name) => element("option", { value: name }, name));
   menu.replaceChildren(
-    element("option", { value: "", disabled: true }, "Not saved yet"),
-    ...options,
+    element("option", { value: "", hidden: true }, "Wrapper file…"),
+    ...service.files.map((name) => element("option", { value: name }, name)),
   );
-  menu.value = names.includes(current) ? current : "";
-  menu.hidden = !names.length;
+  menu.hidden = !service.files.length;
 }
 
-/** @param {string} name */
-export async function readFile(name) {
-  /** @type {{text: string}} */
-  const file = await call(`files/${encodeURIComponent(name)}`);
-  return file.text;
+menu.onchange = attempt(() => {
+  const file = menu.value;
+  menu.value = "";
+  return openFile(file);
+});
+
+/** @param {Draft} draft */
+function fileRow(draft) {
+  const name = work.nameOf(draft);
+  const suffix = draft.text.trimStart().startsWith("<") ? "xml" : "yaml";
+  const checked = work.isUnsaved(draft) || draft === work.current();
+  const box = element("input", { type: "checkbox", checked });
+  const value = work.savedAs(draft)?.file || `${name}.${suffix}`;
+  const file = element("input", { value, spellcheck: false, "aria-label": `File of ${name}` });
+  return { draft, box, file, row: element("li", {}, element("label", {}, box, name), file) };
 }
 
-/**
- * Ask for a name and save. Returns the file's name, or "" if the user gave up.
- * @param {string} pageId
- * @param {string} text
- * @param {string} suggestion
- */
-export async function save(pageId, text, suggestion) {
-  fieldsOf("save-dialog").file.value = suggestion;
+/** A site's wrappers are saved together, since a crawl needs them all. */
+export async function save() {
+  const rows = work.drafts().map(fileRow);
+  byId("save-files").replaceChildren(...rows.map(({ row }) => row));
   find("#save-dialog .primary").textContent = folder ? "Save" : "Download";
   byId("save-where").textContent = folder
-    ? `It goes into ${folder}, with this page and its record as an example.`
-    : "To save it with its example, start mmd serve with --save-to FOLDER.";
-  let saved = "";
-  await ask("save-dialog", async (fields) => {
-    const file = fields.file.value.trim();
-    if (folder) await write(pageId, { text, file });
-    else download(file, text);
-    saved = file;
+    ? `Each goes into ${folder}, with its pages and their records as examples.`
+    : "To save examples too, start mmd serve with --save-to FOLDER.";
+  /** @type {Checked | undefined} */
+  let checked;
+  await ask("save-dialog", async () => {
+    const chosen = rows.filter(({ box }) => box.checked);
+    if (!chosen.length) throw new Error("Choose a wrapper.");
+    if (rows.some(({ draft }, at) => work.drafts()[at]?.text !== draft.text))
+      throw new Error("The wrappers changed meanwhile. Close this, and save again.");
+    const files = chosen.map((row) => [rows.indexOf(row), row.file.value.trim()]);
+    if (folder) checked = await write(Object.fromEntries(files));
+    for (const { draft, file } of chosen) {
+      if (folder) work.markSaved(draft, file.value.trim());
+      else download(file.value.trim(), draft.text);
+    }
   });
-  return saved;
+  if (checked) await tell(checked);
 }
 
-/** @param {string} pageId @param {{text: string, file: string}} draft */
-async function write(pageId, draft) {
-  /** @type {(overwrite: boolean) => Promise<Saved>} */
-  const post = (overwrite) => call(`pages/${pageId}/save`, { ...draft, overwrite });
-  const { files, failing } = await post(false).catch(async (error) => {
-    if (error.cause === "exists" && (await mayReplace(error.message))) return post(true);
+/** @param {Record<number, string>} files @returns {Promise<Checked>} */
+function write(files) {
+  /** @type {(overwrite: boolean) => Promise<Checked>} */
+  const post = (overwrite) => call("work/save", { ...work.sent(), files, overwrite });
+  return post(false).catch(async (error) => {
+    if (error.cause === "exists" && (await mayGoOn(error.message, "Replace"))) return post(true);
     throw error;
   });
-  names = [...new Set([...names, draft.file])].sort();
-  if (failing.length)
-    toast(`Saved, but these examples fail: ${failing.join(", ")}. mmd check says why.`, "error");
-  else toast(`Saved ${files.join(", ")}. Its examples pass.`);
+}
+
+/** @param {Checked} checked */
+async function tell({ files, errors, warnings }) {
+  knowFolder(await call("start"));
+  const saved = `Saved ${counted(files.length, "file")}`;
+  if (!errors.length && !warnings.length) return toast(`${saved}. mmd check passes on ${folder}.`);
+  const verdict = errors.length ? "but mmd check fails" : "and mmd check has warnings";
+  byId("check-title").textContent = `${saved}, ${verdict}`;
+  byId("check-findings").replaceChildren(
+    ...errors.map((text) => element("li.error", {}, text)),
+    ...warnings.map((text) => element("li", {}, text)),
+  );
+  shown("check-dialog");
 }

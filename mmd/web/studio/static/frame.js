@@ -1,6 +1,7 @@
 // The studied page, drawn in a sandboxed frame from the service's list of nodes.
 
 import { byId } from "./dom.js";
+import { holdsValue, makeLegible } from "./legibility.js";
 
 /** @import { Attributes, ElementNode, PageNode, Snapshot } from "./replies.js" */
 
@@ -47,7 +48,7 @@ export const factsOf = (element) => facts.get(element) ?? { number: -1, values: 
 export const elementsNumbered = (numbers) => numbers.flatMap((n) => elements.get(n) ?? []);
 
 /** @param {Snapshot} snapshot */
-export function hasOwnStyles({ nodes = [] }) {
+export function hasOwnStyles({ nodes }) {
   /** @param {string} tag */
   const numbersOf = (tag) =>
     new Set(nodes.filter((node) => node[2] === tag).map((node) => node[1]));
@@ -65,9 +66,10 @@ export async function draw(snapshot, isPlain) {
   elements = new Map();
   facts = new WeakMap();
   marked.clear();
-  const root = snapshot.nodes ? tree(snapshot.nodes, isPlain) : sourceView(snapshot);
+  const own = tree(snapshot.nodes, isPlain);
+  const root = snapshot.is_data || !own ? dataView(own, snapshot.type) : own;
   for (const each of [root, frame])
-    each.toggleAttribute("data-mmd-plain", isPlain || !snapshot.nodes);
+    each.toggleAttribute("data-mmd-plain", isPlain || snapshot.is_data);
   const sheet = page.createElement("link");
   Object.assign(sheet, { rel: "stylesheet", href: "/static/frame.css" });
   root.querySelector("head")?.prepend(sheet);
@@ -75,8 +77,23 @@ export async function draw(snapshot, isPlain) {
   await new Promise((resolve) => {
     sheet.onload = sheet.onerror = resolve;
   });
-  if (isPlain)
+  frame.contentWindow?.scrollTo(0, 0);
+  if (snapshot.is_data) return;
+  if (isPlain) {
     (root.querySelector("main h1, article h1") ?? root.querySelector("main"))?.scrollIntoView();
+    return;
+  }
+  makeLegible(page);
+  for (const styles of root.querySelectorAll("link, style"))
+    for (const type of ["load", "error"]) styles.addEventListener(type, soon);
+}
+
+let legibilityTimer = 0;
+
+/** Style sheets arrive one by one. */
+function soon() {
+  clearTimeout(legibilityTimer);
+  legibilityTimer = setTimeout(() => makeLegible(page), 50);
 }
 
 /**
@@ -90,7 +107,7 @@ function tree(nodes, isPlain) {
     const isStyling = isPlain && node.length > 2 && ["style", "link"].includes(node[2] ?? "");
     if (!isStyling) elements.get(node[0])?.append(child);
   }
-  return elements.get(0) ?? page.createElement("html");
+  return elements.get(0);
 }
 
 /** @param {ElementNode} node @param {boolean} isPlain */
@@ -107,13 +124,11 @@ function element([, number, tag, namespace, attributes, values], isPlain) {
   return made;
 }
 
-/** @param {Snapshot} snapshot */
-function sourceView({ source, type }) {
-  const [root, head, body, text] = ["html", "head", "body", "pre"].map((t) =>
-    page.createElement(t),
-  );
-  text.textContent = source || `This page is ${type}, which the studio cannot draw.`;
-  body.append(text);
+/** @param {Element | undefined} data @param {string} type */
+function dataView(data, type) {
+  const [root, head, body] = ["html", "head", "body"].map((tag) => page.createElement(tag));
+  body.toggleAttribute("data-mmd-data");
+  body.append(data ?? `This page is ${type}, which the studio cannot draw.`);
   root.append(head, body);
   return root;
 }
@@ -153,10 +168,6 @@ export function textOf(each) {
 
 /** Return the visible elements that hold a text or a picture themselves, in reading order. */
 export function valueElements() {
-  /** @param {Node} node */
-  const hasText = (node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim();
-  /** @param {Element} each */
-  const holdsValue = (each) => each.localName === "img" || [...each.childNodes].some(hasText);
   return [...elements.values()].filter((each) => holdsValue(each) && isShown(each));
 }
 

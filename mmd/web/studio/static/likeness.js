@@ -11,9 +11,12 @@ const parentOf = (element) => /** @type {Element} */ (element.parentElement);
  * @param {Element} element
  */
 function pathFrom(top, element) {
-  const tags = [];
-  for (let each = element; each !== top; each = parentOf(each)) tags.unshift(each.localName);
-  return tags.join(" > ");
+  const steps = [];
+  for (let each = element; each !== top; each = parentOf(each)) {
+    const key = each.getAttribute("data-mmd-key"); // In JSON and XML.
+    steps.unshift(each.localName + (key === null ? "" : `[data-mmd-key="${CSS.escape(key)}"]`));
+  }
+  return steps.join(" > ");
 }
 
 /** @param {Element} first @param {Element} second */
@@ -51,7 +54,8 @@ export function itemsAround(picks) {
     // A grid's cell says less about the item than the one card inside it.
     /** @param {Element} each */
     const isShell = (each) => each.children.length === 1 && each.children[0].children.length > 1;
-    while (item !== pick && isShell(item) && textOf(item) === textOf(item.children[0]))
+    const isData = pick.closest("[data-mmd-data]");
+    while (!isData && item !== pick && isShell(item) && textOf(item) === textOf(item.children[0]))
       item = item.children[0];
     return item;
   });

@@ -1,6 +1,6 @@
 // Toasts and dialogs.
 
-import { byId, find } from "./dom.js";
+import { byId, find, targetOf } from "./dom.js";
 
 let toastTimer = 0;
 
@@ -15,6 +15,31 @@ export function toast(message, kind = "note") {
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+addEventListener("click", (event) => {
+  if (targetOf(event).matches("[data-closes]")) targetOf(event).closest("dialog")?.close();
+});
+
+let atWork = 0;
+
+/**
+ * Wrap an event's handler, so that the user sees that it is at work and how it fails.
+ * @template T
+ * @param {(event: T) => unknown} action
+ * @returns {(event: T) => Promise<void>}
+ */
+export function attempt(action) {
+  return async (event) => {
+    document.body.ariaBusy = String(++atWork > 0);
+    try {
+      await action(event);
+    } catch (error) {
+      toast(messageOf(error), "error");
+    } finally {
+      document.body.ariaBusy = String(--atWork > 0);
+    }
+  };
+}
 
 /** @param {string} dialogId */
 export const formOf = (dialogId) => find(`#${dialogId} form`, HTMLFormElement);
@@ -45,14 +70,15 @@ export function ask(dialogId, submit) {
   return shown(dialogId);
 }
 
-/** @param {string} question */
-export async function mayReplace(question) {
+/** @param {string} question @param {string} answer */
+export async function mayGoOn(question, answer) {
+  find("#confirm-dialog .primary").textContent = answer;
   byId("confirm-text").textContent = question;
   return (await shown("confirm-dialog")) === "yes";
 }
 
 /** @param {string} dialogId @returns {Promise<string>} */
-function shown(dialogId) {
+export function shown(dialogId) {
   const dialog = byId(dialogId, HTMLDialogElement);
   dialog.returnValue = "";
   dialog.showModal();

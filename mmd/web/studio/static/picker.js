@@ -11,10 +11,11 @@ import {
   textOf,
   valueElements,
 } from "./frame.js";
+import { holdsValue } from "./legibility.js";
 import { areAlike, isInItem, itemsAround } from "./likeness.js";
 import { messageOf } from "./messages.js";
 
-/** @import { Field, Lesson } from "./replies.js" */
+/** @import { Edit, Field, Pick } from "./replies.js" */
 
 const ITEMS = "(items)"; // No attribute is named so.
 /** @type {Record<string, string>} */
@@ -27,13 +28,14 @@ const addButton = byId("pick-add", HTMLButtonElement);
 const findInput = byId("find", HTMLInputElement);
 /** @type {Element[]} */
 let picks = [];
-let words = ""; // A text that was selected, in place of elements.
+let words = ""; // The part of the one pick's text that was selected.
+let wordsStart = 0;
 /** @type {Field[]} */
 let fields = [];
-/** @type {(lesson: Lesson, isOfItems: boolean) => Promise<void>} */
+/** @type {(asked: Edit, pick: Pick, isOfItems: boolean) => Promise<void>} */
 let teach;
 
-/** `onTeach(lesson, isOfItems)` learns a field, or throws. @param {typeof teach} onTeach */
+/** `onTeach` learns from a pick, or throws. @param {typeof teach} onTeach */
 export function startPicker(onTeach) {
   teach = onTeach;
 }
@@ -54,7 +56,7 @@ export function clearPicks() {
 /** @param {Element[]} elements */
 function pick(elements, selected = "") {
   [picks, words] = [elements, selected];
-  const isActive = Boolean(picks.length || words);
+  const isActive = picks.length > 0;
   byId("pick").hidden = !isActive;
   byId("idle").hidden = isActive;
   if (!isActive) nameInput.value = "";
@@ -71,7 +73,7 @@ function offer(select, options) {
 
 /** Return what can be taken from the picks, the likeliest first. */
 function takes() {
-  if (!picks.length) return [];
+  if (!picks.length || words) return [];
   const [first] = picks;
   const names = Object.keys({ ...factsOf(linkOf(first)).values, ...factsOf(first).values });
   names.sort((a, b) => Number(b in TAKES) - Number(a in TAKES));
@@ -90,14 +92,18 @@ const linkOf = (element) => element.closest("a[href]") ?? element;
 
 /** Return the lists that have the picks in one of their items, the innermost first. */
 function parents() {
-  const spots = words ? [page.getSelection()?.anchorNode?.parentElement ?? null] : picks;
   /** @param {Field} field */
   const holds = ({ many, elements }) => {
     const items = elementsNumbered(elements);
     const isSplit = items.some(
-      (item) => item.contains(spots[0]) !== item.contains(spots.at(-1) ?? null),
+      (item) => item.contains(picks[0]) !== item.contains(picks.at(-1) ?? null),
     );
-    return many && !isSplit && isInItem(spots[0], items);
+    return (
+      many &&
+      !isSplit &&
+      picks.length > 0 &&
+      (isInItem(picks[0], items) || (words && items.includes(picks[0])))
+    );
   };
   const lists = fields.filter(holds).map(({ path }) => [path, `In each of ${path}`]);
   return [...lists.reverse(), ["", "Of the page"]];
@@ -127,10 +133,12 @@ function describe() {
   /** @param {Element} each */
   const shownValue = (each) =>
     attribute ? factsOf(each).values[attribute] : textOf(each).slice(0, 200);
-  const isList = elements.length > 1;
-  byId("pick-what").textContent = isList
-    ? counted(elements.length, "item")
-    : (elements[0]?.localName ?? "text");
+  const isData = page.body?.hasAttribute("data-mmd-data");
+  const isList = elements.length > 1 || (isData && elements[0]?.localName === "ol");
+  const kind = words ? "text" : isData ? (isList ? "list" : "value") : elements[0]?.localName;
+  byId("pick-what").textContent = elements.length > 1 ? counted(elements.length, "item") : kind;
+  const isControl = isData || elements[0]?.closest("a, button, input, [role=button]");
+  byId("pick-next").hidden = Boolean(isList || words || !isControl || parentMenu.value);
   byId("pick-text").textContent = words || elements.map(shownValue).join("  ·  ");
   nameInput.placeholder = isList ? "Name this list" : "Name this value";
   byId("pick-wider").hidden = Boolean(words);
@@ -156,6 +164,7 @@ function note(text, kind = "") {
  * @param {boolean} joins
  */
 function choose(element, joins) {
+  if (words) return pick([element]);
   if (picks.includes(element)) return pick(picks.filter((each) => each !== element));
   const isApart = picks.every((each) => !each.contains(element) && !element.contains(each));
   const belongs = picks.length && isApart && (joins || areAlike(picks[0], element));
@@ -163,6 +172,46 @@ function choose(element, joins) {
 }
 
 const selectedText = () => String(page.getSelection() ?? "").trim();
+
+/** A selection is a place too: the element around it, and where in its text it starts. */
+function pickSelection() {
+  const selection = page.getSelection();
+  if (!selection?.rangeCount || !selectedText()) return;
+  const range = selection.getRangeAt(0);
+  const nodes = page.createTreeWalker(range.commonAncestorContainer, NodeFilter.SHOW_TEXT);
+  /** @type {Node[]} */
+  const texts = [];
+  // A triple click ends at the start of the next block, of which it holds nothing.
+  /** @type {Node | null} */
+  let node = nodes.firstChild() ?? nodes.currentNode;
+  for (; node; node = nodes.nextNode()) {
+    const end = node === range.endContainer ? range.endOffset : undefined;
+    const held = node.nodeValue?.slice(node === range.startContainer ? range.startOffset : 0, end);
+    if (range.intersectsNode(node) && held?.trim()) texts.push(node);
+  }
+  let holder = texts[0]?.parentElement;
+  while (holder && !holder.contains(texts.at(-1) ?? null)) holder = holder.parentElement;
+  if (!holder || factsOf(holder).number < 0) return;
+  const before = page.createRange();
+  before.setStart(holder, 0);
+  before.setEnd(range.startContainer, range.startOffset);
+  wordsStart = String(before).trimStart().replace(/\s+/g, " ").length;
+  // The range has the letters as they are written, whatever case the styles show them in.
+  const written = String(range).trim();
+  const isSame = written.toLowerCase() === selectedText().toLowerCase();
+  pick([holder], isSame ? written : selectedText());
+}
+
+/** An empty layer, such as a link stretched over a card, gives way to the value under it. @param {MouseEvent} event */
+function pointedAt(event) {
+  const target = targetOf(event);
+  if (textOf(target) || target.closest("img, svg, input")) return target;
+  return (
+    page
+      .elementsFromPoint(event.clientX, event.clientY)
+      .find((each) => holdsValue(each) && !each.contains(target)) ?? target
+  );
+}
 
 /** @param {Element} element */
 const isPickable = (element) => factsOf(element).number >= 0 && !element.contains(page.body);
@@ -211,8 +260,8 @@ page.addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key]();
 });
-page.addEventListener("pointerover", (event) => {
-  const target = targetOf(event);
+page.addEventListener("pointermove", (event) => {
+  const target = pointedAt(event);
   mark("hover", event.pointerType === "mouse" && isPickable(target) ? [target] : []);
 });
 page.addEventListener("pointerout", () => mark("hover", []));
@@ -222,11 +271,12 @@ page.addEventListener("mousedown", (event) => {
 });
 for (const type of ["auxclick", "dragstart"])
   page.addEventListener(type, (event) => event.preventDefault());
-page.addEventListener("selectionchange", () => selectedText() && pick([], selectedText()));
+page.addEventListener("selectionchange", pickSelection);
 page.addEventListener("click", (event) => {
   event.preventDefault();
-  const target = targetOf(event);
-  if (!selectedText() && isPickable(target)) choose(target, event.shiftKey);
+  const target = pointedAt(event);
+  if (selectedText()) pickSelection();
+  else if (isPickable(target)) choose(target, event.shiftKey);
   // On a phone the keyboard would cover the second item.
   if (event.pointerType !== "touch") nameInput.focus();
 });
@@ -245,23 +295,29 @@ byId("pick").addEventListener("input", describe);
 byId("pick-wider").addEventListener("click", widen);
 byId("pick-cancel").addEventListener("click", finish);
 byId("pick").addEventListener("keydown", ({ key }) => key === "Escape" && finish());
-byId("pick").addEventListener("submit", async (event) => {
+byId("pick-next").addEventListener("click", () => submit({ kind: "paging" }));
+byId("pick").addEventListener("submit", (event) => {
   event.preventDefault();
+  submit({ kind: "learn", field: fieldPath() });
+});
+
+/** @param {Edit} asked */
+async function submit(asked) {
   const [elements, attribute] = chosen();
   const numbers = elements.map((each) => factsOf(each).number);
   const taught = picks;
   addButton.disabled = true;
   note("Learning…");
   try {
-    const lesson = { field: fieldPath(), elements: numbers, attribute, value: words };
-    await teach(lesson, takeMenu.value === ITEMS);
+    const place = { elements: numbers, attribute, part: words, start: words ? wordsStart : 0 };
+    await teach(asked, place, takeMenu.value === ITEMS);
     if (picks === taught) finish();
   } catch (error) {
     note(messageOf(error), "error");
   } finally {
     addButton.disabled = false;
   }
-});
+}
 
 function finish() {
   clearPicks();

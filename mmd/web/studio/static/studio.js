@@ -1,138 +1,133 @@
-// Ties the studio together: which page is open, the draft, and keeping the record up to date.
+// Ties the studio together: it opens pages, and draws the work whenever that changes.
 
 import { call, start } from "./api.js";
-import { byId, counted, targetOf } from "./dom.js";
+import { byId, element, targetOf } from "./dom.js";
+import { dropGonePages, edit, openPage, startOver } from "./drafting.js";
 import * as editor from "./editor.js";
-import { knowFolder, listFiles, readFile, save } from "./files.js";
+import { pin, revealPinned, showFields } from "./fields.js";
+import { knowFolder, save } from "./files.js";
 import { draw, page as frameDocument, hasOwnStyles } from "./frame.js";
-import { ask, fieldsOf, formOf, messageOf, toast } from "./messages.js";
+import { ask, attempt, fieldsOf, formOf, messageOf, toast } from "./messages.js";
 import { clearPicks, knowFields, startPicker } from "./picker.js";
-import { pin, revealPinned, setStale, showRecord } from "./record.js";
+import { preview } from "./preview.js";
+import { showRecord } from "./record.js";
+import { showTabs } from "./tabs.js";
+import * as work from "./work.js";
 
-/** @import { Learnt, Lesson, OpenPage, Preview, Snapshot } from "./replies.js" */
+/** @import { Edit, Page, Pick, Report, Snapshot } from "./replies.js" */
 
 const lookMenu = byId("look", HTMLSelectElement);
 const address = byId("address", HTMLInputElement);
-const saveButton = byId("save", HTMLButtonElement);
+const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
 const TYPING_PAUSE = 200;
 const HINTS = {
   html: "Click a value to name it, or two items to get their list.",
-  source: "Select a value in the text to name it.",
+  data: "Click a value to name it, or a list to get its items.",
 };
 
-/**
- * Kept in sessionStorage, so a reload loses nothing. `clean` is the text as last saved or opened.
- * @type {{page: OpenPage | null, look: string, file: string, text: string, clean: string}}
- */
-const session = {
-  page: null,
-  look: "",
-  file: "",
-  text: "",
-  clean: "",
-  ...JSON.parse(sessionStorage.getItem("session") ?? "{}"),
-};
-/** @type {Snapshot} */
-let snapshot;
-let wrapperName = "";
-let latestPreview = 0;
+/** @type {Map<string, string>} */
+const looks = new Map(); // What the user chose, by page.
+let drawn = ""; // The page and look that the frame has, or is about to.
+let drawing = Promise.resolve();
+let refreshing = Promise.resolve();
+let latest = 0;
 let typingTimer = 0;
+let told = "";
 
-function remember() {
-  session.text = editor.text();
-  sessionStorage.setItem("session", JSON.stringify(session));
+/** @param {boolean} isTyping */
+function show(isTyping) {
+  const [draft, page] = [work.current(), work.shownPage()];
+  byId("welcome").hidden = Boolean(draft);
+  byId("bench").hidden = byId("drafts").hidden = !draft;
+  byId("no-page").hidden = Boolean(page);
+  byId("page-pane").classList.toggle("empty", !page);
+  button("undo").disabled = !work.canUndo();
+  button("redo").disabled = !work.canRedo();
+  button("save").disabled ||= !draft;
+  button("preview").disabled = button("clear").disabled = button("suggest").disabled = !page;
+  showTabs();
+  showNotes(draft?.notes ?? []);
+  editor.setText(draft?.text ?? "", draft?.id);
+  clearTimeout(typingTimer);
+  latest += 1;
+  byId("bench").ariaBusy = "true";
+  const wanted = `${page?.id} ${looks.get(page?.id ?? "")}`;
+  if (wanted !== drawn) {
+    drawn = wanted;
+    address.value = page?.url ?? "";
+    byId("page-pane").classList.add("loading");
+    clearPicks();
+    drawing = drawing.then(() => showPage(page, wanted)).catch(failToDraw);
+  }
+  if (isTyping) typingTimer = setTimeout(refresh, TYPING_PAUSE);
+  else refreshing = refresh();
 }
 
-/**
- * Wrap an event's handler, so that the user sees that it is at work and how it fails.
- * @template T
- * @param {(event: T) => unknown} action
- * @returns {(event: T) => Promise<void>}
- */
-function attempt(action) {
-  return async (event) => {
-    document.body.ariaBusy = "true";
-    try {
-      await action(event);
-    } catch (error) {
-      toast(messageOf(error), "error");
-    } finally {
-      document.body.ariaBusy = "false";
-    }
-  };
+/** @param {Error} error */
+function failToDraw(error) {
+  drawn = "";
+  if (error.cause !== "page gone") toast(messageOf(error), "error");
 }
 
-/** A saved page fetches nothing until the user asks. @param {OpenPage} page */
-async function showPage(page, look = page.fetched ? "web" : "") {
-  snapshot = await call(`pages/${page.id}${look === "web" ? "?assets=1" : ""}`);
-  session.page = page;
-  session.look = lookMenu.value = look || (hasOwnStyles(snapshot) ? "saved" : "plain");
-  address.value = snapshot.url;
-  lookMenu.hidden = byId("find").hidden = byId("keys").hidden = !snapshot.nodes;
-  byId("hint").textContent = snapshot.nodes ? HINTS.html : HINTS.source;
-  byId("welcome").hidden = true;
-  byId("bench").hidden = false;
-  clearPicks();
-  await draw(snapshot, session.look === "plain");
+/** @param {string[]} notes */
+function showNotes(notes) {
+  byId("notes").replaceChildren(...notes.map((note) => element("li", {}, note)));
+  const isHidden = !byId("notes").checkVisibility({ visibilityProperty: true });
+  if (notes.length && isHidden && told !== notes.join(" ")) toast(notes.join(" "));
+  told = notes.join(" ");
+}
+
+/** A saved page fetches nothing until the user asks. @param {Page | undefined} page @param {string} wanted */
+async function showPage(page, wanted) {
+  if (!page || wanted !== drawn) return;
+  const chosen = looks.get(page.id) ?? (page.fetched ? "web" : "");
+  /** @type {Snapshot} */
+  const snapshot = await call(`pages/${page.id}${chosen === "web" ? "?assets=1" : ""}`);
+  lookMenu.value = chosen || (hasOwnStyles(snapshot) ? "saved" : "plain");
+  lookMenu.hidden = snapshot.is_data;
+  byId("hint").textContent = snapshot.is_data ? HINTS.data : HINTS.html;
+  await draw(snapshot, lookMenu.value === "plain");
   if (snapshot.is_cut)
     toast("This page is very long, so only its start is drawn. Rules read all of it.");
-  // A wrapper that the user has worked on stays, to be tried on the new page.
-  if (!session.file && editor.text() === session.clean) await useText(snapshot.blank, "");
-  else await refresh();
 }
 
-/** @param {string} text @param {string} file */
-async function useText(text, file) {
-  editor.setText(text);
-  Object.assign(session, { file, clean: editor.text() });
-  listFiles(file);
-  await refresh();
-}
-
-/** Extract with the draft. Returns the preview, unless it failed or a later one overtook it. */
+/** Run the draft on its pages. While it does not load, the last values stay, dimmed. */
 async function refresh() {
-  remember();
-  const turn = ++latestPreview;
-  /** @type {Preview | Error} */
-  const preview = await call(`pages/${session.page?.id}/preview`, { text: editor.text() }).catch(
-    (error) => error,
-  );
-  if (turn !== latestPreview) return null;
-  const hasFailed = preview instanceof Error;
-  // With the page or the service gone, the wrapper itself may be sound, but it cannot be saved.
-  saveButton.disabled = hasFailed;
-  setStale(hasFailed);
-  editor.showProblems(hasFailed ? [preview] : preview.notes, hasFailed ? "error" : "warning");
-  if (hasFailed) return null;
-  wrapperName = preview.name;
-  knowFields(preview.fields);
-  showRecord(preview);
-  return preview;
+  const turn = latest;
+  if (!work.current()) return;
+  /** @type {Report | Error} */
+  const report = await call("work/report", work.sent()).catch((error) => error);
+  await drawing;
+  if (turn !== latest) return;
+  const hasFailed = report instanceof Error;
+  if (hasFailed && report.cause === "page gone") return attempt(dropGonePages)(null);
+  button("save").disabled = hasFailed;
+  byId("bench").classList.toggle("stale", hasFailed);
+  editor.showProblems(hasFailed ? [report] : report.notes, hasFailed ? "error" : "warning");
+  if (!hasFailed) {
+    knowFields(report.fields);
+    showFields(report);
+    showRecord(report);
+  }
+  // Until now a click would have been on the last page, or have missed this one's lists.
+  if (drawn && byId("page-pane").classList.contains("loading")) {
+    byId("page-pane").classList.remove("loading");
+    revealPinned();
+  }
+  byId("bench").ariaBusy = "false";
 }
 
-/** @param {Lesson} lesson @param {boolean} isOfItems */
-async function teach(lesson, isOfItems) {
-  const text = editor.text();
-  /** @type {Learnt} */
-  const learnt = await call(`pages/${session.page?.id}/learn`, { ...lesson, text }).catch(
-    (error) => {
-      if (error.cause === "bad wrapper") error.message = `First mend the wrapper: ${error.message}`;
-      throw error;
-    },
-  );
-  if (editor.text() !== text) throw new Error("The wrapper changed meanwhile. Try again.");
-  editor.setText(learnt.text);
-  const field = (await refresh())?.fields.find(({ path }) => path === lesson.field);
-  pin(lesson.field);
-  if (field) {
-    const next = isOfItems
-      ? "Now click a value inside one of them."
-      : "Pick the next value, or save.";
-    byId("hint").textContent =
-      `${field.path}: ${counted(field.count, "match", "matches")}. ${next}`;
-  }
-  if (learnt.missing.length)
-    toast(`The rule does not give “${learnt.missing[0].slice(0, 80)}”.`, "error");
+/** @param {Edit} asked @param {Pick} pick @param {boolean} isOfItems */
+async function teach(asked, pick, isOfItems) {
+  await edit(asked, pick).catch((error) => {
+    if (error.cause === "bad wrapper") error.message = `First mend the wrapper: ${error.message}`;
+    throw error;
+  });
+  await refreshing;
+  pin(asked.field ?? "");
+  document.querySelector("#fields .pinned")?.scrollIntoView({ block: "nearest" });
+  const next = isOfItems ? "Now click a value inside one of its items." : "Pick the next value.";
+  byId("hint").textContent = `Learnt ${asked.field ?? "the next page"}. ${next}`;
 }
 
 /** @param {{files?: FileList, text?: string}} given */
@@ -143,27 +138,12 @@ function openSaved(given = {}) {
   return ask("saved-dialog", async ({ file, text, url }) => {
     const [chosen] = file.files ?? [];
     if (!chosen && !text.value.trim()) throw new Error("Choose a file, or paste a page.");
-    /** @type {OpenPage} */
+    /** @type {Page} */
     const page = chosen
       ? await call(`pages/file?${new URLSearchParams({ url: url.value })}`, chosen)
       : await call("pages", { text: text.value, url: url.value });
-    await showPage(page);
+    await openPage(page);
   });
-}
-
-async function saveDraft() {
-  const text = editor.text();
-  const suggestion =
-    session.file || `${wrapperName}.${text.trimStart().startsWith("<") ? "xml" : "yaml"}`;
-  const file = session.page && (await save(session.page.id, text, suggestion));
-  if (file) await useText(text, file);
-}
-
-/** @param {string} name */
-function showPane(name) {
-  document.body.dataset.pane = name;
-  for (const tab of document.querySelectorAll("[data-shows]"))
-    tab.ariaPressed = String(tab.getAttribute("data-shows") === name);
 }
 
 const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));
@@ -173,30 +153,20 @@ function listen() {
   const on = (id, type, action) => byId(id).addEventListener(type, attempt(action));
   on("open", "submit", async (event) => {
     event.preventDefault();
-    await showPage(await call("pages", { url: address.value }));
+    await openPage(await call("pages", { url: address.value }));
   });
-  on("look", "change", () => session.page && showPage(session.page, lookMenu.value));
-  on("files", "change", async () => {
-    const { value } = byId("files", HTMLSelectElement);
-    await useText(await readFile(value), value);
+  on("look", "change", () => {
+    looks.set(work.shownPage()?.id ?? "", lookMenu.value);
+    show(false);
   });
-  on("blank", "click", () => useText(snapshot.blank, ""));
-  saveButton.addEventListener("click", saveDraft);
-  byId("fields").addEventListener("pinned", () => {
-    showPane("page");
-    revealPinned();
-  });
-  addEventListener("click", (event) => {
-    const target = targetOf(event);
-    if (target.matches("[data-opens]")) openSaved();
-    if (target.matches("[data-closes]")) target.closest("dialog")?.close();
-    if (target.dataset.shows) showPane(target.dataset.shows);
-  });
+  on("clear", "click", () => startOver(true));
+  on("suggest", "click", () => startOver(false));
+  on("undo", "click", work.undo);
+  on("redo", "click", work.redo);
+  on("preview", "click", preview);
+  button("save").addEventListener("click", save);
+  addEventListener("click", (event) => targetOf(event).matches("[data-opens]") && openSaved());
   [document, frameDocument].forEach(listenAnywhere);
-  addEventListener(
-    "beforeunload",
-    (event) => editor.text() !== session.clean && event.preventDefault(),
-  );
 }
 
 /** @param {Document} area */
@@ -215,31 +185,26 @@ function listenAnywhere(area) {
       openSaved({ text: event.clipboardData?.getData("text") });
   });
   area.addEventListener("keydown", (event) => {
-    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
+    const id = { s: "save", y: "redo", z: event.shiftKey ? "redo" : "undo" }[key];
+    // A name or an address that is being typed has the browser's own undo.
+    if (!id || (id !== "save" && targetOf(event).matches("input, dialog *"))) return;
     event.preventDefault();
-    if (!isDialogOpen()) saveButton.click();
+    if (!isDialogOpen()) button(id).click();
   });
 }
 
 async function begin() {
   const service = await start();
   knowFolder(service);
-  listFiles(session.file);
-  editor.setText(session.text);
-  // A page from before the service was restarted is gone.
-  if (session.page)
-    await showPage(session.page, session.look).catch(() => {
-      session.page = null;
-    });
-  if (!session.page && service.page) await showPage(service.page);
+  const isNewRun = work.resume(service.home ?? "", service.run, show);
+  listen();
+  await dropGonePages();
+  if (service.page && (isNewRun || !work.drafts().length)) await attempt(openPage)(service.page);
+  address.disabled = false;
+  show(false);
 }
 
-editor.startEditor(() => {
-  remember();
-  clearTimeout(typingTimer);
-  typingTimer = setTimeout(refresh, TYPING_PAUSE);
-});
+editor.startEditor((text) => work.change({ text, notes: [] }, "typing"));
 startPicker(teach);
-listen();
 await attempt(begin)(null);
-byId("welcome").hidden = Boolean(session.page);
