@@ -1,7 +1,7 @@
 """How often each wrapper filled its fields, and whether it looks broken."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from mmd.language import Wrapper
@@ -27,6 +27,18 @@ def filled_in(records: list[Values], shape: Shape, levels: int = _LEVELS) -> dic
     return counts
 
 
+def counted_fields(
+    fields: Mapping[str, Field], filled: Counter[str], above: str = ""
+) -> Iterator[str]:
+    """Yield the paths of the fields that have rules, and of any others that the parser filled."""
+    for name, field in fields.items():
+        path = above + name
+        if path != "location" and (field.has_rules or (filled[path] and not above)):
+            yield path
+            if filled[path] and path.count(".") + 1 < _LEVELS:
+                yield from counted_fields(field.fields, filled, f"{path}.")
+
+
 class WrapperStats:
     """How often one wrapper filled each of its fields in this run."""
 
@@ -34,8 +46,6 @@ class WrapperStats:
         self.pages = 0
         self._fields = wrapper.fields
         self.filled: Counter[str] = Counter()
-        self._declared = [name for name in wrapper.fields if name != "location"]
-        self._ruled = {name for name in self._declared if wrapper.fields[name].has_rules}
         self.unread: dict[str, tuple[int, str]] = {}  # By field: a count, and a sample.
         self._failed = self._failed_in_a_row = 0
 
@@ -57,16 +67,7 @@ class WrapperStats:
 
     @property
     def fields(self) -> list[str]:
-        """The fields that have rules, and any others that the parser filled."""
-        names = [name for name in self._declared if name in self._ruled or self.filled[name]]
-        return [path for name in names for path in self._with_nested(name, self._fields[name])]
-
-    def _with_nested(self, path: str, declared: Field) -> Iterator[str]:
-        yield path
-        if self.filled[path] and path.count(".") + 1 < _LEVELS:
-            for name, nested in declared.fields.items():
-                if nested.has_rules:
-                    yield from self._with_nested(f"{path}.{name}", nested)
+        return [*counted_fields(self._fields, self.filled)]
 
     @property
     def problem(self) -> str | None:

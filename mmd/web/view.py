@@ -96,7 +96,7 @@ class _Lists:
             described = describe(root, columns, {"_wrapper": group, "_change": change})
             self._thumbnails.add(described["picture"])
             html = to_html(root, pictures=not self._offline)
-            filled = fills.note(group, record._values)
+            filled = fills.note(group, record)
             return described | {"html": html, "filled": filled, "news": news}
 
         count, items = 0, map(item, records)
