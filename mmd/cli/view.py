@@ -31,15 +31,15 @@ def command(
 ) -> None:
     """Make one web page of a crawl's records: cards, a table and a board.
 
-    OUT is an output folder, a DocSet or a JSON Lines file. The page also has the crawl's failures,
+    OUT is a crawl's output, a DocSet or a JSON Lines file. The page also has the crawl's failures,
     its changes and how well each field is filled. -w replaces the crawl's own wrappers.
 
     \b
     mmd view mmd-out -o results.html
     mmd view mmd-out --explode search_results -o hits.html
     """
-    from mmd.exporting.formats import DOCSET, JSON_LINES, format_of, split_suffix
-    from mmd.exporting.readers import read_records, source_files
+    from mmd.exporting.formats import split_suffix
+    from mmd.exporting.readers import read_records
     from mmd.files import check_overwrite
     from mmd.web.outputs import Outputs
     from mmd.web.view import MAX_RECORDS, check_limits, exploded, is_view, write_view
@@ -47,14 +47,10 @@ def command(
     target = Path(output)
     if target.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{output}: the name must end in .html")
-    files = source_files(sources)
-    for file in files:
-        if format_of(file) not in (DOCSET, JSON_LINES, None):
-            raise UsageError(f"{file}: a view is made from a folder, a DocSet or JSON Lines")
-    check_overwrite(target, files, overwrite or is_view(target))
     is_given = bool(repository.files) or not repository.has_builtin
     with reporting_damage() as on_damage:
         outputs = Outputs([*map(Path, sources)], repository if is_given else None, on_damage)
+        check_overwrite(target, outputs.files, overwrite or is_view(target))
         if not (limit or explode):  # Counting is much quicker than drawing.
             unchecked = read_records(outputs.record_files, on_damage=lambda _: None)
             check_limits(sum(1 for _ in islice(unchecked, MAX_RECORDS + 1)))

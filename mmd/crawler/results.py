@@ -199,9 +199,10 @@ class Results:
             error.message,
             error.record,
             task.url if task.redirects else None,
+            task.earlier.url if task.earlier and task.earlier.url != task.asked_url else None,
         ]
-        url, message, record, redirected_to = masked(details, secrets)
-        failure = Failure(url, str(error.cause), message, record, redirected_to, referrer, row)
+        url, message, record, led_to, before = masked(details, secrets)
+        failure = Failure(url, str(error.cause), message, record, led_to, referrer, row, before)
         self._checkpoint.fail(task.id, failure)
         self._summary.deferred += status == Status.DEFERRED and error.cause not in _NOT_PAGES
         if error.cause in WRAPPER_FAILURES and error.record:

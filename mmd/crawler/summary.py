@@ -20,10 +20,11 @@ class Failure(NamedTuple):
     redirected_to: str | None = None
     linked_from: str | None = None
     input: dict[str, str] | None = None
+    earlier_location: str | None = None  # Where it led when it last gave a record, if elsewhere.
 
     def to_dict(self) -> dict[str, Any]:
-        names = [*self._fields[:-2], "_from", "_input"]
-        return {name: value for name, value in zip(names, self, strict=True) if value is not None}
+        names = {"linked_from": "_from", "input": "_input"}
+        return {names.get(k, k): value for k, value in self._asdict().items() if value is not None}
 
 
 @dataclass

@@ -34,6 +34,7 @@ class _Change(msgspec.Struct, forbid_unknown_fields=True):
     url: str
     at: str
     fields: dict[str, _Difference] = {}
+    location: str | None = None
     list: str | None = None
     item: Any = None
 
@@ -85,7 +86,8 @@ def shown_changes(files: list[Path], on_damage: OnDamage) -> Iterator[Values]:
             subject = words.pop("title", "") or words.pop("name", "") or subject
             words.pop("location", None)
         description = " · ".join(f"{name}: {text}" for name, text in words.items())
-        values = {"title": subject, "location": about.pop("url"), "description": description}
+        url = about.pop("url")
+        values = {"title": subject, "location": change.location or url, "description": description}
         changed = [*change.fields] if change.change == "changed" else []
         more = {"refresh": about.pop("at"), **about, "fields": changed}
         yield {key: value for key, value in (values | more).items() if value}

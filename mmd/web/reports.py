@@ -27,7 +27,9 @@ class Reports:
         self.totals: dict[str, int] = {}
         self._failures = self._last("failures", failures, most)
         self._changes = self._last("changes", changes, most)
-        self._failed = {str(each["location"]): each for each in self._failures}
+        self._failed = {
+            str(each.get("earlier_location", each["location"])): each for each in self._failures
+        }
         self._titles = dict.fromkeys(map(_subject, self._changes), "")
         latest = max((change["refresh"] for change in self._changes), default="")
         news = [change for change in self._changes if change["refresh"] == latest]

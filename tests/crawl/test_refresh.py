@@ -416,6 +416,16 @@ def test_redirects_and_copies_keep_one_record(shop, tmp_path):
         assert watch.records() == watch.fresh()
 
 
+def test_a_redirected_page_s_changes_say_where_its_record_is(shop, tmp_path):
+    shop.routes["/old"] = redirect("/books")
+    watch = Watch(shop.url("/old"), tmp_path / "out.jsonl", depth=0)
+    watch()
+    shop.books[1]["price"] = 9.0
+    watch(refresh=True)
+    (line,) = read_jsonl(tmp_path / "out.changes.jsonl")
+    assert (line["url"], line["location"]) == (shop.url("/old"), shop.url("/books"))
+
+
 def test_a_sitemap_is_read_again(shop, tmp_path):
     def sitemap(_):
         entries = "".join(f"<url><loc>{shop.url()}books/{n}</loc></url>" for n in shop.books)

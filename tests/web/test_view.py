@@ -11,6 +11,7 @@ from PIL import Image
 import mmd
 from mmd.web import view
 from tests.browser import new_page
+from tests.servers import redirect
 from tests.web.orchard import FRUIT, SENTENCE, fruit, troubled_crawl, write_lines
 
 
@@ -228,13 +229,15 @@ def test_the_report_counts_what_went_wrong_and_links_to_it(make_view, show):
     assert titles(page) == ["Lime"]
 
 
-def test_a_real_refresh_shows_by_name_what_changed_and_what_is_stale(cli, make_view, show, serve):
+@pytest.mark.parametrize("via", ["", "/old"])
+def test_a_real_refresh_shows_what_changed_and_what_is_stale(cli, make_view, show, serve, via):
     def page_of(name, price):
         return f"<h1>{name}</h1><data>{price}</data>"
 
     pages = {"/1": page_of("Fig", 2), "/2": page_of("Date", 3), "/3": page_of("Kiwi", "ask")}
     site = serve({path: lambda *_, path=path: pages[path] for path in pages})
-    crawl = "crawl", *map(site.url, pages), "-w", "w.yaml", "--delay", 0
+    site.routes |= {f"/old{path}": redirect(path) for path in pages}
+    crawl = "crawl", *(site.url(via + path) for path in pages), "-w", "w.yaml", "--delay", 0
     cli(*crawl)
     pages |= {"/1": page_of("Fig", 2.5), "/2": "<p>Back soon</p>"}
     cli(*crawl, "--refresh")
@@ -471,14 +474,29 @@ def test_docsets_without_their_wrappers_and_with_saved_pictures(cli, make_view, 
 
 def test_a_crawl_is_shown_by_its_own_wrappers_with_its_failures(cli, make_view, show, serve):
     site = serve({"/a": "<h1>Fig</h1><data>2</data><i>classified</i>"})
-    for output in ("folder", "lines.jsonl"):
+    for output in ("folder", "lines.jsonl", "table.csv"):
         urls = site.url("/a"), site.url("/gone")
         cli("crawl", *urls, "-w", "w.yaml", "-o", output, "--delay", 0)
     Path("w.yaml").unlink()
-    cli("view", "folder", "lines.jsonl")
+    cli("view", "folder", "lines.jsonl", "table.csv", "table.fruit.csv")
     page = show(Path("view.html"))
-    assert page.locator(".card li").all_inner_texts() == ["price (€) 2"] * 2
-    assert page.inner_text("#tabs [value=failures]") == "2 failures"
+    assert page.locator(".card li").all_inner_texts() == ["price (€) 2"] * 3
+    assert page.inner_text("#tabs [value=failures]") == "3 failures"
+
+
+def test_fill_rates_are_those_of_the_crawl_s_summary(cli, show, serve):
+    Path("w.yaml").write_text(
+        "name: menu\nselector: 127.0.0.1/*\nfields:\n  fax: s\n  courses:\n    each: ul\n"
+        "    fields: {name: b, dishes: {each: li, fields: {name: i, price: u}}}"
+    )
+    site = serve({"/a": "<ul><b>Soups</b><li><i>Pea</i><u>2</u><li><i>Leek</i></ul>"})
+    report = cli("crawl", site.url("/a"), "-w", "w.yaml", "--delay", 0).stderr
+    cli("view", "mmd-out")
+    page = show(Path("view.html"))
+    page.click("#tabs [value=quality]")
+    rows = page.locator("tr.filled, tr.unfilled").all_inner_texts()
+    rates = ", ".join(" ".join(row.split()[:2]) for row in rows)
+    assert "courses.dishes.price 50%" in rates and f"): {rates}\n" in report
 
 
 def test_explode_shows_a_lists_items(cli, make_view, show):

@@ -88,11 +88,13 @@ class Changes:
     def all(self) -> Iterator[Change]:
         """Yield every change, and announce those that have not been."""
         items = ItemChanges(self._db, {*self._rules.relative, *self._rules.edited})
-        now = _now()
+        now, moved = _now(), {}
         for readings in map(self._readings, self._db.execute(_OF_CHANGED_LISTS)):
             page, chain, url, old, new, lists, ignored, is_paged, is_announced = readings
             for each in lists if is_paged or (old and new) else ():
                 if self._can_compare(each, ignored):
+                    if whereabouts := _whereabouts(readings):
+                        moved[url] = whereabouts
                     for values, is_new in ((old, False), (new, True)):
                         items.add(chain or page, url, values or {}, each, is_new=is_new)
             # A list's later pages are only where its items happen to stand.
@@ -105,7 +107,7 @@ class Changes:
                     self._announce(change)
         for change in items.found():
             if change["change"] != "added" or self._rules.first_new_page < float("inf"):
-                yield (change := _dated(change, now))
+                yield (change := _dated(change | moved.get(change["url"], {}), now))
                 self._announce(change)
 
     def _can_compare(self, items: ItemList, ignored: set[str]) -> bool:
@@ -122,7 +124,7 @@ class Changes:
         change = change_of(url, old, new, {*ignored, *by_item, "next_page"})
         if change and is_paged and not (old and new):
             change["fields"] = {k: v for k, v in change["fields"].items() if k not in by_item}
-        return change
+        return change and change | _whereabouts(readings)
 
     def _readings(self, row: tuple) -> _Readings:  # type: ignore[type-arg]
         page, chain, url, name, old_stream, old, stream, new, *rest = row
@@ -137,6 +139,12 @@ class Changes:
         ignored = {*edited.split(), *relative.split()}
         ignored |= carried if WHOLE in elsewhere else carried & elsewhere
         return _Readings(page, chain, url, old, new, lists, ignored, is_paged, is_announced)
+
+
+def _whereabouts(readings: _Readings) -> Change:
+    """The record's location, if it is not the URL that was asked for."""
+    location = (readings.new or readings.old or {}).get("location")
+    return {} if location in (None, masked_text(readings.url)) else {"location": location}
 
 
 def _dated(change: Change, at: str) -> Change:

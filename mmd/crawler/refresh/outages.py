@@ -25,7 +25,7 @@ _NOTICE = 400  # The most characters that one has.
 _LONG_LIST = 10
 _WORDS = re.compile(r"[^\W\d_]+").findall
 _OF_THE_URL = frozenset([*RESERVED, "location", "canonical", "mixins"])
-_OF_THE_SITE = frozenset("language site_name description image keywords kind page_kind".split())
+_OF_THE_SITE = frozenset("language site_name description image keywords page_kind".split())
 
 
 class _Held(NamedTuple):
