@@ -106,9 +106,9 @@ def read_all(text, pages):
     return list(repository["site"].fields)[:40], records
 
 
-def suggested(pages, resources, attributes):
+def suggested(pages, resources, attributes, count=5):
     """The best of the first 40 fields is chosen on pages 0 to 4, and scored on the others."""
-    fields, records = read_all(suggest(resources[:5], "site")[0].text, pages)
+    fields, records = read_all(suggest(resources[:count], "site")[0].text, pages)
     for name in attributes:
         best = max(fields, key=lambda field: f1(records[:5], pages[:5], field, name))
         yield name, f1(records[5:], pages[5:], best, name)
@@ -125,6 +125,7 @@ def taught(pages, resources, attributes, siblings=0):
 def score_swde(sites, show):
     ways = {
         "no examples, five pages": suggested,
+        "no examples, one page": partial(suggested, count=1),
         "taught one page": taught,
         "taught one page, with four more unlabelled": partial(taught, siblings=4),
     }

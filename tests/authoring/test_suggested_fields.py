@@ -356,3 +356,25 @@ def test_a_table_whose_rows_have_headings_is_one_list():
     record = read([body, body])
     assert list(record) == ["title", "items"]
     assert [item["author"] for item in record["items"]] == [book["author"] for book in BOOKS]
+
+
+def test_numbered_steps_are_no_labels():
+    steps = "".join(f"<p><b>Step {n}:</b> Turn page {n} of {{title}}.</p>" for n in range(1, 5))
+    assert not [name for name in read(filled("<h1>{title}</h1>" + steps)) if "step_" in name]
+
+
+def test_words_for_screen_readers_are_left_out():
+    row = "<p><b>Time:</b> <span>{pages}<i class=sr-only> minutes</i> <i>mins</i></span></p>"
+    assert read(filled("<h1>{title}</h1>" + row))["time"] == "730 mins"
+
+
+def test_one_page_gives_its_rows_and_not_the_names_of_its_filters():
+    rows = "<p><b>Binding:</b> Cloth<p><b>Paper:</b> Cream<p><b>Ink:</b> Black"
+    filters = "<div class=size>Size</div><div class=promise>We ship daily</div>"
+    record = read(filled("<h1>{title}</h1>" + rows + filters, BOOKS[:2]))
+    assert record.keys() - {"description"} == {"title", "binding", "paper", "ink"}
+
+
+def test_the_first_text_under_a_heading_has_its_name():
+    section = "<section><h2>Writer</h2><div><p>{author}</p><div>In print</div></div></section>"
+    assert read(filled("<h1>{title}</h1>" + section))["writer"] == "James Joyce"

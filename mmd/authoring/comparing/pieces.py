@@ -17,6 +17,7 @@ HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _FLOW = HEADINGS | {"p", "ul", "ol", "pre", "blockquote", ""}
 _LABEL_NAME = re.compile(r"label|lbl|(?<![a-z])(key|term)(?![a-z])", re.IGNORECASE)
 _JOINERS = re.compile(r"\W*(and|or|und|et|y|e|en|My|Our|The|This)\W*|\W*\(\w+\)\W*")
+_NUMBERED = re.compile(r"([^\W\d]+) #?\d+\W?")
 _PROSE = 120  # Characters, for a line to be a paragraph.
 _MAX_VALUE = 12  # Texts, for what follows a label to be one value.
 
@@ -55,6 +56,8 @@ class Wording:
             if self.is_fixed(text) and not self.is_fixed(after) and _heads_a_pair(text)
         }
         paths = Counter(path for path, _ in leading)
+        numbered = {t.text.partition(":")[0] for each in outlines for t in each.texts}
+        self._series = Counter(m[1] for text in numbered if (m := _NUMBERED.fullmatch(text)))
         self._label_paths = {path for path in paths if paths[path] > 1}
 
     def is_fixed(self, text: Box) -> bool:
@@ -64,8 +67,13 @@ class Wording:
         key = (text.path, text.text)
         return self._seen[key] == self.pages > 1 and key not in self._repeated
 
+    def may_be_label(self, text: str) -> bool:
+        """`Step 1`, `Step 2` and `Step 3` number the items of a list."""
+        numbered = _NUMBERED.fullmatch(text)
+        return is_wording(text) and not (numbered and self._series[numbered[1]] > 2)
+
     def is_stated_label(self, text: Box) -> bool:
-        if not is_wording(text.text):
+        if not self.may_be_label(text.text):
             return False
         after = text.outermost.node.next_sibling
         if text.text[-1] in ":\uff1a" or (
@@ -80,14 +88,15 @@ class Wording:
             if box.tag in ("dt", "label") or any(map(_LABEL_NAME.search, box.names)):
                 # A `label` class is as often a badge, whose text is data.
                 return box.tag == "dt" or self.pages == 1 or self._stems[stem_of(text.text)] > 1
-        return self.pages == 1 and _heads_a_pair(text) and text.outermost.tag == "td"
+        is_cell = text.outermost.tag == "td" and _heads_a_pair(text)
+        return self.pages == 1 and is_cell and not any(box.is_link for box in text.wrappers())
 
     def heads_a_row(self, text: Box) -> bool:
         is_cell = text.outermost.tag == "td" and self.is_fixed(text)
         return (is_cell or text.path in self._label_paths) and _heads_a_pair(text)
 
     def is_likely_label(self, text: Box) -> bool:
-        if not is_wording(text.text) or re.search(r"\d{2}", text.text):
+        if not self.may_be_label(text.text) or re.search(r"\d{2}", text.text):
             return False
         if _JOINERS.fullmatch(text.text) or _is_badge(text):
             return False
@@ -160,7 +169,8 @@ class Cutter:
                 continue
             if not is_stated and (own := LEADING_LABEL.match(text.text)):
                 line = text.outermost
-                if not any(box.tag in ("a", "h1") for box in text.wrappers()):
+                is_title = any(box.tag in ("a", "h1") for box in text.wrappers())
+                if not is_title and (own[1].isalpha() or self._wording.may_be_label(own[1])):
                     tags = _tags_around(text)
                     yield self._take(Piece([line], own[1], True, True, label_tags=tags))
                     self._taken.add(text)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from mmd.authoring.comparing.slots import Slot
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.induction.naming import is_usual
 from mmd.authoring.induction.shown import LEAST, MAIN, Candidate
@@ -16,6 +17,7 @@ from mmd.authoring.page_index.occurrences import PageIndex, key_of
 MAX_FIELDS = 40
 _MAX_COST = 14.0  # A rule that costs more misses a third of its pages, or counts many positions.
 _MARGINS = frozenset({"header", "footer", "aside", "nav"})  # Of a text, as its byline is.
+_SPOKEN = (".sr-only", ".visually-hidden", ".screen-reader-text")
 
 Forms: TypeAlias = Mapping[PageIndex, list[str]]  # A field's values, as they are compared.
 
@@ -93,11 +95,21 @@ class Chosen:
         learnt = learner.learn(fallbacks=False, enough=0)
         if not learnt or learnt.cost >= most:
             return None
-        if candidate.slot and candidate.slot.first.is_prose and not candidate.many:
-            boxes = [piece.box for piece in candidate.slot.pieces.values()]
-            if margins := {child.tag for box in boxes for child in box.children} & _MARGINS:
-                return replace(learnt.draft, options={"omit": ", ".join(sorted(margins))})
+        if candidate.slot and (omitted := _omitted(candidate.slot)):
+            options = {**learnt.draft.options}
+            options["omit"] = ", ".join(filter(None, [options.get("omit"), *omitted]))
+            return replace(learnt.draft, options=options)
         return learnt.draft
+
+
+def _omitted(slot: Slot) -> list[str]:
+    """Return selectors for what is inside the slot's boxes and no part of its value."""
+    boxes = [box for piece in slot.pieces.values() for box in piece.boxes]
+    is_text = slot.first.is_prose and not slot.many
+    margins = {child.tag for box in boxes for child in box.children if is_text} & _MARGINS
+    # A word for screen readers spells out the one beside it, as in `5 minutes mins`.
+    spoken = [css for css in _SPOKEN if any(b.size > 1 and b.node.select_one(css) for b in boxes)]
+    return [*sorted(margins), *spoken]
 
 
 def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -149,4 +161,7 @@ def _is_wording(name: str, forms: Forms) -> bool:
     [first, *others] = forms.values()
     is_fixed = bool(others) and all(each == first for each in others)
     is_echo = first[0].isalpha() and any(word in first[0] for word in words_of(name))
+    is_name = first[0].startswith(key_of(name)) and len(first[0]) < len(key_of(name)) + 3
+    if is_name and is_echo and not others:
+        return True
     return is_fixed and (is_echo or len(first[0]) > 100)

@@ -11,7 +11,7 @@ from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.induction.shown import SECRET
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import place_rules
-from mmd.authoring.learning.types import likely_type
+from mmd.authoring.learning.types import JSON_TYPES, likely_type
 from mmd.authoring.page_index.data import Datum, children_of, roots_in
 from mmd.authoring.page_index.names import name_from
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
@@ -20,7 +20,6 @@ _MAX_FIELDS = 40
 _MAX_DEPTH = 3  # Of objects inside a record, and of lists inside lists.
 _MAX_ITEMS = 20
 _MAX_SEARCHED = 20_000  # Values in a page's scripts.
-_JSON_TYPES = {bool: "Boolean", int: "Integer", float: "Float"}
 
 Column = list[tuple[PageIndex, Datum]]  # What one path leads to, in each context.
 
@@ -119,7 +118,7 @@ def _values(path: Sequence[str], leaves: Column, many: bool) -> FieldDraft | Non
     texts = [text for _, datum in leaves if (text := datum.text)]
     if not texts or not (rule := _rule(*leaves[0], many)):
         return None
-    types = {_JSON_TYPES.get(type(datum.value), "") for _, datum in leaves}
+    types = {JSON_TYPES.get(type(datum.value), "") for _, datum in leaves}
     scalar_type = "Float" if types == {"Integer", "Float"} else min(types) * (len(types) == 1)
     if types == {""}:
         is_path = path and re.search(r"url|link|href", path[-1], re.IGNORECASE)

@@ -75,8 +75,12 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
         field = listing.field
         if listing.is_main and field.rules[0].json_path and not records:
             return Suggestion((field,), base, tuple(doubts), listing)
-        # Beside a declared type's own lists, only one that leads to other pages adds anything.
-        is_new = listing.link and not any(field.name in each for each in records.values())
+        # Beside a declared type's own lists, only the page's main one adds anything.
+        is_new = (
+            listing.is_main
+            and listing.link
+            and not any(field.name in each for each in records.values())
+        )
         if records and not (is_new or field.name == "comments"):
             break
         if own := own_list(listing, candidates, template, shown):

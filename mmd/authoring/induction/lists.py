@@ -41,7 +41,8 @@ def own_list(
         return None  # Its items are the rows of the page's own record.
     outside = [each for each in candidates if not is_inside(each)]
     share = sum(map(outline.length_of, items)) / outline.length_of(outline.boxes[0])
-    has_subject = len(outlines) > 1 and sum(each.score >= MAIN for each in outside) > 3
+    is_sure = len(outlines) > 1 or not listing.is_main
+    has_subject = is_sure and sum(each.score >= MAIN for each in outside) > 3
     if has_subject and share < 0.3 and any(each.name == "link" for each in field.fields):
         return None  # It leads to other pages.
     if listing.is_main and (is_listing or not has_subject):

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
+from mmd.authoring.learning.lists import shared_start
 from mmd.authoring.learning.types import is_date
 
 SEGMENTS = re.compile(r"\s+(?:[-|\u2013\u2014·•»/]|::)\s+|:\s+|\s*\|\s*")
@@ -57,14 +57,10 @@ def parts_of(texts: Sequence[str], label: str) -> Iterator[Part]:
         yield Part(f"{label} name", [a for a, _ in pairs], True)
 
 
-def _shared_start(lists: Sequence[Sequence[str]]) -> list[str]:
-    return [row[0] for row in takewhile(lambda row: len({*row}) == 1, zip(*lists, strict=False))]
-
-
 def _shared_words(texts: Sequence[str], last: bool = False) -> str:
     """Return the words that all texts start with, or end with, if each has others too."""
     step = -1 if last else 1
-    words = _shared_start([text.split()[::step][:-1] for text in texts if text])
+    words = shared_start([text.split()[::step][:-1] for text in texts if text])
     return " ".join(words[::step])
 
 
@@ -83,8 +79,8 @@ def without_site_name(titles: Sequence[str]) -> list[str]:
     """Leave out the segments at either end that every title has."""
     if len({*titles}) < 2:
         return [*titles]
-    start = "".join(_shared_start(titles))
-    end = "".join(_shared_start([title[::-1] for title in titles]))[::-1]
+    start = "".join(shared_start(titles))
+    end = "".join(shared_start([title[::-1] for title in titles]))[::-1]
     head = max((match.end() for match in SEGMENTS.finditer(start)), default=0)
     tail = len(end) - match.start() if (match := SEGMENTS.search(end)) else 0
     return [title[head : len(title) - tail] or title for title in titles]

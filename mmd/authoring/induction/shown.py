@@ -226,8 +226,8 @@ class ShownFields:
             score = (
                 base + worth - 2.5 * part.is_extra - 1.5 * (len({*part.texts}) == 1 < len(firsts))
             )
-            if not name and slot.many:
-                name = name_from(self._heading_before(piece.box, outline))
+            if not name:
+                name = name_from(self._heading_before(piece.box, outline, 4 if slot.many else 1))
                 score += 1.5 * bool(name)
             if slot is self._heading and not part.is_extra:
                 name, score = "title", 100
@@ -249,8 +249,8 @@ class ShownFields:
             if examples:
                 yield Candidate(name or "text", score, examples, slot.many, position, slot)
 
-    def _heading_before(self, box: Box, outline: Outline) -> str:
-        for text in reversed(outline.texts[max(box.start - 4, 0) : box.start]):
+    def _heading_before(self, box: Box, outline: Outline, reach: int) -> str:
+        for text in reversed(outline.texts[max(box.start - reach, 0) : box.start]):
             is_heading = any(each.tag in HEADINGS for each in text.wrappers())
             if is_heading and self._template.wording.is_fixed(text) and is_wording(text.text):
                 return text.text

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from math import log2
 from typing import TypeVar
 
@@ -25,6 +26,10 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     rest = range(most - head)
     last = len(items) - 1
     return [*items[:head], *(items[head + (last - head) * n // (len(rest) - 1)] for n in rest)]
+
+
+def shared_start(lists: Sequence[Sequence[T]]) -> list[T]:
+    return [row[0] for row in takewhile(lambda row: len({*row}) == 1, zip(*lists, strict=False))]
 
 
 def _is_start(wanted: Sequence[str], forms: Sequence[str]) -> bool:

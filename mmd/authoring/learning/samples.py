@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
-from mmd.authoring.learning.types import likely_type
+from mmd.authoring.learning.types import JSON_TYPES, likely_type
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import URL_ATTRIBUTES, Occurrence, PageIndex, key_of
 from mmd.errors import UsageError
@@ -21,7 +21,6 @@ from mmd.language.source import NAME
 from mmd.metadata import PartialDate
 
 MAX_DEPTH = 8
-_TYPES = {bool: "Boolean", int: "Integer", float: "Float"}
 
 
 class Pick(NamedTuple):
@@ -70,7 +69,7 @@ def read_value(value: Any, path: str, depth: int = 0) -> Taught | None:
         place = Occurrence(whole=not value.part, start=value.start)
         if isinstance(datum := value.element, Datum):
             text = " ".join((value.part or datum.text).split())
-            stated = "" if value.part else _TYPES.get(type(datum.value), "")
+            stated = "" if value.part else JSON_TYPES.get(type(datum.value), "")
             return Sample(text, place._replace(datum=datum), stated) if text else None
         place = place._replace(element=datum, attribute=value.attribute)
         is_picture = value.attribute == "src" and datum.tag == "img"
@@ -87,7 +86,7 @@ def read_value(value: Any, path: str, depth: int = 0) -> Taught | None:
             raise UsageError(f"'{path}' mixes texts and objects")
         return items
     text = " ".join(nodes.text_of(nodes.Json(value)).split())
-    return Sample(text, type=_TYPES.get(type(value), "")) if text else None
+    return Sample(text, type=JSON_TYPES.get(type(value), "")) if text else None
 
 
 def leaves(taught: Taught) -> Iterator[Sample]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from mmd.authoring.drafts import WrapperDraft, load, wrapper_text
+from mmd.authoring.learning.lists import shared_start
 from mmd.authoring.learning.trials import find_items
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
@@ -13,6 +14,7 @@ from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.resource import Resource
 
 _MAX_ITEMS = 20
+_MAX_DEPTH = 4  # Further segments are often optional.
 _ID = re.compile(r"(?!(19|20)\d\d$|0)\d+(\.\w+)?$")
 _SECTION = re.compile(r"[A-Za-z]+([_-][A-Za-z]+)?(\.\w+)?")
 
@@ -22,7 +24,7 @@ def selector_for(pages: Sequence[Resource]) -> str:
     addresses = [urlsplit(page.url) for page in pages if page.url.startswith("http")]
     hosts = {(address.hostname or "").removeprefix("www.") for address in addresses}
     if len(hosts) != 1:
-        shared = _shared([host.split(".")[::-1] for host in hosts])
+        shared = shared_start([host.split(".")[::-1] for host in hosts])
         return ".".join(shared[::-1]) if len(shared) > 1 else ""
     host = addresses[0].netloc.removeprefix("www.")
     paths = [_segments(address.path) for address in addresses]
@@ -44,9 +46,9 @@ def selector_for(pages: Sequence[Resource]) -> str:
     depth = min(map(len, paths))
     steps = [step(place) for place in range(depth)]
     # Of two selectors the longer wins, which keeps a page apart from the listing above it.
-    if not (len(paths) > 1 and all(len(path) == depth for path in paths)):
-        words = (place + 2 for place, each in enumerate(steps) if each != "*")
-        steps = steps[: max(*words, number + 1 if number else 0, 0)]
+    is_even = len(paths) > 1 and all(len(path) == depth for path in paths)
+    words = (place + 2 for place, each in enumerate(steps) if each != "*")
+    steps = steps[: max(*words, number + 1 if number else 0, _MAX_DEPTH * is_even)]
     if steps and steps != ["*"]:
         return "/".join([host, *steps])
     return f"{host}/" if ":" in host else host
@@ -75,15 +77,6 @@ def kept_from_items(draft: WrapperDraft, page_indexes: Sequence[PageIndex]) -> W
 
 def _segments(path: str) -> list[str]:
     return [segment for segment in path.split("/") if segment]
-
-
-def _shared(lists: Sequence[Sequence[str]]) -> list[str]:
-    shared = []
-    for column in zip(*lists, strict=False):
-        if len(set(column)) > 1:
-            break
-        shared.append(column[0])
-    return shared
 
 
 def _alike(path: list[str], page: Resource) -> list[list[str]]:

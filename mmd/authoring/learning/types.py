@@ -9,6 +9,7 @@ from mmd.authoring.page_index.marks import words_of
 from mmd.errors import ConversionError
 from mmd.metadata import parse_date
 
+JSON_TYPES = {bool: "Boolean", int: "Integer", float: "Float"}
 MONEY = re.compile(r"[A-Z]{0,2}[$£€¥₹]\s?\d[\d,.]*|\d[\d,.\s]*\s?(?:[$£€¥₹]|USD|EUR|GBP)")
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,8}|[1-9]\d{0,2}(,\d{3})+)")
 _FLOAT = re.compile(r"-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.(\d\d?|\d{4,}))?")
@@ -29,7 +30,7 @@ _NAMING = frozenset(
 # A few examples do not show that `oz` is never `lb`. A currency or a counted thing stays.
 _ENOUGH = 6
 _UNVARYING = re.compile(r"[)*%]?|[$€£¥₹]|[A-Z]{3}|[^\W\d]{3,}s")
-_AMOUNT = re.compile(r"price|cost|amount|total|rating|weight|salary")
+_AMOUNT = re.compile(r"(price|cost|amount|total|rating|weight|salary)(?!.*_count$)")
 _BOOLEANS = {"true", "false", "yes", "no"}
 
 
