@@ -98,6 +98,15 @@ def test_a_notice_does_not_pass_for_a_mended_page(shop, tmp_path):
     assert watch().causes == ["not found"] and watch.book(1)["stock"] == 1
 
 
+def test_a_notice_does_not_pass_for_a_mended_listing(shop, tmp_path):
+    watch = Watch(shop.url("/books"), tmp_path / "out")
+    watch.edit("shelf", "  items:", "  title: title\n  items:")
+    watch()
+    watch.edit("shelf", ".price", ".old")
+    shop.routes["/books"] = html("Tunarudi")
+    assert watch().causes == ["not found"] and len(watch.records()) == 8
+
+
 def test_a_docset_gets_the_mended_type(mistaken, tmp_path):
     mistaken("out")()
     assert mmd.docset.open(tmp_path / "out/book.docset").skeleton.root.find("price").type == "Float"

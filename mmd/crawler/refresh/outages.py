@@ -127,12 +127,7 @@ def _own(values: Values, task: Task) -> Values:
 
 
 def _unedited(values: Values, edited: set[str]) -> Values:
-    """An edited name may be that of a field at any depth."""
-    return {
-        name: value
-        for name, value in values.items()
-        if not (edited & {WHOLE, name} or (edited and isinstance(value, list | dict)))
-    }
+    return {name: value for name, value in values.items() if edited.isdisjoint([WHOLE, name])}
 
 
 def _is_unlike(old: Values, new: Values) -> bool:
