@@ -346,13 +346,27 @@ def with_clutter(example, markup):
         yield Example(example.labelled, page_variants.cluttered(facts.document, paragraphs, seed))
 
 
+def shortened(example):
+    """Yield a thread without its later posts. Many threads are short, but few labelled ones."""
+    facts = PageFacts(Resource(example.labelled.body))
+    texts = np.flatnonzero((example.shares > 0.8) & (example.sizes > 40))
+    starts = texts[1:][np.diff(np.cumsum(facts.layout.dated)[texts]) > 0]
+    if len(starts) > 3:
+        first, end = texts[texts < starts[1]][-1] + 1, texts[-1] + 1
+        for box in facts.layout.boxes:
+            if first <= box.start < end:
+                box.element.extract()
+        yield Example(example.labelled, facts.document.html)
+
+
 def variants(example):
-    """Yield the page with clutter, with other names, and bare if it is a clean text."""
+    """Yield the page with clutter, with other names, shortened, and bare if it is a clean text."""
     page = example.labelled
     if page.kind == "article":
         yield from with_clutter(example, page.body)
     if page.kind == "forum":
         yield Example(page, page_variants.renamed(Resource(page.body).html))
+        yield from shortened(example)
     if page.kind != "product":
         facts = PageFacts(Resource(page.body))
         found = np.cumsum([0, *example.sizes * example.shares])

@@ -17,6 +17,9 @@ _DESCRIPTIVE = lazy_pattern(r"(?:tag|category|has|with|no)[-_]|.*[:\[]")
 _SHAPES = bytes.maketrans(b'123456789,.!?()"|', b"000000000        ")
 _PROFILES = "a[href*=member], a[href*=user], a[href*=profil], a[href*='/u/']"
 _YEAR_STEP = lazy_pattern(r"/(?:19|20)\d\d/")
+_THREAD_PATH = lazy_pattern(
+    r"(?:view|show)_?(?:topic|thread)|\b(?:t|threads?|topic|discussion|questions)[/-].*\d"
+)
 _THREAD_ADDRESS = lazy_pattern(
     r"forum|foro|threads?\b|topic|communit|board|discuss|question|comments"
 )
@@ -72,6 +75,7 @@ def page_words(url: str, declared: Iterable[str]) -> set[str]:
         *(f"/{min(len(number), 5)} digits" for number in re.findall(r"\d+", path)),
         f"/{bool(_YEAR_STEP.search(url))} year",
         f"/{bool(_THREAD_ADDRESS.search(url.lower()))} thread",
+        f"/{bool(_THREAD_PATH.search(path))} one thread",
         f"//{host.partition('.')[0]}",
         f"/{min(len(steps), 4)} steps",
         f"/{min(steps[-1].count('-'), 5) if steps else 0} dashes",
