@@ -42,9 +42,13 @@ def _lines(summary: Summary) -> Iterator[str]:
     for name, stats in sorted(summary.wrappers.items()):
         if stats.fields:
             yield _row("Filled", f"{name} ({_many(stats.pages, 'page')}): {_filled(stats)}")
-        for field, (count, sample) in stats.unread.items():
-            yield _row("Unread", f"{_many(count, 'value')} of {name}'s {field}, as in: {sample}")
-    if any(stats.unread for stats in summary.wrappers.values()):
+    unread = [
+        f"{_many(count, 'value')} of {name}'s {field}, as in: {sample}"
+        for name, stats in sorted(summary.wrappers.items())
+        for field, (count, sample) in stats.unread.items()
+    ]
+    yield from (_row("Unread", line) for line in unread)
+    if unread:
         yield _row(
             "", "give such a field a locale or a format, or a rule that finds only the value"
         )

@@ -50,14 +50,13 @@ class RepositorySettings:
         domains = [*urls.domains(host), "default"]
         return next((self.sites[name] for name in domains if name in self.sites), Site())
 
-    def search_url(self, engine: str, query: str, count: int = 0, offset: int = 0) -> str:
+    def search_url(self, engine: str, query: str, count: int = 0) -> str:
         if engine not in self.search_engines:
             known = ", ".join(sorted(self.search_engines)) or "none"
             hint = did_you_mean(engine, self.search_engines) or f" The engines are: {known}."
             raise UsageError(f"no search engine is named '{engine}'.{hint}")
         parts = self.search_engines[engine]
         url = parts.get("url_prefix", "") + quote_plus(query)
-        for name, number in (("num_result_string", count), ("start_string", offset)):
-            if number and parts.get(name):
-                url += f"{parts[name]}{number}"
+        if count and (label := parts.get("num_result_string")):
+            url += f"{label}{count}"
         return url + parts.get("url_suffix", "")
