@@ -313,6 +313,12 @@ def _leads_to(rule: RuleDraft, datum: Datum, labelled: LabelledPage) -> bool:
     """If the user pointed at a value, an equal one that comes before it will not do."""
     if not labelled.samples[0].place:
         return True
+    if datum.parent and hasattr(datum.parent.value, "tag") and not hasattr(datum.value, "tag"):
+        # An attribute's text does not know its element.
+        rule, datum = (
+            replace(rule, xpath=rule.xpath.replace(f"/{datum.key}", f"[{datum.key}]")),
+            datum.parent,
+        )
     found = find_items(rule, labelled.page_index)
     if hasattr(datum.value, "tag"):
         return found[:1] == [datum.value]

@@ -199,9 +199,21 @@ def _xml_rules(line: list[Datum], many: bool) -> Iterator[tuple[RuleDraft, float
         if depth and hasattr(each.value, "tag"):
             tests = [(f"@{n}='{v}'", 1.5) for n, v in each.value.items() if _is_label(v)]
             if not many:
-                earlier = each.value.itersiblings(each.value.tag, preceding=True)
-                tests.append((str(1 + sum(1 for _ in earlier)), 4))
+                tests.append((str(_place_of(each)), 4))
             for test, cost in tests:
                 narrowed = [*steps[:depth], f"{steps[depth]}[{test}]", *steps[depth + 1 :]]
                 if "{" not in test:
                     yield RuleDraft(xpath="/".join(narrowed)), cost
+    places = [_place_of(each) if depth else 1 for depth, each in enumerate(line)]
+    if not many and sum(place > 1 for place in places) > 1:
+        exact = (
+            step + f"[{place}]" * (place > 1) for step, place in zip(steps, places, strict=True)
+        )
+        yield RuleDraft(xpath="/".join(exact)), 6
+
+
+def _place_of(datum: Datum) -> int:
+    """Count from 1, among the XML elements of its name."""
+    if not hasattr(datum.value, "tag"):
+        return 1
+    return 1 + sum(1 for _ in datum.value.itersiblings(datum.value.tag, preceding=True))
