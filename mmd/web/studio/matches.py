@@ -7,6 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from mmd.authoring.drafts import RuleDraft
+from mmd.authoring.learning.trials import find_items
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html, nodes
@@ -25,7 +27,7 @@ def field_matches(page: Resource, trace: Sequence[Attempt]) -> dict[str, list[in
     # The nodes are of the tree that the extraction built.
     document = trace[0].context
     numbers = {place: number for number, place in enumerate(places_of(page, document))}
-    data = _Data([place for place in numbers if isinstance(place, Datum)])
+    data = _Data(page, [place for place in numbers if isinstance(place, Datum)])
     page_index = PageIndex(page, document)
     hits: dict[str, list[Attempt]] = defaultdict(list)
     for attempt in trace:
@@ -49,13 +51,19 @@ def taken(items: list[Any], field: Field) -> list[Any]:
 class _Data:
     """A number or a text in JSON does not know its place, but the object around it does."""
 
-    def __init__(self, data: list[Datum]) -> None:
+    def __init__(self, page: Resource, data: list[Datum]) -> None:
+        self._page = page
+        self._attributes = {(id(d.parent.value), d.key): d for d in data if d.parent and d.is_leaf}
         self._by_value: dict[tuple[int, int], list[Datum]] = defaultdict(list)
         for datum in data:
             for context in datum.lineage:
                 self._by_value[id(context.value), id(datum.value)].append(datum)
 
     def found_by(self, hit: Attempt) -> list[Datum]:
+        if attribute := re.fullmatch(r"(?:(.*)/)?(@[\w-]+)", hit.rule.xpath):
+            rule = RuleDraft(xpath=attribute[1] or ".")
+            owners = find_items(rule, PageIndex(self._page, hit.context), of_records=True)
+            return [d for each in owners if (d := self._attributes.get((id(each), attribute[2])))]
         context = getattr(hit.context, "value", getattr(hit.context, "root", hit.context))
         path, found = hit.rule.json_path, []
         for value in {id(getattr(item, "value", item)): None for item in hit.found}:

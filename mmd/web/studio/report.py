@@ -29,11 +29,12 @@ class Reading:
         self.trace: list[Attempt] = []
         self.links: list[Link] = []
         self.failure = ""
+        self.page = page  # Then the copy that was read, whose nodes the trace has.
         try:
             read = repository.read(page, wrapper=wrapper, trace=self.trace)
             with suppress(PageError):  # It may call a bridge function, and the studio has none.
                 run_script(read)
-            self.record, self.links = read.record, read.links
+            self.record, self.links, self.page = read.record, read.links, read.resource
         except PageError as error:
             self.record = repository.record(error.record or {"_wrapper": wrapper.name})
             self.failure = str(error)
@@ -92,7 +93,7 @@ def report(given: Repository, work: Work) -> bytes:
         if page.url and (winner := repository.select(page.url, page.mime_type)) is not wrapper:
             notes.append({"message": f"{page.url} selects '{winner.name}', not '{wrapper.name}'."})
     shown = readings.get(work.shown)
-    matches = field_matches(work.page, shown.trace) if shown else {}
+    matches = field_matches(shown.page, shown.trace) if shown else {}
     links = [link.url for link in shown.links if not link.next_page][:20] if shown else []
     reply = {
         "name": wrapper.name,

@@ -68,12 +68,14 @@ def test_a_pick_in_one_item_keeps_the_values_of_the_others(client):
         ('{{"sold": {}, "lamp": {{"stock": {}}}}}', 0),
         ('{{"a": [{{"stock": {}}}, {{"stock": {}}}]}}', 1),
         ("<?xml version='1.0'?><a><stock>{}</stock><stock>{}</stock></a>", 1),
+        ("<?xml version='1.0'?><a><b stock='{}'/><b stock='{}'/></a>", 1),
+        ("<?xml version='1.0'?><a><b/><b><c stock='{}'/><c stock='{}'/></b></a>", 1),
     ],
 )
 def test_a_pick_in_data_is_a_place(client, page, nth):
-    draft = Draft(client, page.format(0, 0))
-    draft.learn("left", "stock", nth=nth)
-    assert draft.report()["fields"][0]["elements"] == draft.pick("stock", nth=nth)["elements"]
+    draft, key = Draft(client, page.format(0, 0)), "@stock" if "stock=" in page else "stock"
+    draft.learn("left", key, nth=nth)
+    assert draft.report()["fields"][0]["elements"] == draft.pick(key, nth=nth)["elements"]
     draft.open(page.format(5, 7))
     assert draft.values("left") == [["0"], ["7"]]
 

@@ -24,7 +24,7 @@ function tab(label, isCurrent, choose, drop) {
 }
 
 /** @param {string} url */
-const shortened = (url) => url.replace(/^\w+:\/\/[^/]*/, "").replace(/^.+(.{22})$/, "…$1");
+const shortened = (url) => url.replace(/^\w+:\/\/[^/]*/, "").replace(/^.{2,}(.{11})$/, "…$1");
 
 export function showTabs() {
   const [drafts, current] = [work.drafts(), work.current()];
