@@ -26,7 +26,8 @@ TITLES = sorted(["Shelf", *(f"Book {number}" for number in range(shop.BOOKS))])
 )
 def stored(request, tmp_path, monkeypatch):
     with tarfile.open(request.param) as archive:
-        archive.extractall(tmp_path, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Since 3.11.4.
+        archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
