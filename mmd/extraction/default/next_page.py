@@ -69,6 +69,12 @@ _OF_COMMENTS = lazy_pattern(r"comment-page-\d|[?&]cpage=")
 _NAMED_PAGE = lazy_pattern(
     r"/(?:19|20)\d\d/[01]\d/(?:\d\d/)?[^/?]*[a-z]-[a-z]|/(?:v\d+|v?\d+\.[\dx.]+)/[^?\d]*$"
 )
+_SLUG = lazy_pattern(r"/(?:[\d-]+-)?[^\W\d]+(?:-[^\W\d]+)+(?:/|\.\w+)?$")
+_YEAR_IN_PATH = lazy_pattern(r"/(?:19|20)\d\d(?:/|$)")
+_NUMBERED_POST = lazy_pattern(
+    r"/(?:post|article|entry|item|product|issue|node)[-/]\d+(?:/|\.\w+)?$"
+)
+_BETWEEN_POSTS = ".post-navigation, .post-nav, .next-post, .post-next, .next-article"
 _OFFSET = lazy_pattern(r"[?&](?:offset|(?:limit)?start|skip|p)=(\d{1,6})(?:&|$)")
 _SETTING = lazy_pattern(r"sort|order|size|limit|slide|view|lang|colou?r|col(?:umn)?s")
 _CALENDAR = ":is([class*=calendar i], [id*=calendar i]):is(table, td, aside, .widget)"
@@ -101,7 +107,7 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
     """Return the `a` or `link` element that leads to the next page.
 
     A caller that knows the page to be one of several passes `is_listing`. Then a link that is
-    marked or worded as the next one is taken wherever it leads.
+    marked or worded as the next one is taken, unless something shows that it leads elsewhere.
     """
     own = resource.url.partition("#")[0]
     links: dict[str, dict[Element, int]] = defaultdict(dict)
@@ -125,8 +131,11 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
             continue
         links[url][link] = weight
         wording = label or _description(link)
-        is_said = _says_next_page(wording, link) or (is_listing and weight >= _WORD)
+        is_marked = is_listing and weight >= _WORD and not _leaves_the_list(link, label, own, url)
+        is_said = _says_next_page(wording, link) or is_marked
         if weight == _MORE and not _is_same_list(own, url):
+            continue
+        if not (number or _PAGE_IN_URL.search(url)) and _is_next_post(link, wording, own, rows):
             continue
         if number or is_said or _PAGE_IN_URL.search(url):
             certain.add(url)
@@ -230,6 +239,24 @@ def _says_next_page(wording: str, link: Element) -> bool:
 def _is_title(wording: str) -> bool:
     """Whether a link names what it leads to, as a link to more of the same never does."""
     return bool(re.search(r"[^\W\d]{2}", wording)) and not _MAY_LEAD_ON.match(wording)
+
+
+def _leaves_the_list(link: Element, label: str, own: str, url: str) -> bool:
+    """Sites also chain all their pages, so that a list's last one leads to some other page."""
+    path, _, query = url.partition("?")
+    if query or _is_variant(own, url):
+        return False
+    is_named = _is_title(label) or _is_title(_description(link)) or _SLUG.search(path)
+    has_number = bool(re.search(r"\d\D{0,6}$", path)) and _is_same_list(re.sub(r"\d", "", own), url)
+    is_year = bool(_YEAR_IN_PATH.search(path))
+    return (is_year or not has_number) and bool(link.tag == "link" or is_named or _page_number(own))
+
+
+def _is_next_post(link: Element, wording: str, own: str, rows: set[html.Node]) -> bool:
+    """Posts may be numbered as pages are, but no row of numbers stands beside their "Next"."""
+    if _SAYS_NEXT_PAGE.match(wording) or not rows.isdisjoint(islice(link.ancestors, 3)):
+        return False
+    return bool(_NUMBERED_POST.search(own) or link.closest(_BETWEEN_POSTS))
 
 
 def _weight_of_marks(link: Element, label: str) -> int:

@@ -182,3 +182,26 @@ def test_links_that_look_like_a_pagers(markup, path):
 )
 def test_pagers_that_say_little(markup, path, following):
     assert found(f"<div>{markup}</div>", path) == following
+
+
+@pytest.mark.parametrize(
+    ("path", "markup"),
+    [
+        ("/blog/page/5/", "<link rel=next href=/blog/category/garden/> <a href=../4/>4</a> 5"),
+        ("/blog/page/5/", "<link rel=next href=/blog/archive/2024/>"),
+        ("/blog/page/5/", "<a href=/about/>Next</a>"),
+        ("/blog/", "<link rel=next href=/blog/archive/2024/>"),
+        ("/blog/", "<a rel=next href=/about/>Next: About us</a>"),
+        ("/blog/first-frost/", "<a href=/blog/winter-beds/>Next</a>"),
+        ("/2024/05/frost/", "<a href=/2024/06/winter-beds/>Next</a>"),
+        ("/post/12", "<a href=/post/13>Next</a>"),
+        ("/?p=12", "<nav class=post-navigation><a href=/?p=13>Next</a></nav>"),
+    ],
+)
+def test_a_list_does_not_go_on_into_another_page_of_its_site(path, markup):
+    assert (found(markup, path), found(markup, path, is_listing=True)) == ("", "")
+
+
+@pytest.mark.parametrize("url", ["/blog/2/", "/blog/after/8f3a1", "/blog/?after=ab", "/b/page/2"])
+def test_a_lists_head_may_name_its_next_page(url):
+    assert found(f"<link rel=next href='{url}'>", "/blog/", is_listing=True) == url
