@@ -181,3 +181,62 @@ def test_a_listing_and_its_items_get_selectors_that_keep_them_apart(listing, ite
     )
     assert repository.select(f"{site}{listing}?page=2").name == "shelf"
     assert repository.select(site + item.format(2)).name == "book"
+
+
+def test_rows_that_are_lists_are_read_by_the_names_of_their_columns():
+    body = '{"columns": ["id", "name", "stock"], "rows": [[1, "Dune", 1], [2, "Emma", 7]]}'
+    values = {"books": [{"stock": 1, "id": 1, "name": "Dune"}]}
+    learnt = learn([(mmd.Resource(body, URL), values)], "site")
+    assert (learnt.records[0]["books"][1], learnt.doubts) == (
+        {"stock": 7, "id": 2, "name": "Emma"},
+        (),
+    )
+
+
+@pytest.mark.parametrize(
+    ("row", "first", "second"),
+    [
+        ("<li><i class='fa fa-{0}'></i> {1}</li>", "Leeds", "Bath"),
+        ("<li><b>{1}</b> <span>{0}</span></li>", "12 k", "7 k"),
+    ],
+    ids=["an icon", "words after it"],
+)
+def test_a_value_is_found_by_its_label_when_a_row_before_it_is_missing(row, first, second):
+    def page(*pairs):
+        return f"<ul class=facts>{''.join(row.format(*pair) for pair in pairs)}</ul>"
+
+    text = taught(page(("phone", 55), ("value", first), ("user", 3)), first).text
+    assert read(text, page(("value", second), ("user", 4))) == second
+
+
+def test_the_last_of_a_trail_is_the_last_of_any_number():
+    def page(*names):
+        return (
+            f"<ol class=trail>{''.join(f'<li><a href=/{name}>{name}</a>' for name in names)}</ol>"
+        )
+
+    text = taught(page("Home", "Shop", "Saws"), "Saws").text
+    assert read(text, page("Home", "Shop", "Garden", "Hoes")) == "Hoes"
+
+
+@pytest.mark.parametrize("sum_", ["{}", "<span class=amount>{}</span>"])
+def test_a_price_that_is_struck_out_is_not_read(sum_):
+    def page(price, was=""):
+        now = sum_.format(price)
+        shown = f"<del>{sum_.format(was)}</del> <ins>{now}</ins>" if was else now
+        return f"<h1>Lamp</h1><p class=price>{shown}</p>"
+
+    learnt = taught(page("$20"), "$20", page("$21", "$30"), *(page(f"${n}") for n in (22, 23, 24)))
+    assert [record["value"] for record in learnt.records] == [f"${n}" for n in range(20, 25)]
+
+
+def test_one_paragraph_where_other_pages_have_several_is_a_doubt():
+    one, two = ("The lamp is of brass, and it was made to last. " * n for n in (2, 3))
+    page = "<h1>Lamp</h1><p class=by>Ann</p>{}".format
+    [doubt] = taught(page(f"<p>{one}"), one.strip(), page(f"<p>{two}<p>{one}")).doubts
+    assert doubt.startswith("value: elsewhere")
+
+
+def test_a_part_number_is_a_text():
+    page = mmd.Resource("<dl><dt>Part number<dd>1207</dl>", URL)
+    assert learn([(page, {"part_number": "1207"})], "site").records == [{"part_number": "1207"}]

@@ -282,3 +282,21 @@ def test_a_thread_gives_its_posts_and_not_its_buttons_or_tags():
     posts = record.get("comments") or record["items"]
     assert [post["published"] for post in posts] == [f"2021-03-0{n}" for n in range(1, 7)]
     assert "Bather" in str(posts[1]["author"]) and posts[1]["text"].startswith("I took the oak")
+
+
+def test_wording_that_every_item_has_is_no_column_but_a_status_is():
+    item = "<li><h3><a href=/p/{n}>{name}</a></h3><i class=released>released this</i> <b class=status>New</b></li>"
+    assert list(read(page(item))[0]) == ["title", "link", "status"]
+
+
+def test_a_box_with_one_paragraph_may_have_two():
+    item = "<li><h3><a href=/p/{n}>{name}</a></h3><div class=summary><p>From {town}.</p></div></li>"
+    longer = page(item.replace("</p>", "</p><p>Sold.</p>"))
+    assert read(page(item), longer)[0]["summary"] == "From Leeds. Sold."
+
+
+def test_dialogs_give_neither_the_list_nor_a_column():
+    item = "<li><h3><a href=/p/{n}>{name}</a></h3><div class=modal><b class=ask>Drop {town}?</b></div></li>"
+    row = "<div class=pick><h4><a href=/u/{0}>Share it with reader {0} of the club</a></h4><i>Seen {0} times this year by the others</i></div>"
+    dialog = f"<div class=modal>{''.join(map(row.format, range(20)))}</div>"
+    assert read(page(item, "<ul>{}</ul>" + dialog))[0] == {"title": NAMES[0], "link": link(1)}

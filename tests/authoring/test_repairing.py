@@ -139,3 +139,30 @@ def test_a_field_that_works_on_a_second_page_is_not_broken():
     told = []
     assert mend_with(lacking, page(*DUNE), tell=told.append) == (WRAPPER, [], [])
     assert told == ["was is on some of the pages only."]
+
+
+def test_two_new_rules_that_differ_on_a_further_page_are_reported():
+    wrapper = (
+        "name: shelf\nfields:\n  books:\n    each: li\n    fields: {title: h2, price: p > span}\n"
+    )
+    old, new, sibling = (
+        mmd.Resource(f"<ul><li><h2>Dune</h2>{price}<li><h2>Emma</h2>{price}</ul>", URL)
+        for price in [
+            "<p><span>£9.50</span></p>",
+            "<p><b class='cost now'>£6.25</b></p>",
+            "<p><b class=cost>£7.00</b></p><p><b class=now>£5.00</b></p>",
+        ]
+    )
+    told = []
+    result = repair(wrapper, old, new, siblings=[sibling], tell=told.append)
+    assert [each.field for each in result.mended] == ["books.price"]
+    [doubt] = told
+    assert doubt.startswith("price: two rules give the examples, and differ elsewhere.")
+    assert "'£7.00'" in doubt and "'£5.00'" in doubt
+
+
+def test_a_line_of_a_paragraph_is_not_mended_with_the_whole_paragraph():
+    wrapper = """name: house\nfields:\n  title: h1\n  town: //b[.='Town:']/following-sibling::node()[1]\n"""
+    house = "<h1>{1} House</h1><p><{0}>Owner:</{0}> {1}<br><{0}>Town:</{0}> {2}</p>".format
+    result = mend(house("strong", "Bo Lund", "Truro"), wrapper, house("b", "Ann Reed", "Leeds"))
+    assert result == (wrapper, [], ["town"])

@@ -378,3 +378,92 @@ def test_one_page_gives_its_rows_and_not_the_names_of_its_filters():
 def test_the_first_text_under_a_heading_has_its_name():
     section = "<section><h2>Writer</h2><div><p>{author}</p><div>In print</div></div></section>"
     assert read(filled("<h1>{title}</h1>" + section))["writer"] == "James Joyce"
+
+
+def story(book):
+    return f"It is the one that {book['author']} wrote on {book['day']}, and is read still. " * 3
+
+
+def test_a_heading_rows_and_a_text_in_one_box_are_fields_of_their_own():
+    books = [book | {"story": story(book), "word": book["title"].lower()} for book in BOOKS]
+    markup = "<main><h1>The {title} Book</h1><dl><dt>Pages<dd>{pages}<dt>Shelf<dd>{word}</dl><p>{story}</main>"
+    assert read(filled(markup, books)) == {
+        "title": "The Ulysses Book",
+        "description": story(BOOKS[3]).strip(),
+        "pages": 730,
+        "shelf": "ulysses",
+    }
+
+
+def test_a_manuals_field_list_gives_fields_beside_its_text():
+    page = (
+        "<div class=body><h1>{title}<a class=headerlink href=#top>¶</a></h1><dl class=field-list>"
+        "<dt>Maker:<dd><p>{author}</dl><p>{story}</p><p>{story}</p></div>"
+    )
+    record = read(filled(page, [book | {"story": story(book)} for book in BOOKS]))
+    assert record["maker"] == "James Joyce" and "is read still" in record["text"]
+
+
+def posts(heading=""):
+    def post(text):
+        return (
+            "<div class=comment><div class=by><a href=/u>Ann</a> wrote</div>"
+            f"<div class=markup><p>{text}</p></div></div>"
+        )
+
+    return [
+        f"<title>{book['title']}</title><h1>{book['title']}</h1>{heading}<div>{post(story(book))}"
+        + "".join(post(f"Reply {k} to {book['title']}.") for k in range(count))
+        for book, count in zip(BOOKS, (5, 0, 2, 3), strict=True)
+    ]
+
+
+def test_the_post_that_opens_a_thread_is_its_description():
+    assert read(posts(), lists=False)["description"] == story(BOOKS[3]).strip()
+
+
+def test_the_first_of_some_reviews_is_no_description():
+    assert "description" not in read(posts("<h2>Reviews</h2>"), lists=False)
+
+
+def test_a_label_may_share_its_box_with_a_menu_and_its_value_may_be_absent():
+    def row(label, values, menu):
+        links = "".join(f"<a class=item href=/{v}>{v}</a>" for v in values)
+        return (
+            f"<div class=combo><div class=dropdown><a><b>{label}</b></a><div class=menu>{menu}</div>"
+            f"</div><div class=list>{links or f'<span>No {label}</span>'}</div></div>"
+        )
+
+    def page(book, owners, stage, menu="Clear"):
+        rows = row("Owners", owners, menu) + row("Stage", stage, menu)
+        return f"<title>{book['title']}</title><h1>{book['title']}</h1>{rows}"
+
+    pages = [
+        page(BOOKS[0], ["ann", "bo"], ["Draft"]),
+        page(BOOKS[1], ["cy"], ["Proof"]),
+        page(BOOKS[2], ["di"], []),
+    ]
+    record = read([*pages, page(BOOKS[3], ["ed", "flo"], ["Print"], "Clear Print")])
+    assert record == {"title": "Ulysses", "owners": ["ed", "flo"], "stage": "Print"}
+    assert read([*pages, page(BOOKS[3], [], [])]) == {"title": "Ulysses"}
+
+
+def test_a_category_above_the_heading_is_not_its_label():
+    kinds = ["Novel", "Novel", "Novel", "Epic"]
+    books = [book | {"kind": kind} for book, kind in zip(BOOKS, kinds, strict=True)]
+    pages = filled("<div><p class=kind>{kind}</p><h1>{title}</h1></div>", books)
+    fields = {field.name: field.rules[0].css for field in suggest_fields(resources(pages)).fields}
+    assert fields == {"title": "h1", "kind": ".kind"}
+
+
+@pytest.mark.parametrize("name", ["md-typeset", "tw-flex", "bodywrapper", "gt-ellipsis"])
+def test_a_class_of_looks_names_no_field(name):
+    books = [book | {"story": story(book)} for book in BOOKS]
+    record = read(filled(f"<h1>{{title}}</h1><div class={name}><p>{{story}}</div>", books))
+    assert list(record) == ["title", "description"]
+
+
+def test_one_link_under_a_plural_label_may_be_two():
+    pages = filled("<h1>{title}</h1><p><b>Authors:</b> <a href=/a>{author}</a></p>")
+    pages[3] = pages[3].replace("Joyce</a>", "Joyce</a>, <a href=/b>Bo Lund</a>")
+    assert read(pages)["authors"] == ["James Joyce", "Bo Lund"]

@@ -1,5 +1,6 @@
 """Skipped unless `gitea` and `git` are on the PATH."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -47,6 +48,16 @@ ISSUE_INDEXER_TYPE = db
 ISSUE_PAGING_NUM = 5
 """
 ISSUES = [(book["number"], book["name"], f"It costs {book['price']}.") for book in BOOKS[:12]]
+LABELS = ["bug", "docs"]
+
+
+def sidebar(number):
+    """An issue's labels, milestone and assignees."""
+    return (
+        LABELS[: number % 3],
+        ["Spring", "", "Autumn", "Spring"][number % 4],
+        [USER][: number % 2],
+    )
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +77,18 @@ def gitea(start, tmp_path_factory):
     origin = start(prepare, **place)
     with httpx.Client(base_url=f"{origin}/api/v1", auth=(USER, PASSWORD), timeout=60) as api:
         api.post("/user/repos", json={"name": "books", "private": True}).raise_for_status()
-        for _, title, body in ISSUES:
-            issue = {"title": title, "body": body}
-            api.post(f"/repos/{USER}/books/issues", json=issue).raise_for_status()
+
+        def post(path, **members):
+            return api.post(f"/repos/{USER}/books/{path}", json=members).raise_for_status().json()
+
+        labels = {name: post("labels", name=name, color="#aa0000")["id"] for name in LABELS}
+        stages = {name: post("milestones", title=name)["id"] for name in ("Spring", "Autumn")}
+        for number, title, body in ISSUES:
+            names, stage, assignees = sidebar(number)
+            chosen = {"labels": [labels[name] for name in names], "milestone": stages.get(stage)}
+            post("issues", title=title, body=body, assignees=assignees, **chosen)
+            for reply in range(number % 3 * 2):
+                post(f"issues/{number}/comments", body=f"Reply {reply} about {title}.")
     return origin
 
 
@@ -153,12 +173,19 @@ def test_issues_that_are_compared_give_their_numbers_titles_and_bodies(page):
     repository = mmd.Repository({"issue.yaml": learnt.text.encode()})
     record = repository.extract(page("/12").body, wrapper="issue")
     assert (record["number"], record["title"], record["description"]) == ISSUES[11]
+    record = repository.extract(page("/11").body, wrapper="issue").to_dict()
+    assert (record["labels"], record["milestone"]) == sidebar(11)[:2]
+    replies = [f"Reply {number} about {ISSUES[10][1]}." for number in range(4)]
+    assert [post["text"] for post in record["comments"]] == [ISSUES[10][2], *replies]
 
 
 def test_issues_need_no_wrapper(gitea, crawls):
     login = ["--login", f"{gitea}/user/login", "--user", USER]
     rows = crawls.table(f"{gitea}/{USER}/books/issues", *login)[::-1]
     assert [(int(row["index"]), row["title"], row["description"]) for row in rows] == ISSUES
+    shown = [(json.loads(row["labels"] or "[]"), row["milestone"]) for row in rows]
+    assert shown == [sidebar(number)[:2] for number, _, _ in ISSUES]
+    assert [USER in row["assignees"] for row in rows] == [bool(n % 2) for n, _, _ in ISSUES]
 
 
 def test_the_api_needs_no_wrapper(gitea, crawls):

@@ -7,18 +7,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from mmd.authoring.page_index.marks import is_of_one_page
+from mmd.authoring.page_index.marks import closed_in, is_of_one_page
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
 from mmd.extraction import html
 
 MAX_TEXTS = 6000  # A page's own fields do not come after so many.
 _SKIPPED = html.UNSEEN | {"head", "svg", "object"}
 _CONTROLS = frozenset({"select", "textarea", "button"})
-# What opens on a click, and what a class keeps out of sight at every width.
-_CLOSED = (
-    "dialog, [role=dialog], [role=menu], [role=listbox], .modal, .dropdown-menu, .dropdown > .menu,"
-    ":is(span, p, a):is(.hidden, .tw-hidden, .d-none, .is-hidden):not([class*=':'], [class*=-md-])"
-)
 _TELLING = re.compile(r"[^\W_]|[★☆✓✔✗✘]")
 _NAMING = ("itemprop", "data-testid", "data-test", "data-qa")
 
@@ -94,8 +89,7 @@ class Outline:
         pending: list[html.Node | None] = [body]
         starts_line = True
         controls = {each.attr("id") for each in body.select(":is(input, select, textarea)[id]")}
-        # A page may show its own content in a dialog.
-        closed = {each for each in body.select(_CLOSED) if not each.select_one("h1, main")}
+        closed = set(closed_in(body))
         while pending:
             node = pending.pop()
             if node is None:

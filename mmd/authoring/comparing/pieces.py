@@ -10,10 +10,17 @@ from itertools import islice, pairwise, takewhile
 
 from mmd.authoring.comparing.outline import Box, Outline
 from mmd.authoring.page_index.cells import headed_grid
-from mmd.authoring.page_index.labels import BADGE, LEADING_LABEL, TIME_UNIT, is_wording, stem_of
+from mmd.authoring.page_index.labels import (
+    BADGE,
+    LEADING_LABEL,
+    NOTHING,
+    TIME_UNIT,
+    is_wording,
+    stem_of,
+)
 from mmd.extraction import html
+from mmd.extraction.default.layout import HEADINGS
 
-HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _FLOW = HEADINGS | {"p", "ul", "ol", "pre", "blockquote", ""}
 _LABEL_NAME = re.compile(r"label|lbl|(?<![a-z])(key|term)(?![a-z])", re.IGNORECASE)
 _JOINERS = re.compile(r"\W*(and|or|und|et|y|e|en|My|Our|The|This)\W*|\W*\(\w+\)\W*")
@@ -87,7 +94,9 @@ class Wording:
                 return bool(box.parent and any(cell.tag == "td" for cell in box.parent.children))
             if box.tag in ("dt", "label") or any(map(_LABEL_NAME.search, box.names)):
                 # A `label` class is as often a badge, whose text is data.
-                return box.tag == "dt" or self.pages == 1 or self._stems[stem_of(text.text)] > 1
+                is_usual = self.pages == 1 or self._stems[stem_of(text.text)] > 1
+                is_tag = any(each.is_link for each in text.wrappers())
+                return box.tag == "dt" or (is_usual and not is_tag)
         is_cell = text.outermost.tag == "td" and _heads_a_pair(text)
         return self.pages == 1 and is_cell and not any(box.is_link for box in text.wrappers())
 
@@ -110,12 +119,23 @@ def _is_badge(text: Box) -> bool:
     return any(BADGE.search(name) for box in text.wrappers() for name in box.names)
 
 
+def _label_box(text: Box) -> Box:
+    """A label may share its box with the menu that changes its value."""
+    return [*takewhile(lambda box: box.size == 1 and box.tag != "body", text.lineage())][-1]
+
+
+def _says_none(value: str, label: str) -> bool:
+    """As `No milestone` does under `Milestone`."""
+    said = NOTHING.fullmatch(value)
+    return said is not None and (not said[1] or stem_of(said[1]) == stem_of(label))
+
+
 def _tags_around(text: Box) -> tuple[str, ...]:
     return tuple(box.tag for box in islice(text.outermost.lineage(), 2))
 
 
 def _heads_a_pair(text: Box) -> bool:
-    row = text.outermost.parent
+    row = _label_box(text).parent
     if not row or row.start != text.start:
         return False
     return len(row.children) == 2 or (row.tag == "tr" and len(row.children) == 4)
@@ -176,7 +196,9 @@ class Cutter:
                     self._taken.add(text)
             elif is_stated or self._wording.is_likely_label(text):
                 piece = self._value_after(text, is_stated)
-                if piece:
+                if piece and _says_none(self._texts[piece.box.start].text, text.text):
+                    self._taken.update([text, self._texts[piece.box.start]])
+                elif piece:
                     piece.label, piece.is_stated = text.text, is_stated
                     piece.label_tags = _tags_around(text)
                     piece.is_row = self._wording.heads_a_row(text) or piece.box.tag == "td"
@@ -184,11 +206,13 @@ class Cutter:
                     yield self._take(piece)
 
     def _value_after(self, text: Box, is_stated: bool) -> Piece | None:
-        label = text.outermost
+        label = _label_box(text)
         if not (row := label.parent) or row.end == label.end:
             return None
         first = self._texts[label.end]
         value = next(box for box in first.lineage() if box.parent is row)
+        if not is_stated and any(box.tag == "h1" for box in first.lineage()):
+            return None  # What stands above the heading is a category or the like.
         end = value.end
         if value.tag == "dd" or not (value.tag in html.BLOCKS or value.has_blocks):
             end = self._end_of_value(value, row)
@@ -209,7 +233,8 @@ class Cutter:
             if TIME_UNIT.fullmatch(texts[-1].text):
                 break  # It may be another on the next page.
             texts.pop()
-        if not is_stated and self._wording.is_fixed(first) and len(texts) > 1:
+        is_row = is_stated or (self._wording.heads_a_row(text) and first.path == texts[-1].path)
+        if not is_row and self._wording.is_fixed(first) and len(texts) > 1:
             return None
         if items := self._items(texts):
             return Piece(items)
@@ -258,12 +283,13 @@ class Cutter:
                 continue
             if not any(child.tag in ("p", "") for child in box.children):
                 continue
+            heading = next((child for child in box.children if child.tag == "h1"), None)
             flow = [
                 child
                 for child in box.children
                 if (
                     child.tag in _FLOW
-                    and not child.names
+                    and not (child.names or child is heading)
                     and not (child.tag == "p" and child.has_blocks)
                 )
                 or not (child.tag in html.BLOCKS or child.has_blocks)

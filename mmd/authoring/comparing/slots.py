@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from mmd.authoring.comparing.outline import Box, Outline, outlines_of
 from mmd.authoring.comparing.pieces import Cutter, Piece, Wording
-from mmd.authoring.page_index.labels import stem_of
+from mmd.authoring.page_index.labels import is_plural, stem_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
 from mmd.extraction import html
 
@@ -31,6 +31,10 @@ class Slot:
 
     def __post_init__(self) -> None:
         self.many = any(len(piece.boxes) > 1 for piece in self.pieces.values())
+        # The next page may have two links under `Authors`.
+        self.many |= is_plural(self.first.label) and all(
+            is_link(piece.box) for piece in self.pieces.values()
+        )
 
     @property
     def first(self) -> Piece:

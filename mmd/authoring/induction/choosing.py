@@ -1,9 +1,12 @@
 """Learns a rule for each likely field, and keeps those that add something."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from mmd.authoring.comparing.outline import Box
 from mmd.authoring.comparing.slots import Slot
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.induction.naming import is_usual
@@ -109,7 +112,24 @@ def _omitted(slot: Slot) -> list[str]:
     margins = {child.tag for box in boxes for child in box.children if is_text} & _MARGINS
     # A word for screen readers spells out the one beside it, as in `5 minutes mins`.
     spoken = [css for css in _SPOKEN if any(b.size > 1 and b.node.select_one(css) for b in boxes)]
-    return [*sorted(margins), *spoken]
+    return [*sorted(margins), *(_beside_text(boxes) if is_text else ()), *spoken]
+
+
+def _beside_text(boxes: Sequence[Box]) -> list[str]:
+    """Where a text shares its box with the page's heading, the page's rows are there too."""
+    marks = [
+        Counter(
+            next((name for name in child.names if name[0] in ".#"), child.tag)
+            for child in box.children
+            if child.tag in ("h1", "dl", "table") or child.names
+        )
+        for box in boxes
+        if any(child.tag == "h1" for child in box.children)
+    ]
+    if len(marks) < len(boxes):
+        return []
+    shared = (mark for mark in marks[0] if all(each[mark] == 1 for each in marks))
+    return [mark for mark in shared if re.fullmatch(r"h1|dl|table|[.#][A-Za-z][\w-]*", mark)]
 
 
 def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -153,7 +173,8 @@ def _overlaps(candidate: Candidate, others: Sequence[Candidate]) -> bool:
             continue
         weight = 2 if other.name == "title" else 1 / len(chosen.boxes)
         held += weight * sum(own.holds(box) for own in piece.boxes for box in chosen.boxes)
-    return not (piece.label or slot.many) and held > 1.5
+    is_cut_out = piece.is_prose and _beside_text([own.box for own in slot.pieces.values()])
+    return not (piece.label or slot.many or is_cut_out) and held > 1.5
 
 
 def _is_wording(name: str, forms: Forms) -> bool:

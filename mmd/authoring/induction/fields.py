@@ -12,10 +12,10 @@ from mmd.authoring.induction.declared import declared, other_properties
 from mmd.authoring.induction.forms import form_fields
 from mmd.authoring.induction.lists import own_list
 from mmd.authoring.induction.naming import is_plain
-from mmd.authoring.induction.shown import MAIN, ShownFields
+from mmd.authoring.induction.shown import MAIN, Candidate, ShownFields
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.wrappers import draft_type, index_page
-from mmd.authoring.listings import Listing, find_listing, list_fields
+from mmd.authoring.listings import Listing, find_listing, find_thread
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import UsageError, nearest
 from mmd.extraction.resource import Resource
@@ -64,14 +64,15 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
         template = Template(page_indexes)
         doubts.append(f"Left out, for having another template than the rest: {names}.")
     kind, records, is_manual = declared(page_indexes, repository)
-    if is_manual:
-        return Suggestion((), kind, tuple(doubts))
     shown, base = ShownFields(template), kind if records else "document"
     inherited, chosen = repository[base].fields, Chosen(page_indexes, records)
+    if is_manual:
+        chosen.add_shown([each for each in shown.candidates() if _is_row(each, len(page_indexes))])
+        return Suggestion(tuple(chosen.fields), kind, tuple(doubts))
     for page_index, record in [*records.items()][:1]:
         chosen.add_new([*other_properties(page_index, record)])
     candidates, listed, main = shown.candidates(), [], None
-    for listing in _listings(page_indexes, kind) if lists else ():
+    for listing in _listings(page_indexes, kind, shown) if lists else ():
         field = listing.field
         if listing.is_main and field.rules[0].json_path and not records:
             return Suggestion((field,), base, tuple(doubts), listing)
@@ -111,23 +112,30 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
     return Suggestion(fields, base, tuple(doubts), main)
 
 
-def _listings(page_indexes: Sequence[PageIndex], kind: str) -> Iterator[Listing]:
+def _is_row(candidate: Candidate, pages: int) -> bool:
+    """Is it a labelled value that most of the pages have, and no part of one writer's text?"""
+    slot = candidate.slot
+    if not slot or slot.is_in_record or slot.first.is_prose:
+        return False
+    return slot.first.is_stated and len(slot.pieces) > max(pages / 2, 1)
+
+
+def _listings(
+    page_indexes: Sequence[PageIndex], kind: str, shown: ShownFields
+) -> Iterator[Listing]:
     """Yield the likeliest list of each of a few pages, since the first may have none of its own."""
     pages = [each.resource for each in page_indexes]
     if kind == "discussion":
-        yield from _posts(pages)
+        yield from filter(None, [find_thread(pages)])
         return
     for first in range(min(len(pages), _MAX_LISTED)):
         if listing := find_listing(pages[first:] + pages[:first]):
             # Entries that lead nowhere may be posts, which have plainer fields.
             if not (first or listing.link) and listing.field.rules[0].css:
-                yield from (each for each in _posts(pages) if len(each.field.fields) > 2)
+                is_thread = shown.opening and shown.opening.is_in_record
+                if (posts := find_thread(pages)) and (is_thread or len(posts.field.fields) > 2):
+                    yield posts
             yield listing
-
-
-def _posts(pages: Sequence[Resource]) -> list[Listing]:
-    fields = list_fields(pages, is_thread=True)
-    return [Listing(field, is_main=False) for field in fields if field.name == "comments"]
 
 
 def _fitted(field: FieldDraft, inherited: Mapping[str, Field]) -> FieldDraft:

@@ -6,12 +6,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
 from statistics import median
 from typing import NamedTuple
 
 from mmd.authoring.comparing.outline import Box, Outline
-from mmd.authoring.comparing.pieces import HEADINGS, Piece
+from mmd.authoring.comparing.pieces import Piece
 from mmd.authoring.comparing.slots import Slot, Template, is_link
 from mmd.authoring.induction.naming import is_usual, name_of
 from mmd.authoring.induction.parts import SEGMENTS, Part, bare, parts_of, without_site_name
@@ -22,6 +22,7 @@ from mmd.authoring.page_index.marks import words_of
 from mmd.authoring.page_index.names import name_from
 from mmd.authoring.page_index.occurrences import Occurrence, key_of
 from mmd.extraction import html
+from mmd.extraction.default.layout import HEADINGS
 
 MAIN = 6.5  # The score from which a field is one of the main ones.
 LEAST = 4.0
@@ -48,6 +49,7 @@ _CALL = re.compile(
 _UNSHOWN = re.compile(
     r"^\.(raw-|sr-only|visually-?hidden|screen-reader)|[-_](unit($|[-_])|buttons$)"
 )
+_REPLIES = re.compile(r"\b(review|comment|repl(y|ie)|answer|response)s?\b", re.IGNORECASE)
 SECRET = re.compile(r"password|passwd|secret|token|csrf|api_?key", re.IGNORECASE)
 
 
@@ -155,7 +157,11 @@ class ShownFields:
             if slot.many or piece.is_prose or len(slot.pieces) < 0.75 * self._pages:
                 continue
             share = self._share_of_title(slot)
-            if self._is_fixed(slot) and not share:
+            # A title may happen to hold a word that is a row's value.
+            is_row = piece.is_stated and not words_of(piece.label) & {"title", "name"}
+            if (self._is_fixed(slot) and not share) or (
+                is_row and share < 0.7 and "h1" not in tags
+            ):
                 continue
             is_named = any(
                 words_of(n) & {"title", "name"} for b in piece.box.wrappers() for n in b.names
@@ -165,6 +171,35 @@ class ShownFields:
             scores[slot] = score + len(slot.pieces) / self._pages - 0.5 * piece.is_stated
         best = max(scores, key=scores.__getitem__, default=None)
         return best if best and scores[best] >= 3.2 else None
+
+    @cached_property
+    def opening(self) -> Slot | None:
+        """The post that a thread begins with. Reviews and teasers have a heading above them."""
+        if not (heading := self._heading) or self._pages < 2:
+            return None
+        texts = (
+            slot
+            for slot in self._template.slots
+            if any(piece.is_prose for piece in slot.pieces.values()) and self._varies(slot)
+        )
+        slot = next(texts, None)
+        if not slot or not slot.pieces.keys() >= heading.pieces.keys():
+            return None
+        for outline, title in heading.pieces.items():
+            box = slot.pieces[outline].box
+            between = outline.texts[title.box.end : box.start]
+            around = [each for text in (*between, box) for each in _apart(text, title.box)]
+            is_headed = any(
+                _REPLIES.search(outline.text_of(each)[:25]) or is_link(each)
+                for each in around
+                if each.tag in HEADINGS
+            )
+            is_named = any(
+                words_of(name) & {"review", "answer"} for b in around for name in b.names
+            )
+            if box.start < title.box.end or len(between) > _NEAR or is_headed or is_named:
+                return None
+        return slot
 
     def _share_of_title(self, slot: Slot) -> float:
         """How much of the page's own part of its `title` the slot's text is."""
@@ -223,9 +258,9 @@ class ShownFields:
         base = self._score(slot)
         for part in parts:
             name, worth = name_of(slot, part.label, [text for text in part.texts if text])
-            score = (
-                base + worth - 2.5 * part.is_extra - 1.5 * (len({*part.texts}) == 1 < len(firsts))
-            )
+            is_optional = piece.is_row and len(firsts) < self._pages
+            is_constant = len({*part.texts}) == 1 < len(firsts) and not is_optional
+            score = base + worth - 2.5 * part.is_extra - 1.5 * is_constant
             if not name:
                 name = name_from(self._heading_before(piece.box, outline, 4 if slot.many else 1))
                 score += 1.5 * bool(name)
@@ -292,7 +327,9 @@ class ShownFields:
             return False
         name = name_of(slot, "", slot.texts[outline])
         is_named = (
-            name.worth >= 2.4 and is_usual(name.text) and not re.search("title|name", name.text)
+            name.worth >= 2.4
+            and is_usual(name.text.rpartition("_")[2])
+            and not re.search("title|name", name.text)
         )
         is_heading = any(box.tag in HEADINGS for box in piece.box.wrappers())
         is_value = is_link(piece.box) and len(near_by) < 3 and self._is_proper(slot)
@@ -320,8 +357,11 @@ class ShownFields:
     def _score(self, slot: Slot) -> float:
         outline, piece = next(iter(slot.pieces.items()))
         score = 3 * len(slot.pieces) / self._pages - 1.5 * (self._pages == 1)
-        score += 1.5 * bool(self._share_of_title(slot)) - self.margin(piece.box, outline)
-        score -= 3.5 if self._is_one_of_many(slot) else 2 * slot.is_in_record * (not piece.is_prose)
+        score += 1.5 * bool(self._share_of_title(slot))
+        margin = self.margin(piece.box, outline)
+        if slot is not self.opening or margin > 2:
+            is_part = slot.is_in_record and not piece.is_prose
+            score -= margin + (3.5 if self._is_one_of_many(slot) else 2 * is_part)
         score -= min(piece.part, 2) ** 2 / 1.5
         score -= 6 * any(
             _UNSHOWN.search(name) for box in piece.box.wrappers() for name in box.names
@@ -330,7 +370,7 @@ class ShownFields:
             re.search(r"\d", slot.texts[outline][0][:40]) and not is_link(piece.box)
         )
         score -= 0.3 * slot.is_counted + 4 * bool(_ELSEWHERE.search(piece.label))
-        if is_link(piece.box) and not piece.is_stated and not self._is_fixed(slot):
+        if is_link(piece.box) and not (piece.is_stated or piece.is_row or self._is_fixed(slot)):
             # A menu may have more entries on some pages, or another one marked.
             score -= 3 * all(self._template.is_everywhere(t[0]) for t in slot.texts.values())
         if slot.many and all(is_link(box) for box in piece.boxes):
@@ -344,7 +384,7 @@ class ShownFields:
         words = {*re.findall(r"\w+", slot.texts[outline][0][:300].lower())}
         # As in `Reviews of Dune`.
         is_echo = len(subject & words) > 0.6 * len(subject) and 0 < len(words - subject) < 12
-        return score - 4 * (is_echo and not piece.is_stated)
+        return score - 4 * (is_echo and not (piece.is_stated or piece.is_prose))
 
     def margin(self, box: Box | None, outline: Outline) -> float:
         """How surely a box is a menu, advertising or about other pages."""
@@ -385,6 +425,11 @@ def _places(piece: Piece) -> Iterator[Occurrence]:
     for box in piece.boxes:
         blocks = (each for each in box.wrappers() if each.tag in html.BLOCKS)
         yield (box if piece.label or piece.is_prose else next(blocks, box)).place
+
+
+def _apart(box: Box, other: Box) -> Iterator[Box]:
+    """Yield a box and those around it that do not hold the other."""
+    return takewhile(lambda each: not each.holds(other), box.lineage())
 
 
 def _after_label(text: str, label: str) -> str:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.page_index.cells import cell_rules, row_rules
-from mmd.authoring.page_index.data import data_rules
+from mmd.authoring.page_index.data import Datum, data_rules, headings_of
 from mmd.authoring.page_index.marks import marks_of, words_of
 from mmd.authoring.page_index.occurrences import (
     URL_ATTRIBUTES,
@@ -19,6 +19,8 @@ from mmd.authoring.page_index.occurrences import (
 )
 from mmd.authoring.page_index.paths import element_rules, text_rules
 from mmd.extraction import html
+from mmd.extraction.resource import Resource
+from mmd.extraction.run import document_of
 
 _VALUE_ATTRIBUTES = URL_ATTRIBUTES | {"content", "datetime"}
 MARGINS = "nav, footer, aside, form, [id*=comment], [class*=sidebar], [class*=breadcrumb]"
@@ -67,8 +69,12 @@ def place_rules(
     if place.datum:
         line = place.datum.lineage
         is_named = any(words_of(name) & words_of(str(each.key)) for each in line[1:][-3:])
+        # A column that is headed like the field leaves no doubt.
+        heading = key_of(_heading_of(place.datum, page_index))
+        is_its_column = bool(heading) and heading == key_of(name)
         for rule, cost in data_rules(place.datum, many):
             cost -= 0.4 * is_named + 0.2 * (words_of(name) == words_of(str(line[-1].key)))
+            cost -= 2 * (is_its_column and rule.json_path.endswith(f"[{line[-1].key}]"))
             if carrier := line[0].carrier:
                 for mark, extra in marks_of(carrier[0], name)[:2]:
                     yield replace(rule, css=f"{mark}::attr({carrier[1]})"), cost + extra / 2
@@ -100,6 +106,21 @@ def place_rules(
         if attribute:
             rule = with_suffix(rule, f"::attr({attribute})", f"/@{attribute}")
         yield rule, cost + extra
+
+
+def _heading_of(datum: Datum, page_index: PageIndex) -> str:
+    row = datum.parent.value if datum.parent else None
+    if isinstance(row, list) and isinstance(datum.key, int):
+        for rows, headings in page_index.resource.derived(_headed_rows):
+            if len(row) == len(headings) and row in rows:
+                return headings[datum.key]
+    return ""
+
+
+def _headed_rows(resource: Resource) -> list[tuple[list[Any], list[str]]]:
+    data = PageIndex(resource, document_of(resource)).data
+    lists = (each for each in data if isinstance(each.value, list) and each.value)
+    return [(each.value, headings) for each in lists if (headings := headings_of(each))]
 
 
 def with_suffix(rule: RuleDraft, css: str, xpath: str) -> RuleDraft:

@@ -27,6 +27,7 @@ _NAMING = frozenset(
     "code sku zip postcode isbn phone tel version title name description sha model street "
     "addres".split()  # As `words_of` has it.
 )
+_SERIAL = re.compile(r"(part|serial|account|catalog(ue)?|item|product|order)_(number|no)$")
 # A few examples do not show that `oz` is never `lb`. A currency or a counted thing stays.
 _ENOUGH = 6
 _UNVARYING = re.compile(r"[)*%]?|[$€£¥₹]|[A-Z]{3}|[^\W\d]{3,}s")
@@ -41,7 +42,11 @@ def likely_type(name: str, texts: Sequence[str], exact: bool = False) -> str:
     """
     if texts and all(re.fullmatch(r"https?://\S+", text) for text in texts):
         return "URL"
-    if not texts or words_of(name) & (_NAMING | {"id"} if exact else _NAMING):
+    if (
+        not texts
+        or _SERIAL.search(name)
+        or words_of(name) & (_NAMING | {"id"} if exact else _NAMING)
+    ):
         return ""
     if exact:
         return _bare_number(texts) or "Date" * all(map(is_date, texts))

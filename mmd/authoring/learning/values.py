@@ -19,6 +19,7 @@ from mmd.authoring.learning.trials import Result, disagreement, find_items, run_
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.marks import words_for, words_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
+from mmd.authoring.page_index.paths import element_siblings
 from mmd.extraction import html, nodes
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
@@ -29,6 +30,8 @@ CLOSE = 1.5  # In cost, for a rule to be as likely as the best.
 _MAX_TRIED = 900
 _MAX_FALLBACK_COST = 3.0
 _MAX_RULES = 3
+_STRUCK = "del, s"
+_LINE = 80  # Characters; a longer text is prose.
 
 
 class LabelledPage(NamedTuple):
@@ -85,6 +88,7 @@ class ValueLearner:
         best = self._completed(ranked[0], ranked)
         if self._blank.many and best.recall < _MIN_RECALL:
             return None
+        best = self._without_struck(best)
         places, doubts = [best.proposal.place], tuple(islice(self.doubts(best, ranked), 1))
         if fallbacks:
             best, places = self._with_fallbacks(best, ranked)
@@ -241,6 +245,13 @@ class ValueLearner:
                 f"{self._blank.name}: elsewhere {own} finds {most} values, and the field takes the "
                 "first. For all of them, give the example as a list."
             )
+        elif not (self._blank.many or _goes_on(best.results[0])) and any(
+            map(_goes_on, best.results)
+        ):
+            yield (
+                f"{self._blank.name}: elsewhere more paragraphs follow the one that {own} finds. "
+                "For all of them, give a page that has several, and the example as a list."
+            )
 
     def _completed(self, best: Tried, ranked: list[Tried]) -> Tried:
         """Join a second rule to one that misses examples: as an alternative, or in a CSS union."""
@@ -256,6 +267,24 @@ class ValueLearner:
                 break
             best = better
         return best
+
+    def _without_struck(self, best: Tried) -> Tried:
+        """A page with a reduced price shows the old one first, struck out."""
+        draft, place = best.proposal.draft, best.proposal.place.element
+        rule, *others = draft.rules
+        firsts = [e for each in best.results for e in each.found[:1] if isinstance(e, html.Element)]
+        if draft.many or not place or place.closest(_STRUCK) or len(place.text) > _LINE:
+            return best
+        old = next(filter(None, (each.closest(_STRUCK) for each in firsts)), None)
+        if old and re.fullmatch("[^:,]+", rule.css):
+            rule = replace(rule, css=f"{rule.css}:not({old.tag}{' *' * (old not in firsts)})")
+            draft = replace(draft, rules=(rule, *others))
+        elif any(each.select_one(_STRUCK) for each in firsts) and "omit" not in draft.options:
+            draft = replace(draft, options={**draft.options, "omit": _STRUCK})
+        else:
+            return best
+        [tried] = self._try([best.proposal._replace(draft=draft)])
+        return tried if tried.recall >= best.recall else best
 
     def _errors(self, tried: Tried) -> int:
         """Count the examples that are lacking, and the other values in a list given whole."""
@@ -378,6 +407,15 @@ def _with_list_items(draft: FieldDraft, page_indexes: Sequence[PageIndex]) -> Fi
     if any(find_items(listed, page_index) for page_index in page_indexes):
         return draft  # Those items are something else.
     return replace(draft, rules=(*draft.rules, listed))
+
+
+def _goes_on(result: Result) -> bool:
+    """Is the value a paragraph of prose, with another after it?"""
+    first = result.found[0] if result.found else None
+    if not (isinstance(first, html.Element) and first.tag == "p" and len(first.text) > _LINE):
+        return False
+    after = element_siblings(iter(first.next_siblings), 1)
+    return any(each.tag == "p" and each.attr("class") == first.attr("class") for each in after)
 
 
 def _ambiguity(result: Result) -> float:

@@ -10,7 +10,7 @@ from itertools import islice
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.listings.links import are_actions
-from mmd.authoring.listings.naming import Column, hints_for
+from mmd.authoring.listings.naming import Column, hints_for, names_a_value
 from mmd.authoring.listings.selectors import slot_selector
 from mmd.authoring.listings.slots import Found, Slot, lasting_classes
 from mmd.authoring.page_index.marks import name_cost
@@ -28,6 +28,7 @@ _UNSEEN = re.compile(r"sr-only|visually-?hidden|screen-reader")
 _EDGES = " -–—·•|,:"
 _HEADLINES = ":is(h1, h2, h3, h4) a"
 _PROSE = 80
+_FEW = 4
 _MAX_COLUMNS = 40
 
 
@@ -160,6 +161,9 @@ def _is_whole(slot: Slot) -> bool:
     parts = [child for child in slot.children if child.texts]
     if not parts or all(map(_SUM.fullmatch, slot.texts.values())):
         return True
+    # A box with one paragraph has two in an item that was not sampled.
+    if slot.parent and [part.step for part in parts] == ["p"] and parts[0].texts == slot.texts:
+        return not parts[0].many and _is_whole(parts[0])
     if slot.element.matches(_HEADLINES) and slot.element.select_one("div, p, time") is None:
         return True
     own = {n: text for n, element in _firsts(slot.found).items() if (text := _own_text(element))}
@@ -191,7 +195,11 @@ def _is_furniture(slot: Slot, total: int) -> bool:
             is_optional or text.lower() in (link.attr("href") or "").lower()
         )
     names = " ".join(name for name in lasting_classes(slot.element) if name_cost(name) < 2)
-    is_named = any(each.label for each in slot.line) or (names and not _FURNITURE.search(names))
+    is_named = names and not _FURNITURE.search(names)
+    # What every item says may be the template's wording, however its box is named.
+    if is_named and len(slot.found) == total > _FEW and not re.search(r"\d", text):
+        is_named = names_a_value(slot.element)
+    is_named = is_named or any(each.label for each in slot.line)
     return text.endswith(":") or any(each.label == text for each in slot.line) or not is_named
 
 

@@ -10,13 +10,12 @@ from typing import Any
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.naming import Column, snake_case, with_names
-from mmd.authoring.page_index.data import Datum, data_rules
+from mmd.authoring.page_index.data import HEADING_KEYS, Datum, data_rules, headings_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.language.source import NAME
 
 Path = tuple[str | int, ...]
 
-_HEADINGS = ("columns", "fields", "headers", "header", "cols", "column_names", "columnNames")
 _ENVELOPES = frozenset("node data attributes fields properties _source item".split())
 _IDENTIFYING = re.compile(r"id|name|title|label|login|full_?name|(html_)?url|href", re.IGNORECASE)
 _OWN_LINK = re.compile(r"(links_)?(self|url|link|href|uri|permalink|(detail|api)s?_url)(_href)?")
@@ -33,7 +32,9 @@ def data_list(page: PageIndex, least: int) -> tuple[RuleDraft, Datum] | None:
         for datum in page.data
         if isinstance(datum.value, list)
         and len(datum.value) >= least
-        and (_headings(datum) or all(isinstance(each, dict) for each in datum.value[:_MAX_JUDGED]))
+        and (
+            headings_of(datum) or all(isinstance(each, dict) for each in datum.value[:_MAX_JUDGED])
+        )
         and datum.lineage[0].step == "json_path"
         and not any(_ASIDE.search(str(each.key)) for each in datum.lineage[1:])
         and not any(_is_list_of_records(each.value) for each in datum.lineage[:-1])
@@ -42,7 +43,7 @@ def data_list(page: PageIndex, least: int) -> tuple[RuleDraft, Datum] | None:
     if best is None:
         return None
     rule, _ = min(data_rules(Datum(best.value[0], 0, best), many=True), key=lambda pair: pair[1])
-    if (_headings(best) or rule.json_path == "$") and not rule.json_path.endswith("[*]"):
+    if (headings_of(best) or rule.json_path == "$") and not rule.json_path.endswith("[*]"):
         rule = replace(rule, json_path=f"{rule.json_path}[*]")
     return rule, best
 
@@ -52,28 +53,14 @@ def _is_list_of_records(value: Any) -> bool:
 
 
 def _size(datum: Datum) -> int:
-    if datum.key in _HEADINGS:
+    if datum.key in HEADING_KEYS:
         return 0
     return len(datum.value) * len(list(_leaves(datum.value[0], ())))
 
 
-def _headings(datum: Datum) -> list[str]:
-    """Rows that are arrays have their columns' names beside them."""
-    first = datum.value[0]
-    around = datum.parent.value if datum.parent and isinstance(first, list) else None
-    for key in _HEADINGS if isinstance(around, dict) else ():
-        if isinstance(given := around and around.get(key), list) and len(given) == len(first):
-            return [str(_label(each) if isinstance(each, dict) else each) for each in given]
-    return []
-
-
-def _label(record: dict[str, Any]) -> Any:
-    return next((record[key] for key in ("name", "id", "title", "label") if key in record), "")
-
-
 def data_columns(datum: Datum, records: list[Any]) -> list[Column]:
     """Return a column for each value of the records, which are like those of `datum`."""
-    headings = _headings(datum)
+    headings = headings_of(datum)
     values: dict[Path, dict[int, Any]] = defaultdict(dict)
     for number, record in enumerate(records):
         for path, value in _leaves(record, ()):

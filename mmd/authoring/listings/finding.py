@@ -1,7 +1,7 @@
 """Finds a page's own list, and writes the field that reads it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import Any
@@ -20,9 +20,9 @@ from mmd.authoring.listings.slots import align
 from mmd.authoring.listings.tables import table_columns
 from mmd.authoring.listings.threads import thread_field
 from mmd.authoring.page_index.cells import headed_grid, row_rules
-from mmd.authoring.page_index.marks import kind_of
+from mmd.authoring.page_index.marks import is_in_closed, kind_of
 from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.extraction import html
+from mmd.authoring.page_index.paths import element_siblings
 from mmd.extraction.default.layout import HEADINGS, Box
 from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.default.next_page import next_link
@@ -69,7 +69,11 @@ def find_listing(pages: Sequence[Resource]) -> Listing | None:
 
 def _best_in_markup(pages: Sequence[PageIndex], facts: PageFacts) -> Listing | None:
     """The largest list may be of rows or sections, which hold the items that have a page each."""
-    groups = {tuple(group): None for group in find_lists(facts.main_text, paragraphs=True)}
+    groups = {
+        tuple(group): None
+        for group in find_lists(facts.main_text, paragraphs=True)
+        if not is_in_closed(group[0].element)
+    }
     first, best, most, least = None, None, 0.0, 0.0
     for rank, group in enumerate(map(list, islice(groups, _MAX_LISTS))):
         length = sum(map(facts.layout.length, group))
@@ -83,12 +87,11 @@ def _best_in_markup(pages: Sequence[PageIndex], facts: PageFacts) -> Listing | N
     return best or first
 
 
-def list_fields(pages: Sequence[Resource], is_thread: bool = False) -> list[FieldDraft]:
-    """Return the field for a thread's posts, or else for the pages' likeliest list."""
-    if is_thread and (posts := thread_field(pages)):
-        return [with_sound_types(posts, [index_page(page) for page in pages])]
-    listing = find_listing(pages)
-    return [listing.field] if listing else []
+def find_thread(pages: Sequence[Resource]) -> Listing | None:
+    """Return the pages' posts, as `comments`."""
+    if not (posts := thread_field(pages)):
+        return None
+    return Listing(with_sound_types(posts, [*map(index_page, pages)]), is_main=False)
 
 
 def _is_thread(page: Resource) -> bool:
@@ -161,10 +164,6 @@ def _are_passages(group: list[Box], columns: list[Column], facts: PageFacts) -> 
     return group[0].tag == "p" or (is_long and not has_values and not next_link(facts.resource))
 
 
-def _siblings(nodes: Iterator[html.Node]) -> Iterator[Element]:
-    return (node for node in nodes if isinstance(node, Element))
-
-
 def _widened(group: list[Element]) -> list[Element]:
     """Take in what is around each entry and no other, such as a link."""
     parents = {item.parent: None for item in group}
@@ -179,8 +178,8 @@ def _widened(group: list[Element]) -> list[Element]:
 def _first_parts(group: list[Element]) -> list[Element]:
     """Where an entry is two siblings, as `dt` and `dd` are, the group may be of the second."""
     members = set(group)
-    before = [next(_siblings(iter(item.previous_siblings)), None) for item in group]
-    firsts = [each for each in before if each and each not in members and each.text.strip()]
+    before = [e for item in group for e in element_siblings(iter(item.previous_siblings), 1)]
+    firsts = [each for each in before if each not in members and each.text.strip()]
     is_paired = len(firsts) == len(group) and len({kind_of(each) for each in firsts}) == 1
     return firsts if is_paired and len({item.parent for item in group}) < len(group) / 2 else group
 
@@ -188,7 +187,7 @@ def _first_parts(group: list[Element]) -> list[Element]:
 def _beside(items: list[Element], every: set[Any]) -> list[list[Element]]:
     """Return the elements between each item and the next, if nearly all have the same."""
     rows = [
-        list(islice(takewhile(lambda e: e not in every, _siblings(iter(i.next_siblings))), 3))
+        list(takewhile(lambda e: e not in every, element_siblings(iter(i.next_siblings), 3)))
         for i in items
     ]
     shapes = [tuple(element.tag for element in row[:_MAX_BESIDE]) for row in rows]

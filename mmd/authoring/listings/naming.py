@@ -11,7 +11,8 @@ from urllib.parse import unquote
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.slots import Slot, lasting_classes
-from mmd.authoring.page_index.marks import classes_of, name_cost
+from mmd.authoring.page_index.marks import ICON, classes_of, name_cost
+from mmd.authoring.page_index.names import is_of_layout
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS
 from mmd.extraction.html import Element
@@ -19,21 +20,16 @@ from mmd.language.columns import field_name
 from mmd.language.source import NAME
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-# Words of layout, which say nothing of a value.
-_VAGUE = frozenset(
-    "item card entry list listing result row col cell field value val text txt js ui box wrap "
-    "wrapper inner outer container content body main header footer top bottom left right meta info "
-    "details data link block line muted small primary secondary grey gray dark light "
-    "size cursor typography notranslate offscreen section color inline flex grid element el "
-    "widget module component views node wp url".split()
-)
-_STYLE = re.compile(r"(?:tw|gt|uk|is|has|fa[srb]?|icon|ng|Mui)[-A-Z]|fa[srb]?$")
+_VAGUE = frozenset("card listing result footer size color views node url".split())
+_STYLE = re.compile(r"(?:uk|is|has|fa[srb]?|icon|ng|Mui)[-A-Z]|fa[srb]?$")
 _KNOWN = re.compile(
     r"(?<![a-z])(?:(?:old|sale|list|regular|original|unit)_)?(?:price|author|brand|date|rating|score"
     r"|category|summary|description|excerpt|sku|stock|availability|status|company|salary)(?![a-z])"
 )
+_ALSO_KNOWN = frozenset(
+    "state kind type tag label badge location city country currency language version user".split()
+)
 _PRICE = re.compile(r"\D{0,6}[$€£¥₹] ?[\d., ]+|[\d., ]+ ?[$€£¥₹]")
-_ICON = re.compile(r"(?:icon|fa|bi|lucide)-+(?!solid|regular|fw|sm|lg)([a-z]{3,})")
 _TITLE = re.compile(r"title|name|headline|heading|subject", re.IGNORECASE)
 _UNIT = re.compile(r"[\d.,\s]+[kKM]?\s([^\W\d]{2,})\b[^\d]{0,12}")
 _SECTION = re.compile(r"(?:(?:[^?]*/)?([a-z]{3,})/[^/?]+/?|.*\?(?:.*&)?([a-z]{3,})=[^&]+)")
@@ -96,7 +92,14 @@ def _names(element: Element) -> list[str]:
 def _from_class(name: str, common: set[str]) -> str:
     """`product-card__sale-price`, in a `product-card`, gives `sale_price`."""
     words = _WORD.findall(name.rpartition("__")[2].partition("--")[0])
-    return "_".join([w.lower() for w in words if w not in common and w.lower() not in _VAGUE][-2:])
+    own = [word.lower() for word in words if word not in common]
+    return "_".join([word for word in own if not (word in _VAGUE or is_of_layout(word))][-2:])
+
+
+def names_a_value(element: Element) -> bool:
+    """Does its markup say that it holds a status, an author or the like?"""
+    names = (_from_class(name, set()).rpartition("_")[2] for name in _names(element))
+    return any(_KNOWN.fullmatch(name) or name in _ALSO_KNOWN for name in names)
 
 
 def snake_case(name: str) -> str:
@@ -124,7 +127,7 @@ def _from_icon(element: Element) -> list[str]:
         *element.select("svg, i")[:1],
         *([before] if before and not before.text.strip() else []),
     ]
-    return [name for icon in icons for name in _ICON.findall(icon.attr("class") or "")]
+    return [name for icon in icons for name in ICON.findall(icon.attr("class") or "")]
 
 
 def _from_target(slot: Slot) -> str:

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 
-from mmd.authoring.page_index.marks import classes_of, name_cost, tag_of, words_of
+from mmd.authoring.page_index.marks import classes_of, is_closed, name_cost, tag_of, words_of
 from mmd.extraction import html
 from mmd.extraction.html import Element
 
@@ -75,7 +75,7 @@ def parts_of(element: Element) -> list[Element]:
         for child in element.children
         if isinstance(child, Element) and child.tag not in _NO_DATA and not html.is_hidden(child)
     )
-    return list(islice(shown, _MAX_CHILDREN))
+    return list(islice(filterfalse(is_closed, shown), _MAX_CHILDREN))
 
 
 def lasting_classes(element: Element) -> list[str]:

@@ -1,17 +1,18 @@
 """Finds the items and columns of a thread: each post's author, date and text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.listings.selectors import items_selector, slot_selector
-from mmd.authoring.listings.slots import Slot, align
-from mmd.authoring.page_index.marks import kind_of
-from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.authoring.listings.slots import Slot, align, parts_of
+from mmd.authoring.page_index.marks import HIDDEN_BY_CLASS, is_in_closed, kind_of
+from mmd.authoring.page_index.occurrences import PageIndex, key_of
 from mmd.extraction import html
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import shown_date, signature
-from mmd.extraction.default.records import find_posts
+from mmd.extraction.default.records import Post, find_posts
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource
 
@@ -21,7 +22,7 @@ _MAX_POSTS = 30
 def thread_field(pages: Sequence[Resource]) -> FieldDraft | None:
     """Return `comments`, from the page that has the most posts."""
     facts = (page.derived(PageFacts) for page in pages)
-    posts, known = max(((find_posts(f.main_text), f) for f in facts), key=lambda p: len(p[0]))
+    posts, known = max(((_shown_posts(f), f) for f in facts), key=_count_signed)
     # The opening post may have markup of its own.
     kinds = Counter(kind_of(post.element)[0] for post in posts)
     posts = [post for post in posts if kind_of(post.element)[0] == kinds.most_common(1)[0][0]]
@@ -36,10 +37,11 @@ def thread_field(pages: Sequence[Resource]) -> FieldDraft | None:
         next((b for at in s.blocks[::-1] if shown_date(b := known.layout.blocks[at], known)), None)
         for s in signatures
     ]
+    bodies = [_text_box(post.element) for post in posts]
     wanted: dict[str, list[Element | None]] = {
         "author": [signed.author for signed in signatures],
         "published": [_holder_of_date(block.nodes) if block else None for block in dates],
-        "text": [post.element for post in posts[:_MAX_POSTS]],
+        "text": [*bodies[:_MAX_POSTS]],
     }
     indexes = [PageIndex(page, item) for item in items[:_MAX_POSTS]]
     slots = {e: s for s in _all(align(items[:_MAX_POSTS])) for f in s.found.values() for e in f}
@@ -52,11 +54,34 @@ def thread_field(pages: Sequence[Resource]) -> FieldDraft | None:
         if slot and (found := slot_selector(slot, indexes)):
             rule = RuleDraft(css=found[0]) if found[0] else RuleDraft(xpath=".")
             fields.append(FieldDraft(name, (rule,), type="Date" * (name == "published")))
-    # Rows that are no posts have a selector in common with them, in a page laid out by tables.
-    if not (fields and fields[-1].name == "text" and 0 < len(page.html.select(each)) < most):
-        bodies = items_selector(page, [post.element for post in posts])
-        each, fields = bodies, [FieldDraft("text", (RuleDraft(xpath="."),))]
+    # Rows that are no posts may have a selector in common with them, as a timeline's events do.
+    text = next((field.rules[0] for field in fields if field.name == "text"), None)
+    if text and re.fullmatch(r"[.\w-]+", text.css) and len(page.html.select(each)) > len(posts):
+        each += f":has({text.css})"
+    if not (text and 0 < len(page.html.select(each)) < most):
+        each, fields = items_selector(page, bodies), [FieldDraft("text", (RuleDraft(xpath="."),))]
     return FieldDraft("comments", (RuleDraft(css=each),), many=True, fields=tuple(fields))
+
+
+def _shown_posts(facts: PageFacts) -> list[Post]:
+    return [post for post in find_posts(facts.main_text) if not is_in_closed(post.element)]
+
+
+def _count_signed(found: tuple[list[Post], PageFacts]) -> tuple[int, int]:
+    """On a page with no replies, the boxes of a sidebar may pass for posts."""
+    posts, facts = found
+    return sum(bool(signature(post, facts).author) for post in posts[:_MAX_POSTS]), len(posts)
+
+
+def _text_box(body: Element) -> Element:
+    """Return what holds all of a post's paragraphs, and not the hidden source for editing them."""
+    if body.tag == "p" and isinstance(box := body.parent, Element) and not body.attr("class"):
+        return box if all(part.tag == "p" for part in parts_of(box)) else body
+    for source in body.select(HIDDEN_BY_CLASS):
+        shown = next((e for e in source.previous_siblings if isinstance(e, Element)), None)
+        if shown and (start := key_of(source.text)[:8]) and key_of(shown.text).startswith(start):
+            return shown
+    return body
 
 
 def _widest(element: Element, holders: Counter[html.Node]) -> Element:

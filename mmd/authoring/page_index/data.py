@@ -21,6 +21,7 @@ _ASSIGNMENT = re.compile(
 )
 _ANYWHERE = ".."  # The key of a root that no name leads to.
 _MAX_ASSIGNMENTS = 200
+HEADING_KEYS = ("columns", "fields", "headers", "header", "cols", "column_names", "columnNames")
 _SIMPLE_KEY = re.compile(r"[\w@:-]+")
 _ID_KEY = re.compile(r".*(\d{3}|[({/]).*|\d+")
 
@@ -116,6 +117,20 @@ def _in_script(script: PageScript) -> Iterator[Datum]:
         if not (match := _ASSIGNMENT.search(script.source, reader.position)):
             return
         yield Datum(reader.value_at(match.end()), match[1], step="json_path")
+
+
+def headings_of(datum: Datum) -> list[str]:
+    """Rows that are arrays have their columns' names beside them."""
+    first = datum.value[0]
+    around = datum.parent.value if datum.parent and isinstance(first, list) else None
+    for key in HEADING_KEYS if isinstance(around, dict) else ():
+        if isinstance(given := around and around.get(key), list) and len(given) == len(first):
+            return [str(_label(each) if isinstance(each, dict) else each) for each in given]
+    return []
+
+
+def _label(record: dict[str, Any]) -> Any:
+    return next((record[key] for key in ("name", "id", "title", "label") if key in record), "")
 
 
 def data_rules(datum: Datum, many: bool) -> Iterator[tuple[RuleDraft, float]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from mmd.authoring.page_index.marks import classes_of, name_cost, tag_of, words_of
+from mmd.authoring.page_index.marks import classes_of, closed_in, name_cost, tag_of, words_of
 from mmd.extraction import html
 
 LABEL_TAGS = frozenset("th dt label legend caption summary b strong h2 h3 h4 h5 h6".split())
@@ -13,6 +13,7 @@ LEADING_LABEL = re.compile(
 )
 # A few pages may all say `Open` in such a box, and the next one `Closed`.
 BADGE = re.compile(r"(state|status)[-_]?label|badge|chip|\bpill", re.IGNORECASE)
+NOTHING = re.compile(r"No (?:one|(\w+))|None yet", re.IGNORECASE)  # It stands in for a value.
 TIME_UNIT = re.compile(r"(sec(ond)?|min(ute)?|h(ou)?r|day|week|month|year)s?\.?", re.IGNORECASE)
 # Labels that a page puts in the plural when it has several.
 _COUNTED = re.compile(
@@ -31,6 +32,10 @@ def is_wording(text: str) -> bool:
     return is_short and len(re.findall(r"[^\W\d]", text)) > max(len(re.findall(r"\d", text)), 1)
 
 
+def is_plural(label: str) -> bool:
+    return bool(_COUNTED.fullmatch(label)) and label.rstrip(":").endswith("s")
+
+
 def stem_of(label: str) -> str:
     """What `Author:`, `Authors` and `author(s)` share."""
     return re.sub(r"ies$", "y", re.sub(r"[\W_]+", "", label.lower())).removesuffix("s")
@@ -42,6 +47,8 @@ def label_rules(line: Sequence[html.Node], field: str, many: bool) -> Iterator[t
         inner = _steps(line[:level], many)
         for distance, (label, skipped) in enumerate(islice(_before(holder), 4)):
             is_heading = _name(label) in LABEL_TAGS
+            if _name(label) == _name(holder) == "li" and not _spaced(label).endswith(":"):
+                break  # It is another item of the list.
             if distance and not (is_heading or _spaced(label).endswith(":")):
                 continue
             for test, cost in _tests(label, field, many):
@@ -62,6 +69,18 @@ def label_rules(line: Sequence[html.Node], field: str, many: bool) -> Iterator[t
             if distance or is_heading:
                 break
     yield from _from_afar(line, field, many)
+    yield from () if many else _from_caption(line, field)
+
+
+def _from_caption(line: Sequence[html.Node], field: str) -> Iterator[tuple[str, float]]:
+    """A figure may have its label after it, as in `12 stars`."""
+    for level, holder in enumerate(line[:2]):
+        after = [each for each in islice(holder.next_siblings, 6) if _LETTER.search(_text(each))]
+        is_pair = len(after) == 1 and not any(_before(holder))
+        if is_pair and isinstance(holder, html.Element) and re.match(r"\W*\d", holder.text):
+            for test, cost in _tests(after[0], field, False):
+                step = f"preceding-sibling::{tag_of(holder)}[1]{_steps(line[:level], False)}"
+                yield f"//{_name(after[0])}[{test}]/{step}", min(cost + 0.8, 3.3)
 
 
 def _from_afar(line: Sequence[html.Node], field: str, many: bool) -> Iterator[tuple[str, float]]:
@@ -136,12 +155,15 @@ def _spaced(node: html.Node) -> str:
 
 def _tests(label: html.Node, field: str, many: bool) -> Iterator[tuple[str, float]]:
     """Yield tests for a label's lasting words. Icons and counts change."""
+    if isinstance(label, html.Element) and closed_in(label):
+        yield from _opening_tests(label, field, many)
+        return
     text, tag = _spaced(label), _name(label)
     bare = text.strip()
     is_stated = bare.endswith((":", "\uff1a")) or tag in ("th", "dt", "label")
     is_stated |= _spaced(label.next_sibling or label).startswith(":")
     classes = (label.attr("class") or "") if isinstance(label, html.Element) else ""
-    if not is_stated and BADGE.search(classes):
+    if not is_stated and (BADGE.search(classes) or NOTHING.fullmatch(bare)):
         return
     is_stated |= "label" in classes.lower()
     is_named = bool(words_of(field) & words_of(bare[:60]))
@@ -159,6 +181,20 @@ def _tests(label: html.Node, field: str, many: bool) -> Iterator[tuple[str, floa
     words = re.match(r"\W*([^\W\d][^\d'(\xa0]{0,38}[^\W\d]:?)\W*(\d|$)", text)
     if words and (is_bold or is_stated or not words[2]):
         yield f"contains(normalize-space(), '{words[1]}')", cost - 0.05 * many
+
+
+def _opening_tests(box: html.Element, field: str, many: bool) -> Iterator[tuple[str, float]]:
+    """A label may share its box with the menu that changes its value, whose entries change."""
+    path, node = [], box
+    for _ in range(3):
+        first = next((each for each in node.children if _LETTER.search(_text(each))), None)
+        if not isinstance(first, html.Element):
+            break
+        node = first
+        path.append(tag_of(node))
+    if path and not closed_in(node):
+        for test, cost in _tests(node, field, many):
+            yield f"{'/'.join(path)}[{test}]", cost + 0.3
 
 
 def _literal(text: str) -> str:

@@ -21,13 +21,22 @@ _STATE = re.compile(
     r"lazy\w*|loaded|is|has|no)($|[_-])"
 )
 _STYLING = re.compile(
-    r"^(-?[mp][trblxyse]?|[wh]|min|max|gap|col(?=-?\d|-(?:xs|sm|md|lg|xl))|"
+    r"^(tw|gt)-|^(-?[mp][trblxyse]?|[wh]|min|max|gap|col(?=-?\d|-(?:xs|sm|md|lg|xl))|"
     r"span|text|font|bg|border|rounded|shadow|d|fs|fc|fw|"
     r"flex|grid|items|justify|align|ai|jc|float|pull|leading|tracking|space|overflow|z|color|u)[\d-]|"
     r"^(row|col|flex|grid|block|inline|relative|absolute|container|wrapper|wrap|inner|clearfix|"
     r"clear|left|right|center|bold|small|large|uppercase|underline|btn|cf)$|"
     r"(^|[_-])(bold|normal|italic|uppercase|block-text|align)($|[_-])"
 )
+HIDDEN_BY_CLASS = (  # At every width.
+    ":is(.hidden, .tw-hidden, .d-none, .is-hidden):not([class*=':'], [class*=-md-])"
+)
+# What opens on a click. A hidden block may be a tab, which has content.
+_CLOSED = (
+    "dialog, [role=dialog], [role=menu], [role=listbox], .modal, .dropdown-menu, .dropdown > .menu,"
+    f":is(span, p, a, form){HIDDEN_BY_CLASS}, {HIDDEN_BY_CLASS}:has(> form)"
+)
+ICON = re.compile(r"(?:icon|fa|bi|lucide)-+(?!solid|regular|fw|sm|lg)([a-z]{3,})")
 _LINK_START = re.compile(r"(?:https?://[\w.-]+)?/?[a-z]{3,}[/?]|mailto:|tel:")
 _TAG_COSTS = {"h1": 1.2, "title": 2.0, "div": 4.0, "span": 4.0, "html": 9.0, "body": 9.0}
 _TAG_COSTS |= dict.fromkeys("main article time address blockquote cite h2 h3".split(), 2.6)
@@ -60,6 +69,21 @@ def name_cost(name: str) -> float:
     if _STYLING.search(name):
         return 3.6
     return 3.2 if _GENERATED.search(name) or len(name) > 45 else 1.5
+
+
+def closed_in(root: html.Element | html.Document) -> list[html.Element]:
+    """Return the dialogs and closed menus."""
+    return [each for each in root.select(_CLOSED) if is_closed(each)]
+
+
+def is_closed(element: html.Element) -> bool:
+    """A page may also show its own content in a dialog."""
+    return element.matches(_CLOSED) and not element.select_one("h1, main")
+
+
+def is_in_closed(element: html.Element) -> bool:
+    around = element.closest(_CLOSED)
+    return around is not None and is_closed(around)
 
 
 def classes_of(element: html.Element) -> list[str]:

@@ -12,7 +12,7 @@ from mmd.authoring.page_index.labels import (
     own_label_rules,
     text_step,
 )
-from mmd.authoring.page_index.marks import marks_of, name_cost, tag_of, words_of
+from mmd.authoring.page_index.marks import ICON, classes_of, marks_of, name_cost, tag_of, words_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 
@@ -71,6 +71,8 @@ def _selectors(
             own.append((f"{before.tag} + {tag}", 3.8))
         elif not many and (best := marks_of(before, "")[0])[1] < 2:
             yield f"{best[0]} + {tag}", best[1] + 2.4
+    if not many:
+        own += [(f"{tag}:has(> {icon})", cost) for icon, cost in _icons(element, field)]
     yield from own
 
     anchors = [
@@ -99,6 +101,11 @@ def _selectors(
                 f"{anchor} > {_by_position(line[:distance], many)}",
                 anchor_cost + 3 + distance / 3,
             )
+            # The last item of a list, such as a breadcrumb, may be the last of any number.
+            item = line[distance - 1]
+            if item.tag == "li" and not (many or element_siblings(iter(item.next_siblings), 1)):
+                steps = filter(None, ["li:last-child", _by_position(line[: distance - 1], many)])
+                yield f"{anchor} > {' > '.join(steps)}", anchor_cost + 2.9 + distance / 3
     for outer_cost, outer_distance, outer in anchors[:3]:
         for cost, distance, inner in anchors[:4]:
             if distance < outer_distance:
@@ -107,6 +114,14 @@ def _selectors(
         top = "> " * page_index.is_item
         yield top + " > ".join(map(tag_of, reversed(line))), 3.2 + len(line) / 3
         yield top + _by_position(line, many), 5 + len(line) / 3
+
+
+def _icons(element: html.Element, field: str) -> Iterator[tuple[str, float]]:
+    """An icon before a value serves as its label."""
+    for icon in element_siblings(iter(element.children), 1):
+        names = [] if icon.text.strip() else classes_of(icon)
+        for name in filter(ICON.search, names):
+            yield f".{name}", 2.0 - 0.7 * _echoes(name, field)
 
 
 def _by_position(line: list[html.Element], many: bool) -> str:

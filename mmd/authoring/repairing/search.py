@@ -212,4 +212,6 @@ def _contexts_in(observation: Observation, path: Path, most: int) -> list[PageIn
 
 
 def _shown(page_index: PageIndex, text: str) -> list[html.Element]:
-    return [p.element for p in page_index.find(text) if p.whole and p.element and not p.attribute]
+    """Return the elements that have just this text. One line of several has no element."""
+    places = (p for p in page_index.find(text) if p.whole and not (p.attribute or p.node))
+    return [place.element for place in places if place.element]

@@ -69,6 +69,7 @@ def _is_cut(carried: Any, shown: Any) -> bool:
     if not (isinstance(carried, str) and isinstance(shown, str)):
         return False
     is_short = carried.endswith(("…", "...")) or len(carried) > _EXCERPT
+    is_short |= len(_words(carried)) > _PHRASE and shown.startswith(carried)
     return is_short and " ".join(_words(carried)[:-1]) in " ".join(_words(shown))
 
 
