@@ -1,6 +1,7 @@
 """Wrappers as text: writing a new file, and changing a field of one that exists."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from mmd.authoring.drafts import xml_edit, xml_text, yaml_edit, yaml_text
@@ -46,6 +47,26 @@ def set_member(text: str, wrapper: str, key: str, value: Any) -> str:
     return _edited(text, edit, wrapper, key, WrapperDraft("", "", **{key: value}))
 
 
+def set_attributes(text: str, wrapper: str, **values: str) -> str:
+    """Set a wrapper's `extends`, `parser` and the like. Empty removes one."""
+    edit = xml_edit.set_attribute if is_xml(text) else yaml_edit.set_attribute
+    for key, value in values.items():
+        text = _edited(text, edit, wrapper, key, value)
+    return text
+
+
+def names(text: str) -> list[str]:
+    """Return the names of a file's wrappers; none if it cannot be parsed."""
+    with suppress(WrapperError):
+        tags = parse(SourceFile(_file_for(text), text.encode())).all("meta_metadata")
+        return [tag.get("name") for tag in tags]
+    return []
+
+
+def _file_for(text: str) -> str:
+    return "<draft>.xml" if is_xml(text) else "<draft>.yaml"
+
+
 def _edited(text: str, edit: Callable[..., str], *arguments: object) -> str:
     mark, line_end = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
     plain = text.removeprefix(mark).replace("\r\n", "\n")
@@ -59,13 +80,12 @@ def load(
 
     The text may use the wrappers of `over`. It takes the place of a file that has one of its names.
     """
-    file = file or ("<draft>.xml" if is_xml(text) else "<draft>.yaml")
+    file = file or _file_for(text)
     draft = {file: text.encode()}
     sources = [(w.name, w.declaration.tag.file) for w in over or () if not w.builtin]
     if sources:
-        tags = parse(SourceFile(file, draft[file])).all("meta_metadata")
-        names = {tag.get("name") for tag in tags}
-        replaced = {source.name for defined, source in sources if defined in names}
+        own_names = names(text)
+        replaced = {source.name for defined, source in sources if defined in own_names}
         sources = [pair for pair in sources if pair[1].name not in replaced]
     try:
         repository = Repository({source.name: source.data for _, source in sources} | draft)

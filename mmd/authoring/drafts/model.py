@@ -48,6 +48,7 @@ class FieldDraft:
     options: Mapping[str, str] = field(default_factory=dict)  # Such as `unique`, and `split`.
     fields: tuple[FieldDraft, ...] = ()
     ops: Ops = ()
+    record_type: str = ""  # The name of one that exists.
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,10 @@ def set_member(text: str, wrapper: str, key: str, draft: WrapperDraft) -> str:
     return _insert(text, owner, before[-1] if before else None, lines) if lines else text
 
 
+def set_attribute(text: str, wrapper: str, key: str, value: str) -> str:
+    return _set_attributes(text, _declared(text, wrapper, ()), {key: value} if value else {}, [key])
+
+
 def _declared(text: str, wrapper: str, path: Sequence[str]) -> _Element:
     if not (found := _find(text, wrapper, path)):
         raise UsageError(f"wrapper '{wrapper}' does not itself declare '{'.'.join(path)}'")

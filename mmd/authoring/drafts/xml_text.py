@@ -41,8 +41,9 @@ def field_lines(field: FieldDraft) -> list[str]:
     options, more = options_parts(field)
     children += more
     children += [line for nested in field.fields for line in field_lines(nested)]
-    if field.fields:
-        tag, types = "collection" if field.many else "composite", {}
+    if field.fields or field.record_type:
+        tag, key = ("collection", "child_type") if field.many else ("composite", "type")
+        types = {key: field.record_type} if field.record_type else {}
     elif field.many:
         tag, types = "collection", {"child_scalar_type": field.type or "String"}
     else:

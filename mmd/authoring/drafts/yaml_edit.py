@@ -65,7 +65,11 @@ def remove_field(text: str, wrapper: str, path: Sequence[str]) -> str:
 
 
 def set_member(text: str, wrapper: str, key: str, draft: WrapperDraft) -> str:
-    if value := yaml_text.wrapper_data(draft)[key]:
+    return set_attribute(text, wrapper, key, yaml_text.wrapper_data(draft)[key])
+
+
+def set_attribute(text: str, wrapper: str, key: str, value: Any) -> str:
+    if value:
         return _put(text, wrapper, [key], value)
     return _remove(text, wrapper, [key]) if _member(_wrapper(text, wrapper), key) else text
 

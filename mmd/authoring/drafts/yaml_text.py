@@ -41,14 +41,14 @@ def fields_data(fields: Sequence[FieldDraft]) -> dict[str, Any]:
 
 
 def field_data(field: FieldDraft) -> Any:
-    rules = rules_data(field.rules)
-    others: dict[str, Any] = ({"type": field.type} if field.type else {}) | dict(field.options)
+    rules, type_name = rules_data(field.rules), field.type or field.record_type
+    others: dict[str, Any] = ({"type": type_name} if type_name else {}) | dict(field.options)
     if field.ops:
         others["ops"] = _ops_data(field.ops)
     if field.fields:
         others["fields"] = fields_data(field.fields)
     if not field.rules:
-        return others
+        return others | ({"many": "true"} if field.many else {})
     if field.many and len(field.rules) == 1 and field.rules[0].table and not field.rules[0].ops:
         return field.rules[0].steps | others  # It is a list already.
     if field.many:

@@ -5,7 +5,9 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote
 
+from mmd.extraction.resource import Resource
 from mmd.net.addresses import web_url
+from mmd.repository import Repository
 
 NOTHING = "data:,"
 _QUOTED = r""""[^"\n]*"|'[^'\n]*'"""
@@ -39,3 +41,7 @@ class Assets(NamedTuple):
             return match[0] if link == reference else f" url({link})"
 
         return _CSS_URL.sub(relink, css)
+
+
+def relink_css(repository: Repository, sheet: Resource, assets: Assets) -> str:
+    return assets.in_css(sheet.data.decode("utf-8-sig", errors="replace"), sheet.url)

@@ -1,24 +1,16 @@
-"""The one folder whose wrapper files the studio may read and write."""
+"""The one folder whose wrapper files the studio may read and write. No link is followed."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from mmd.authoring import drafts, examples
-from mmd.authoring.checking.lints import lint
-from mmd.authoring.checking.workspace import Workspace, load_sound
-from mmd.authoring.examples import saving
-from mmd.authoring.examples.diff import compare
+from mmd.authoring.checking.workspace import Workspace, home_of
 from mmd.authoring.examples.example import Example
-from mmd.errors import MmdError, PageError, Refusal, UsageError
+from mmd.errors import MmdError, Refusal, UsageError
 from mmd.extraction.resource import Resource
-from mmd.files import replacing
 from mmd.language import read_files
 from mmd.language.files import SUFFIXES
 from mmd.repository import Repository
-from mmd.web.studio.work import Work, address_of, names_in, sources_of
 
 _MOST_OPENED = 12
 
@@ -28,126 +20,69 @@ def wrapper_files(folder: Path) -> list[str]:
     return sorted(name for name in names if name[0] != "." and name.lower().endswith(SUFFIXES))
 
 
+def is_inside(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [parent / name for parent, names in examples.walk(folder) for name in names]
+
+
+def _is_example(path: Path, folder: Path) -> bool:
+    return examples.FOLDER in path.relative_to(folder).parts
+
+
+def links_in(folder: Path) -> list[Path]:
+    """Return the symbolic links that stand where a wrapper file or an example would."""
+    links = [path for path in _files_in(folder) if path.is_symlink()]
+    return [e for e in links if e.name.lower().endswith(SUFFIXES) or _is_example(e, folder)]
+
+
+def workspace_of(folder: Path) -> Workspace:
+    """Return what `mmd check` works on, less what it would find outside the folder."""
+    if not links_in(folder) and home_of(folder) == folder:
+        return Workspace([folder])
+    files = [path for path in _files_in(folder) if path.name.lower().endswith(SUFFIXES)]
+    return Workspace(e for e in files if not (e.is_symlink() or _is_example(e, folder)))
+
+
+def sources_of(given: Repository, folder: Path) -> dict[str, bytes]:
+    """Return the folder's files as they are now, and the service's other ones."""
+    own = workspace_of(folder).sources()
+    names = {name for file in own for name in names_in(Path(file))}
+    replaced = {each.position.file for each in given if each.name in names}
+    others = {
+        file: data
+        for file, data in given.files.items()
+        if file not in replaced and not is_inside(Path(file), folder)
+    }
+    return others | own
+
+
+def names_in(path: Path) -> list[str]:
+    with suppress(MmdError):  # It may be no wrapper file at all.
+        return drafts.names(text_of(path))
+    return []
+
+
 def read(given: Repository, folder: Path, name: str) -> tuple[str, list[Resource]]:
     """Return a file's text, and the pages of its first wrapper's examples."""
     if name not in wrapper_files(folder):
         raise Refusal(404, "no such file", f"{folder} has no wrapper file named '{name}'")
     pages = []
-    for example in _examples(folder / name, names_in(folder / name)[:1])[:_MOST_OPENED]:
+    for example in examples_of(folder / name, names_in(folder / name)[:1])[:_MOST_OPENED]:
         with suppress(MmdError):
-            pages += [] if example.page_path.is_symlink() else [example.resource()]
-    return _text(folder / name), pages
+            pages += [example.resource()] if is_inside(example.page_path, folder) else []
+    return text_of(folder / name), pages
 
 
-def save(given: Repository, work: Work, names: dict[int, str], overwrite: bool) -> dict[str, Any]:
-    """Write drafts under these names, with their pages as examples, and check the folder."""
-    folder = work.folder
-    assert folder
-    if len({name.casefold() for name in names.values()}) < len(names):
-        raise UsageError("each wrapper needs a file of its own")
-    # Whatever can fail does so before anything is written.
-    planned = [_Saving(given, replace(work, current=n), name) for n, name in names.items()]
-    if len({each.wrapper.name for each in planned}) < len(planned):
-        raise UsageError("two of these wrappers have the same name")
-    if not overwrite and (replaced := [name for each in planned for name in each.replaced()]):
-        raise Refusal(409, "exists", f"Saving would replace {' and '.join(replaced)}.")
-    folder.mkdir(parents=True, exist_ok=True)
-    files = [_shown(path, folder) for each in planned for path in each.write()]
-    return {"files": files, **_check(given, folder)}
-
-
-class _Saving:
-    def __init__(self, given: Repository, work: Work, name: str) -> None:
-        assert work.folder
-        self._draft, self._folder = work.draft, work.folder
-        self._path = path = _inside(work.folder, name, drafts.is_xml(work.draft.text))
-        self._repository, self.wrapper = drafts.load(
-            work.draft.text, over=work.around(given), file=str(path)
-        )
-        _refuse_a_second_definition(work.folder, name, self.wrapper.name)
-        self._pages = [*map(saving.without_secrets, work.draft.pages.values())]
-        for page in self._pages:
-            try:
-                self._repository.extract(page, wrapper=self.wrapper)
-            except PageError as error:
-                raise PageError(error.cause, f"{address_of(page)}: {error.message}") from None
-
-    def replaced(self) -> Iterator[str]:
-        """Yield what would be lost: a text that the draft has not seen, or an expected value."""
-        path, draft = self._path, self._draft
-        known = [draft.text, *([draft.saved] if draft.file == path.name else [])]
-        if path.exists() and _text(path).rstrip("\n") not in [each.rstrip("\n") for each in known]:
-            yield path.name
-        for page in self._pages:
-            if same := saving.example_of(self.wrapper, page):
-                differences = compare(same.record or {}, same.extract(self._repository))
-                if lost := next((each for each in differences if each.expected is not None), None):
-                    yield f"{_shown(same.path, self._folder)} ({lost})"
-
-    def write(self) -> Iterator[Path]:
-        name, is_same_file = self.wrapper.name, self._draft.file == self._path.name
-        former = names_in(self._path)[:1] if is_same_file else []
-        with replacing(self._path) as new_file:
-            new_file.write_bytes(self._draft.text.encode())
-        yield self._path
-        for example in _examples(self._path, [e for e in former if e not in names_in(self._path)]):
-            replace(example, wrapper=name).save()  # Its wrapper was renamed.
-        for page in self._pages:
-            example = saving.save_example(self._repository, name, page)
-            yield from (example.page_path, example.path)
-
-
-def _check(given: Repository, folder: Path) -> dict[str, list[str]]:
-    """Return what `mmd check` finds in the whole folder."""
-    workspace = Workspace([folder])
-    repository, errors = load_sound(sources_of(given, folder))
-    if repository is None or errors:
-        return {"errors": [f"{each.file}: {each.message}" for each in errors], "warnings": []}
-    files, known, failures = {file.name for file in workspace.files.values()}, [], []
-    for path in workspace.examples:
-        try:
-            known.append(Example.load(path))
-        except UsageError as error:
-            failures.append(str(error))
-    wrappers = [wrapper for wrapper in repository if wrapper.position.file in files]
-    for example in [*known, *saving.unrecorded(wrappers, known)]:
-        outcome = example.run(repository)
-        if not outcome.passed:
-            failures.append(f"{example.path.name}: {outcome.problem or outcome.differences[0]}")
-    warnings = [f"{each.position}: {each.message}" for each in lint(repository, files)]
-    return {"errors": failures, "warnings": warnings}
-
-
-def _examples(file: Path, wrappers: list[str]) -> list[Example]:
+def examples_of(file: Path, wrappers: list[str]) -> list[Example]:
     found = []
     for path in [] if (file.parent / examples.FOLDER).is_symlink() else examples.find(file):
         with suppress(UsageError):
-            found.append(Example.load(path))
+            found += [Example.load(path)] if is_inside(path, file.parent) else []
     return sorted((each for each in found if each.wrapper in wrappers), key=lambda each: each.name)
 
 
-def _text(path: Path) -> str:
+def text_of(path: Path) -> str:
     return "\n".join(read_files([path])[0].lines)
-
-
-def _inside(folder: Path, name: str, is_xml: bool) -> Path:
-    suffixes = (".xml",) if is_xml else (".yaml", ".yml")
-    if name.startswith(".") or not all(c.isalnum() or c in "_-. " for c in name):
-        raise UsageError("a file's name may have letters, digits, '_', '-' and '.', but no folder")
-    if not name.lower().endswith(suffixes):
-        raise UsageError(f"the name of this file must end in {suffixes[0]}")
-    for path in (folder / name, folder / examples.FOLDER):
-        if path.is_symlink():
-            raise UsageError(f"{path} is a link, and the studio writes only inside {folder}")
-    return folder / name
-
-
-def _refuse_a_second_definition(folder: Path, name: str, wrapper_name: str) -> None:
-    """The folder would no longer load."""
-    for other in wrapper_files(folder):
-        if other != name and wrapper_name in names_in(folder / other):
-            raise UsageError(f"{other} has a wrapper named '{wrapper_name}' already")
-
-
-def _shown(path: Path, folder: Path) -> str:
-    return path.relative_to(folder).as_posix()

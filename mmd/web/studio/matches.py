@@ -14,8 +14,9 @@ from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html, nodes
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt
-from mmd.language import Field, paths
+from mmd.language import paths
 from mmd.web.studio.places import Place, places_of
+from mmd.web.studio.reading import taken
 
 _MOST_LOOKED_UP = 50
 
@@ -42,10 +43,6 @@ def field_matches(page: Resource, trace: Sequence[Attempt]) -> dict[str, list[in
             places += _showing([*islice(texts, _MOST_LOOKED_UP)], page_index)
         matches[path] = sorted({numbers[each] for each in places if each in numbers})
     return matches
-
-
-def taken(items: list[Any], field: Field) -> list[Any]:
-    return items if field.many or "join" in field.attributes else items[:1]
 
 
 class _Data:

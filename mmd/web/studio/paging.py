@@ -14,8 +14,8 @@ from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import Occurrence
 from mmd.errors import NotLearnt
 from mmd.extraction.resource import Resource
-from mmd.web.studio.editing import Editor
-from mmd.web.studio.report import Reading
+from mmd.web.studio.editor import Editor
+from mmd.web.studio.reading import Reading
 
 _NO_LIST = Listing(FieldDraft("items", (RuleDraft(json_path="$"),), many=True))
 _MOST_TRIED = 20
@@ -33,7 +33,7 @@ def set_paging(editor: Editor, page: Resource, pick: Pick) -> None:
         target = "" if target.startswith(("#", "javascript:")) else target
         ways = _in_markup(page, Occurrence(place, "href" if target else ""))
     for way in ["auto", *ways] if target else ways:
-        trial = Editor(editor.text, (), editor.over)
+        trial = editor.copy()
         trial.set_member("paging", way)
         leads_to = Reading(trial.repository, trial.wrapper, page).next_page
         if leads_to == page.resolve(target) if target else leads_to or "click" in way:

@@ -1,7 +1,7 @@
 """Finds the wrapper that a page is an example of, or suggests one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
@@ -13,15 +13,15 @@ from mmd.authoring.drafts import WrapperDraft
 from mmd.authoring.examples.saving import without_secrets
 from mmd.authoring.learning.selector import selector_for
 from mmd.authoring.listings import find_listing
-from mmd.authoring.sites.addresses import Selector, listing_selector, pattern_of
 from mmd.authoring.suggesting import suggest
-from mmd.errors import Cause, PageError, WrapperError
+from mmd.errors import Cause, PageError, UsageError, WrapperError
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import document_of
 from mmd.net.addresses import WEB_SCHEMES, host_of, name_of
 from mmd.repository import Repository
 from mmd.web.studio import folder
-from mmd.web.studio.editing import Editor
+from mmd.web.studio.editor import Editor
+from mmd.web.studio.selecting import fit_selector
 from mmd.web.studio.work import Work
 
 
@@ -51,13 +51,15 @@ def _is_listing(page: Resource) -> bool:
     return page.kind == "html" and bool((listing := find_listing([page])) and listing.is_main)
 
 
-def fit(given: Repository, work: Work, anew: bool, blank: bool) -> dict[str, Any]:
+def fit(given: Repository, work: Work, anew: bool) -> dict[str, Any]:
     """Return a text for the current draft that fits its pages. `anew` forgets its fields."""
     over, pages = work.around(given), [*map(without_secrets, work.draft.pages.values())]
     text, notes = work.draft.text, list[str]()
     if anew:
+        if len(drafts.names(text)) > 1:
+            raise UsageError("This file has further wrappers, which a suggestion would replace.")
         name = _name(text, pages[0], over, work)
-        is_read = not blank and {page.kind for page in pages} in ({"html"}, {"json"}, {"xml"})
+        is_read = {page.kind for page in pages} in ({"html"}, {"json"}, {"xml"})
         text = drafts.wrapper_text(_blank(name, pages))
         if is_read:
             learnt, doubts = suggest(pages, name)
@@ -67,7 +69,7 @@ def fit(given: Repository, work: Work, anew: bool, blank: bool) -> dict[str, Any
         editor = Editor(text, pages, over)
     except WrapperError:
         return {"text": text, "notes": notes}  # The user is shown its error.
-    _select(editor, _others_urls(work, over), is_new=anew)
+    fit_selector(editor, _others_urls(work, over), is_new=anew)
     editor.widen()
     return {"text": editor.text, "notes": notes + editor.notes}
 
@@ -103,38 +105,3 @@ def _others_urls(work: Work, over: Repository) -> list[str]:
     urls += [url for wrapper in over if not wrapper.builtin for url in wrapper.example_urls]
     own = {page.url for page in work.draft.pages.values()}
     return [url for url in urls if url.startswith(WEB_SCHEMES) and url not in own]
-
-
-def _select(editor: Editor, others: list[str], is_new: bool) -> None:
-    """Give the draft a selector that takes its own pages from all others, and none of theirs."""
-    pages = [page for page in editor.pages if page.url.startswith(WEB_SCHEMES)]
-
-    def fits(trial: Editor) -> bool:
-        ranked = [trial.repository.matches(page.url, page.mime_type) for page in pages]
-        rivals = [[each for each in own if each.wrapper is not trial.wrapper] for own in ranked]
-        wins = all(
-            own and own[0].wrapper is trial.wrapper and all(e.rank != own[0].rank for e in rest)
-            for own, rest in zip(ranked, rivals, strict=True)
-        )
-        return wins and all(trial.repository.select(url) is not trial.wrapper for url in others)
-
-    # What the user wrote stays, as long as it takes these pages.
-    is_taken = all(editor.repository.select(p.url, p.mime_type) is editor.wrapper for p in pages)
-    if not pages or fits(editor) or (is_taken and not is_new):
-        return
-    for selector in _selectors(pages, others):
-        trial = Editor(editor.text, (), editor.over)
-        trial.set_member("selector", selector)
-        if fits(trial):
-            editor.use(trial.text)
-            editor.notes += ["The selector has changed, to take this page too."] * (not is_new)
-            return
-
-
-def _selectors(pages: Sequence[Resource], others: list[str]) -> Iterator[Selector]:
-    urls = [page.url for page in pages]
-    yield selector_for(pages)
-    for other in [url for url in others if host_of(url) == host_of(urls[0])][:3]:
-        yield pattern_of(urls, other).selector
-    yield listing_selector(urls[0], has_routes=False)
-    yield {"url_regex": "|".join(map(re.escape, urls))}

@@ -1,7 +1,7 @@
 """The studio's own requests. They serve its scripts, and are no part of the public API."""
 
 import secrets
-from dataclasses import fields
+from dataclasses import fields, replace
 from hmac import compare_digest
 from pathlib import Path
 from typing import Any
@@ -19,10 +19,10 @@ from mmd.net.addresses import WEB_SCHEMES, host_of, typed_url
 from mmd.sources.seeds import Seed
 from mmd.web.service import pages
 from mmd.web.service.guard import PAGE_AGENT
-from mmd.web.service.replies import json_reply, read_json, read_query
-from mmd.web.studio import crawls, folder, jobs, placing
-from mmd.web.studio.assets import Assets
-from mmd.web.studio.kept import KeptPages
+from mmd.web.service.replies import json_reply, read_body, read_json, read_query
+from mmd.web.studio import edits, folder, linked, placing, preview, saving
+from mmd.web.studio.assets import Assets, relink_css
+from mmd.web.studio.page_store import PageStore, packed, unpacked
 from mmd.web.studio.report import report
 from mmd.web.studio.snapshot import snapshot
 from mmd.web.studio.work import Draft, Work
@@ -62,9 +62,8 @@ class Sent(msgspec.Struct, forbid_unknown_fields=True):
     drafts: list[SentDraft] = []
     current: int = 0
     page: str = ""
-    edit: jobs.Edit = msgspec.field(default_factory=lambda: jobs.Edit(""))
+    edit: edits.Edit = msgspec.field(default_factory=lambda: edits.Edit(""))
     anew: bool = False
-    blank: bool = False
     files: dict[int, str] = {}  # The name to save each draft under.
     overwrite: bool = False
 
@@ -74,7 +73,7 @@ class Studio:
 
     def __init__(self, first: Resource | None = None, first_url: str | None = None) -> None:
         """`first` is the page to start with, and `first_url` where the operator had it fetched."""
-        self._pages = KeptPages()
+        self._pages = PageStore()
         self._assets = Assets(secrets.token_bytes(32))
         self._named_host = host_of(first_url) if first_url else None
         self._first = first
@@ -93,7 +92,9 @@ class Studio:
             Route("/studio/files/{name}", self._read_file),
             Route("/studio/pages", self._open, methods=["POST"]),
             Route("/studio/pages/file", self._upload, methods=["POST"]),
+            Route("/studio/pages/copy", self._restore, methods=["POST"]),
             Route("/studio/pages/{id}", self._draw),
+            Route("/studio/pages/{id}/copy", self._copy),
             Route("/studio/gone", self._gone, methods=["POST"]),
             Route("/studio/work/{job}", self._work, methods=["POST"]),
         ]
@@ -126,6 +127,13 @@ class Studio:
         [url] = read_query(request, "url")
         return json_reply(self._pages.add(await pages.posted(request, _address(url or ""))))
 
+    async def _copy(self, request: Request) -> Response:
+        page = self._pages[request.path_params["id"]]
+        return Response(packed(page), media_type="application/octet-stream")
+
+    async def _restore(self, request: Request) -> Response:
+        return json_reply(self._pages.add(unpacked(await read_body(request))))
+
     async def _read_file(self, request: Request) -> Response:
         name, workers = request.path_params["name"], request.app.state.workers
         text, examples = await workers.run(folder.read, _folder(request), name)
@@ -150,18 +158,20 @@ class Studio:
             case "report":
                 return await _run(request, report, work)
             case "edit":
-                return await _run(request, jobs.edit, work, sent.edit)
+                return await _run(request, edits.edit, work, sent.edit)
             case "home":
                 return await _run(request, placing.home_of, work, self._pages[sent.page])
             case "fit" if work.page:
-                return await _run(request, placing.fit, work, sent.anew, sent.blank)
+                return await _run(request, placing.fit, work, sent.anew)
             case "save":
                 _folder(request)
-                return await _run(request, folder.save, work, sent.files, sent.overwrite)
-            case "preview":
-                return json_reply(await self._crawl(request, crawls.preview, work))
+                return await _run(request, saving.save, work, sent.files, sent.overwrite)
+            case "preview" if work.page:
+                current, shown = await state.workers.run(preview.start_of, work)
+                work = replace(work, current=current, shown=shown)
+                return json_reply(await self._crawl(request, preview.preview, work))
             case "linked":
-                found = await self._crawl(request, crawls.linked_wrappers, work)
+                found = await self._crawl(request, linked.linked_wrappers, work)
                 made = [{"text": t, "pages": [*map(self._pages.add, p)]} for t, p in found["made"]]
                 return json_reply(found | {"made": made})
         raise Refusal(404, "not found", "the studio has no such job")
@@ -191,7 +201,7 @@ class Studio:
         )
         body, media_type = asset.body, asset.content_type.partition(";")[0].strip().lower()
         if media_type == "text/css":
-            body = await request.app.state.workers.run(jobs.relink_css, asset, self._assets)
+            body = await request.app.state.workers.run(relink_css, asset, self._assets)
         elif media_type != "image/svg+xml":
             media_type = "application/octet-stream"  # Browsers know pictures and fonts by sight.
         return Response(body, 200, {"cache-control": "private, max-age=3600"}, media_type)

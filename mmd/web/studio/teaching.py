@@ -2,27 +2,25 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import msgspec
 
-from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.learning import Pick, learn_into
 from mmd.authoring.learning.samples import leaves, read_record
 from mmd.authoring.learning.types import likely_type
 from mmd.authoring.learning.wrappers import checked, index_page
-from mmd.authoring.listings.data import data_columns
-from mmd.authoring.page_index.data import Datum, children_of, data_rules
+from mmd.authoring.page_index.data import Datum, children_of
 from mmd.authoring.page_index.marks import is_generated, marks_of
 from mmd.errors import NotLearnt, UsageError
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
-from mmd.web.studio.editing import Editor
+from mmd.web.studio.data_lists import add_list
+from mmd.web.studio.editor import Editor
 from mmd.web.studio.places import Place, places_of
-from mmd.web.studio.report import Reading, is_own
-from mmd.web.studio.work import address_of, field_at
+from mmd.web.studio.reading import Reading, field_at
+from mmd.web.studio.work import address_of
 
 _SOUND_MARK = 2.5
 _COUNT = re.compile(r"(\d[\d,.]*) ([^\W\d]{4,}?)s?")  # As in "284 points".
@@ -81,7 +79,7 @@ def teach(
         and not first.is_leaf
         and first.value is not None
     ):
-        _add_items(editor, path, first, example is picks)
+        add_list(editor, path, first, example is picks)
     else:
         _learn(editor, path, page, example, others)
 
@@ -94,8 +92,7 @@ def _learn(
     if not texts:
         raise NotLearnt("There is no value here. Pick the field on a page that has one.")
     if old and old.scalar_type == "Integer" and likely_type("", texts) == "Float":
-        editor.retype(path, "Float")
-        editor.notes.append(f"{path} is now a Float, since not all of it is whole.")
+        editor.make_float(path)
     before = editor.read()
     earlier = [pair for pair in others if old and _gives(editor, path, *pair)]
 
@@ -103,7 +100,7 @@ def _learn(
         siblings = [each for each in editor.pages if each is not page and each.kind == page.kind]
         given = [pair for pair in (*kept, *earlier) if pair[0].kind == page.kind]
         learnt = learn_into(editor.text, page, path, example, None, editor.over, siblings, given)
-        result = Editor(editor.text, editor.pages, editor.over)
+        result = editor.copy()
         result.use(learnt.text)
         result.notes += learnt.doubts
         return result, _gives(result, path, page, example)
@@ -169,43 +166,7 @@ def _type_counts(editor: Editor, path: str) -> None:
     if len(counts) == len(values) and len({match[2] for match in counts}) == 1:
         scalar_type = likely_type(path.rpartition(".")[2], [match[1] for match in counts])
         if scalar_type in ("Integer", "Float"):
-            typed = Editor(editor.text, editor.pages, editor.over)
+            typed = editor.copy()
             typed.retype(path, scalar_type)
             if sum(len(reading.values(path)) for reading in typed.read()) == len(values):
                 editor.use(typed.text)
-
-
-def _add_items(editor: Editor, path: str, item: Datum, many: bool) -> None:
-    """Make a list of the records in JSON or XML that are like `item`."""
-    if not many or not item.parent:
-        raise NotLearnt("This is no value and no list. Pick a value inside it, or two like it.")
-    members = [each.value for each in children_of(item.parent)]
-    line = item.lineage
-    # In another list, its rule starts at that one's item.
-    start = max(
-        (n for n, each in enumerate(line[:-1]) if "." in path and _is_item(each)), default=0
-    )
-    relative = Datum(line[start].value, "" if _is_json(item) else ".", step=line[0].step)
-    relative = relative if start else line[0]
-    for step in line[start + 1 :]:
-        relative = Datum(step.value, step.key, relative)
-    rule, _ = min(data_rules(relative, many=True), key=lambda pair: pair[1])
-    columns = data_columns(item.parent, members) if _is_json(item) else []
-    if _is_json(item) and (rule.json_path == "$" or isinstance(item.value, list)):
-        rule = replace(rule, json_path=rule.json_path.removesuffix("[*]") + "[*]")
-    fields = [column.draft for column in columns]
-    if (old := field_at(editor.wrapper, path)) and is_own(old, editor.wrapper) and old.fields:
-        fields = []  # Its own stay.
-    editor.set_field(path, FieldDraft("", (rule,), many=True, fields=tuple(fields)))
-    if not any(reading.values(path) for reading in editor.read()):
-        raise NotLearnt(f"No rule for {path} gives these items.")
-
-
-def _is_json(datum: Datum) -> bool:
-    return datum.lineage[0].step == "json_path"
-
-
-def _is_item(datum: Datum) -> bool:
-    if _is_json(datum) or not datum.parent:
-        return isinstance(datum.key, int)
-    return sum(each.key == datum.key for each in children_of(datum.parent)) > 1

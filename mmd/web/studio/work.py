@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmd.authoring import drafts
-from mmd.authoring.checking.workspace import Workspace, load_sound
-from mmd.errors import MmdError, UsageError, WrapperError
+from mmd.authoring.checking.workspace import load_sound
+from mmd.errors import UsageError, WrapperError
 from mmd.extraction.resource import Resource
-from mmd.language import Field, Wrapper, read_files
-from mmd.language.files import parse
 from mmd.repository import Repository
+from mmd.web.studio.folder import sources_of
 
 
 class Draft(NamedTuple):
@@ -59,34 +58,6 @@ class Work:
 
     def file_of(self, number: int) -> str:
         return f"<draft {number}>.{'xml' if drafts.is_xml(self.drafts[number].text) else 'yaml'}"
-
-
-def sources_of(given: Repository, folder: Path) -> dict[str, bytes]:
-    """Return the folder's files as they are now, and the service's other ones."""
-    own = Workspace([folder]).sources()
-    names = {name for file in own for name in names_in(Path(file))}
-    replaced = {each.position.file for each in given if each.name in names}
-    others = {
-        file: data
-        for file, data in given.files.items()
-        if file not in replaced and not Path(file).resolve().is_relative_to(folder.resolve())
-    }
-    return others | own
-
-
-def names_in(path: Path) -> list[str]:
-    with suppress(MmdError):  # It may be no wrapper file at all.
-        return [tag.get("name") for tag in parse(read_files([path])[0]).all("meta_metadata")]
-    return []
-
-
-def field_at(wrapper: Wrapper, path: str) -> Field | None:
-    fields, field = wrapper.fields, None
-    for name in path.split("."):
-        if not (field := fields.get(name)):
-            return None
-        fields = field.fields
-    return field
 
 
 def address_of(page: Resource) -> str:

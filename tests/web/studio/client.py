@@ -13,7 +13,8 @@ class Draft:
         for page in pages or [shop.HTML]:
             self.open(*(page if isinstance(page, tuple) else [page]))
         if text is None:
-            self.text = self.post("fit", anew=True, blank=True).json()["text"]
+            self.text = self.post("fit", anew=True).json()["text"]
+            assert self.edit("clear") == []
 
     def open(self, text, url=shop.URL):
         self.page = self.client.post("/studio/pages", json={"text": text, "url": url}).json()["id"]

@@ -32,3 +32,16 @@ def client():
     """One studio for the tests that save nothing, since its worker is slow to start."""
     with running(create_app(Repository(), ServiceSettings(), Studio().routes)) as client:
         yield client
+
+
+@pytest.fixture
+def studio(start, client, open_page):
+    """Open a tab. With no settings it is on the shared studio, and `page` is pasted there."""
+    from tests.web.studio.tab import pasted
+
+    def open_(page=None, phone=False, **settings):
+        if settings:
+            return open_page(str(start(page, **settings).base_url), phone=phone)
+        return pasted(open_page(str(client.base_url), phone=phone), page)
+
+    return open_

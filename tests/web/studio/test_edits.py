@@ -216,3 +216,64 @@ def test_a_test_id_is_preferred_to_generated_classes(client):
 def test_a_rule_that_needs_a_generated_class_says_so(client):
     draft = Draft(client, "<div><span class=css-1a2b3c>New</span><span class=css-9z8y7x>£5</span>")
     assert "'css-9z8y7x'" in draft.learn("price", "£5")[0]
+
+
+def product(name, sku, price):
+    item = {"@type": "Product", "name": name, "sku": sku, "review": {"reviewBody": "Bright."}}
+    item |= {"offers": {"price": price, "priceCurrency": "EUR"}}
+    item |= {"aggregateRating": {"ratingValue": 4, "reviewCount": 9}}
+    data = f'<script type="application/ld+json">{json.dumps(item)}</script>'
+    return shop.framed(f"<h1>{name}</h1><b class=p>{price}</b><i>Brass</i>", name, data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name: a\nextends: product\nparser: default\nfields:\n  metal: i\n  price: .p\n",
+        "<meta_metadata name='a' extends='product' parser='default'><scalar name='metal' css='i'/>"
+        "<scalar name='price' css='.p'/></meta_metadata>",
+    ],
+)
+def test_the_fields_of_a_declared_type_are_dropped_and_renamed_singly(client, text):
+    draft = Draft(client, product("Heron", "H-1", 20.5), product("Crane", "C-2", 31.5), text=text)
+    record = draft.record()
+    assert {"rating", "reviews"} < set(record)
+    assert "No rule" in draft.edit("rename", "page_kind", "sort")
+    assert "already" in draft.edit("rename", "sku", "currency")
+    assert "no longer extends 'product'" in draft.edit("remove", "currency")[0]
+    del record["currency"]
+    assert draft.record() == record
+    for old, new in [("sku", "code"), ("price", "cost"), ("title", "lamp")]:
+        assert isinstance(draft.edit("rename", old, new), list)
+        record[new] = record.pop(old)
+    draft.edit("remove", "rating")
+    del record["rating"]
+    assert draft.record() == record
+    assert draft.values("code") == [["H-1"], ["C-2"]]
+    draft.edit("clear")
+    assert draft.report()["fields"] == []
+
+
+def test_clear_and_suggest_keep_what_is_no_field(client):
+    plain = LISTING.replace("  # Stays.", "")
+    other = "---\nname: other\nfields: {a: b}\n"
+    draft = Draft(client, text=f"{plain}locale: de\n{other}")
+    draft.edit("clear")
+    assert (
+        draft.text == f"name: lamps\nextends: document\nselector: lamps.test\nlocale: de\n{other}"
+    )
+    assert "further wrappers" in draft.post("fit", anew=True).json()["error"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("other", "lacks"),
+    [
+        ("", True),  # The listing's own selector takes the whole site.
+        ("selector: lamps.test/\nexample_url: http://lamps.test/about", True),
+        ("selector: lamps.test/\nexample_url: http://lamps.test/lamp/9", False),
+        ("selector: lamps.test/lamp/*", False),
+    ],
+)
+def test_a_wrapper_for_the_whole_site_is_not_taken_for_that_of_the_items(client, other, lacks):
+    draft = Draft(client, text=f"{LISTING}---\nname: other\n{other}\n")
+    assert draft.report()["lacks_linked"] is lacks

@@ -14,70 +14,25 @@ import pytest
 from mmd.extraction.resource import Resource
 from tests.servers import Answer
 from tests.web.studio import shop
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
+from tests.web.studio.tab import (
+    cleared,
+    expect,
+    go,
+    name,
+    on_page,
+    press,
+    ready,
+    record,
+    row,
+    save,
+    text,
+)
 
 COVERED = """<style>body { background: #111; overflow: hidden; pointer-events: none }
 #cover { position: fixed; inset: 0; background: #000c } .card { position: relative }
 .card a { position: absolute; inset: 0 }</style>
 <h1>Heron</h1><div class=card><b class=price>£5</b><a href=/heron></a></div>
 <div id=cover><p>Cookies?</p></div>"""
-
-
-@pytest.fixture
-def studio(start, open_page):
-    def open_(page=None, phone=False, **settings):
-        return open_page(str(start(page, **settings).base_url), phone=phone)
-
-    return open_
-
-
-def on_page(tab, selector):
-    return tab.frame_locator("#frame").locator(selector)
-
-
-def row(tab, path):
-    return tab.locator(f"#fields [data-field='{path}']")
-
-
-def ready(tab):
-    expect(tab.locator("body[aria-busy=false] #bench[aria-busy=false]")).to_be_visible()
-    return tab
-
-
-def press(tab, label):
-    tab.get_by_role("button", name=label, exact=True).click()
-    return ready(tab)
-
-
-def cleared(tab):
-    return press(ready(tab), "Clear")
-
-
-def go(tab, url):
-    tab.locator("#address").fill(url)
-    tab.keyboard.press("Enter")
-    return ready(tab)
-
-
-def name(tab, text):
-    tab.locator("#pick-name").fill(text)
-    tab.keyboard.press("Enter")
-    expect(tab.locator("#pick")).to_be_hidden()
-
-
-def save(tab):
-    tab.keyboard.press("Control+s")
-    tab.locator("#save-dialog .primary").click()
-
-
-def text(tab):
-    return tab.locator("#source").input_value()
-
-
-def record(tab):
-    return json.loads(ready(tab).locator("#json").text_content())
 
 
 def test_a_wrapper_is_clicked_together_and_passes_check(open_page, cli, tmp_path, folder):
@@ -186,45 +141,6 @@ def test_a_second_page_shows_beside_the_first_and_another_kind_gets_its_own_wrap
     assert "2 wrappers, 3 examples passed" in cli("check", folder, "--strict").stderr
 
 
-def test_one_history_and_every_draft_outlast_the_tab_and_the_service(start, open_page, folder):
-    folder.mkdir()
-    (folder / "other.yaml").write_text("name: other\nselector: other.test\n")
-    tab = cleared(open_page(str(start(shop.page()).base_url)))
-    on_page(tab, "h1").click()
-    name(tab, "title")
-    learnt = text(tab)
-    tab.locator("#source").fill(typed := f"{learnt}  a: p\n  b: h2\n  c: button\n")
-    tab.keyboard.press("Control+z")
-    assert text(tab) == learnt
-    tab.keyboard.press("Control+z")
-    assert "h1" not in text(tab)
-    assert text(press(press(tab, "Redo"), "Redo")) == typed
-
-    tab.locator("#files").select_option("other.yaml")
-    expect(tab.locator("#no-page")).to_be_visible()
-    second = tab.context.new_page()
-    second.goto(tab.url)
-    ready(second).locator("#source").fill(other := "name: other\n# Typed in a second tab.\n")
-    expect(tab.locator("#source")).to_have_value(other)
-    second.close()
-    tab.reload()
-    press(ready(tab), "my_lamps •")
-    assert text(press(tab, "Clear")) != typed
-    tab.reload()
-    assert text(press(ready(tab), "Undo")) == typed
-
-    stored = tab.evaluate("({...localStorage})")
-    tab.goto(str(start().base_url))  # The same browser, and a service that has no pages.
-    tab.evaluate("stored => Object.assign(localStorage, stored)", stored)
-    tab.reload()
-    expect(tab.locator("#no-page")).to_be_visible()
-    assert text(tab) == typed
-    tab.get_by_label("Close my_lamps •").click()
-    press(tab, "Close it")
-    expect(tab.locator("#source")).to_have_value(other)
-    assert text(press(tab, "Undo")) == typed
-
-
 def test_picks_in_json_are_places_and_lists(studio):
     lamps = [{"id": number, "name": bird} for number, bird in enumerate(shop.BIRDS[:3])]
     page = Resource(json.dumps({"sold": 0, "stock": 0, "all": lamps}), shop.URL, "application/json")
@@ -316,21 +232,6 @@ def test_editing_shows_matches_and_errors_and_survives_a_reload(studio):
     expect(tab.locator("#source")).to_have_value(broken)
 
 
-def test_replacing_a_file_is_asked_first(studio, folder):
-    folder.mkdir()
-    (folder / "lamps.yaml").write_text(shop.WRAPPER)
-    tab = ready(studio(shop.page()))  # The file's selector takes this page.
-    expect(row(tab, "absent")).to_be_visible()
-    tab.locator("#source").fill(changed := f"# Mine.\n{shop.WRAPPER}")
-    (folder / "lamps.yaml").write_text(theirs := f"# Theirs.\n{shop.WRAPPER}")
-    save(ready(tab))
-    expect(tab.locator("#confirm-text")).to_contain_text("replace lamps.yaml")
-    assert (folder / "lamps.yaml").read_text() == theirs
-    tab.get_by_role("button", name="Replace").click()
-    expect(tab.locator("#toast")).to_contain_text("Saved")
-    assert (folder / "lamps.yaml").read_text() == changed
-
-
 def test_a_page_is_opened_by_url_upload_and_paste_behind_a_token(studio, serve, tmp_path):
     sheet = Answer("h1 { color: rgb(1, 2, 3) }", headers={"Content-Type": "text/css"})
     site = serve({"/": '<link rel=stylesheet href="a.css"><h1>Fetched</h1>', "/a.css": sheet})
@@ -343,14 +244,14 @@ def test_a_page_is_opened_by_url_upload_and_paste_behind_a_token(studio, serve, 
     expect(on_page(tab, "h1")).to_have_css("color", "rgb(1, 2, 3)")
 
     (tmp_path / "saved.html").write_text("<h1>Uploadé</h1>", encoding="utf-16")
-    for way, text in [("file", "Uploadé"), ("text", "Pasted")]:
+    for way, heading in [("file", "Uploadé"), ("text", "Pasted")]:
         tab.get_by_role("button", name="File or paste").click()
         if way == "file":
             tab.locator("[type=file]").set_input_files(tmp_path / "saved.html")
         else:
             tab.locator("[name=text]").fill("<h1>Pasted</h1>")
         tab.locator("#saved-dialog .primary").click()
-        expect(on_page(tab, "h1")).to_have_text(text)
+        expect(on_page(tab, "h1")).to_have_text(heading)
 
 
 @pytest.mark.parametrize("look", ["saved", "web"])

@@ -3,11 +3,16 @@
 import gzip
 import json
 import re
+import shlex
 
 import pytest
 
 from mmd import Repository
 from mmd.extraction.resource import Resource
+from mmd.net.login import Login
+from mmd.sources.seeds import Seed
+from mmd.web.service.settings import ServiceSettings
+from mmd.web.studio.command import crawl_command
 from tests.servers import Answer, redirect
 from tests.service import failure
 from tests.web.studio import shop
@@ -72,6 +77,58 @@ def test_a_crawl_reaches_only_the_private_host_that_the_operator_named(start, se
     assert ["not a public address" in reply for reply in replies] == [False, True]
     assert "/lamp/1" in named.pages
     assert other.requests == []
+
+
+def test_a_preview_starts_at_the_listing_that_leads_to_the_current_wrapper(start, serve):
+    site = serve(shop.site() | {"/about": shop.framed("<h1>Us</h1>")})
+    client, drafts = start(allow_private=True), []
+    for name, path, more in [
+        ("all", "/lamps", "fields: {first: {css: h3 a, type: URL}}\nfollow: first"),
+        ("lamp", "/lamp/1", "fields: {title: h1}"),
+        ("about", "/about", "fields: {title: h1}"),
+    ]:
+        text = f"name: {name}\nselector: {{url_stripped: '{site.url(path)}'}}\n{more}"
+        pages = Draft(client, (site.routes[path], site.url(path)), text=text).pages
+        drafts.append({"text": text, "pages": pages})
+
+    def preview(current):
+        sent = {"drafts": drafts, "current": current, "page": drafts[current]["pages"][0]}
+        return client.post("/studio/work/preview", json=sent).json()
+
+    assert [preview(n)["command"].split()[2] for n in (1, 2)] == [
+        *map(site.url, ["/lamps", "/about"])
+    ]
+    drafts[1]["text"] = "name: ["
+    assert "mend or close wrapper 2" in preview(0)["error"]["message"]
+
+
+def test_the_preview_s_command_has_the_service_s_options_and_no_secret(start, serve):
+    site = serve({"*": shop.HTML})
+    request = {
+        "headers": {"x-key": "hush-1", "cookie": "a=hush-2", "accept-language": "de"},
+        "login": Login(site.url("/in"), "ada", "hush-3", {"otp": "hush-4"}),
+        "proxy": [site.url("").replace("//", "//ada:hush-5@")],
+        "verify": False,
+    }
+    options = ServiceSettings(request=request | {"render": True}).request_options
+    words = shlex.split(crawl_command(Seed(site.url()), ["w"], 1, "a", vars(options)))
+    assert "hush" not in " ".join(words)
+    assert {"x-key: ***", "accept-language: de", "otp=***", "--insecure", "--render"} < {*words}
+    assert words[words.index("--login") :][:4] == ["--login", site.url("/in"), "--user", "ada"]
+    assert words[words.index("--proxy") + 1] == site.url("").replace("//", "//***@")
+
+    other = serve({"*": shop.HTML})
+    client = start(
+        Resource("a", site.url()),
+        site.url(),
+        allow_private=True,
+        request={"headers": request["headers"]},
+    )
+    commands = [
+        Draft(client, (shop.HTML, each.url()), text="name: a").post("preview").json()["command"]
+        for each in (site, other)
+    ]
+    assert ["x-key: ***" in command for command in commands] == [True, False]
 
 
 def test_no_private_page_is_opened(start, serve):
@@ -188,6 +245,35 @@ def test_saving_stays_inside_the_folder(start, folder, tmp_path):
     assert failure(draft.save()) == (400, "bad request")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["outside.yaml", "wrappers"]
     assert outside.read_text() == "mine"
+
+
+def test_no_link_leads_the_studio_out_of_the_folder(start, folder, tmp_path):
+    draft = Draft(start(), text=shop.WRAPPER)
+    draft.save()
+    (tmp_path / "base.yaml").write_text("name: base\nfields: {outside: h1}")
+    (folder / "base.yaml").symlink_to(tmp_path / "base.yaml")
+    assert "base.yaml is a link" in draft.save().json()["warnings"][-1]
+    child = Draft(draft.client, text="name: child\nextends: base")
+    assert failure(child.post("report")) == (422, "bad wrapper")
+
+    example = folder / "examples" / "lamps.expected.json"
+    example.symlink_to(moved := example.rename(tmp_path / example.name))
+    before = moved.read_bytes()
+    draft.text += "  about: .about\n"
+    assert failure(draft.save(overwrite=True)) == (400, "bad request")
+    assert moved.read_bytes() == before
+    assert draft.client.get("/studio/files/lamps.yaml").json()["pages"] == []
+
+
+def test_a_page_s_copy_restores_it_and_holds_no_secret(start, serve):
+    site = serve({"*": "<h1>Égret</h1><a href='?api_key=k3y-0f-0urs-1234567890'>On</a>"})
+    client = start(allow_private=True)
+    url = site.url("/a?api_key=k3y-0f-0urs-1234567890")
+    page = client.post("/studio/pages", json={"url": url}).json()["id"]
+    copy = client.get(f"/studio/pages/{page}/copy").content
+    assert b"k3y" not in copy
+    assert client.post("/studio/pages/copy", content=copy).json()["id"] == page
+    assert failure(client.post("/studio/pages/copy", content=copy[:-3])) == (400, "bad request")
 
 
 def test_nothing_is_saved_that_would_break_the_folder(start, folder):

@@ -6,24 +6,44 @@ import { ask } from "./messages.js";
 
 /**
  * GET `/studio/path`, or POST a file or a JSON value to it. Throws the service's error.
+ * @param {string} path
+ * @param {object} [body]
+ */
+export async function request(path, body) {
+  const token = sessionStorage.getItem("token");
+  const reply = await fetch(`/studio/${path}`, {
+    method: body ? "POST" : "GET",
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+    body: body instanceof Blob ? body : body && JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("The service does not answer. Is mmd serve still running?");
+  });
+  if (!reply.ok) throw Object.assign(new Error(), (await reply.json()).error);
+  return reply;
+}
+
+/** @type {() => Promise<unknown>} */
+let restorePages = async () => {};
+
+/** A request that misses a page is made again after this. @param {typeof restorePages} restore */
+export function whenPagesAreGone(restore) {
+  restorePages = restore;
+}
+
+/**
+ * Like `request`, for a reply in JSON.
  * @template T
  * @param {string} path
  * @param {object} [body]
  * @returns {Promise<T>}
  */
 export async function call(path, body) {
-  const isFile = body instanceof Blob;
-  const token = sessionStorage.getItem("token");
-  const reply = await fetch(`/studio/${path}`, {
-    method: body ? "POST" : "GET",
-    headers: token ? { authorization: `Bearer ${token}` } : {},
-    body: isFile ? body : body && JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("The service does not answer. Is mmd serve still running?");
+  const reply = await request(path, body).catch(async (error) => {
+    if (error.cause !== "page gone") throw error;
+    await restorePages();
+    return request(path, body);
   });
-  const value = await reply.json();
-  if (!reply.ok) throw Object.assign(new Error(), value.error);
-  return value;
+  return reply.json();
 }
 
 /**

@@ -1,6 +1,7 @@
 // What the user does to the drafts, with the service's help. Each is one step of the history.
 
 import { call } from "./api.js";
+import { restorePages } from "./copies.js";
 import { counted } from "./dom.js";
 import { mayGoOn, toast } from "./messages.js";
 import * as work from "./work.js";
@@ -21,7 +22,21 @@ function inTurn(task) {
   return result;
 }
 
-const texts = () => JSON.stringify(work.drafts().map(({ id, text }) => [id, text]));
+/** Wait for every change that the user has made, also to a name that is still being typed. */
+export function settled() {
+  const active = document.activeElement;
+  if (active instanceof HTMLInputElement && active.matches("#fields *")) {
+    active.blur();
+    active.focus();
+  }
+  return queue;
+}
+
+export const undo = () => inTurn(async () => work.undo());
+export const redo = () => inTurn(async () => work.redo());
+
+const contents = () =>
+  JSON.stringify(work.drafts().map(({ id, text, pages }) => [id, text, pages]));
 
 /**
  * Have `task` change a copy of the work, and keep that unless the user has typed meanwhile.
@@ -29,9 +44,9 @@ const texts = () => JSON.stringify(work.drafts().map(({ id, text }) => [id, text
  */
 function step(task) {
   return inTurn(async () => {
-    const [before, copy] = [texts(), work.copy()];
+    const [before, copy] = [contents(), work.copy()];
     await task(copy);
-    if (texts() !== before) throw new Error("The wrapper changed meanwhile. Try again.");
+    if (contents() !== before) throw new Error("The wrapper changed meanwhile. Try again.");
     work.commit(copy);
   });
 }
@@ -58,6 +73,7 @@ export function edit(asked, pick) {
     Object.assign(draft, edited);
     /** @param {string} path */
     const isWithin = (path) => `${path}.`.startsWith(`${field}.`);
+    if (kind === "clear") draft.lessons = [];
     if (kind === "remove") draft.lessons = draft.lessons.filter(([path]) => !isWithin(path));
     for (const each of kind === "rename" ? draft.lessons : [])
       if (isWithin(each[0]))
@@ -65,11 +81,11 @@ export function edit(asked, pick) {
   });
 }
 
-/** @param {Work} copy @param {Draft} draft @param {{anew: boolean, blank?: boolean}} how */
-async function fit(copy, draft, how) {
+/** @param {Work} copy @param {Draft} draft @param {boolean} anew */
+async function fit(copy, draft, anew) {
   copy.current = draft.id;
-  Object.assign(draft, await call("work/fit", { ...work.sent(copy), ...how }));
-  if (how.anew) Object.assign(draft, { lessons: [], suggested: how.blank ? "" : draft.text });
+  Object.assign(draft, await call("work/fit", { ...work.sent(copy), anew }));
+  if (anew) Object.assign(draft, { lessons: [], suggested: draft.text });
 }
 
 /** @param {Draft} draft */
@@ -89,7 +105,7 @@ async function addPage(copy, page, given) {
   [copy.current, draft.shown] = [draft.id, page.id];
   const anew = isUntouched(draft);
   if (isKnown) return;
-  await fit(copy, draft, { anew });
+  await fit(copy, draft, anew);
   if (anew && given)
     draft.notes.unshift(`Suggested anew, from ${counted(draft.pages.length, "page")}.`);
 }
@@ -135,16 +151,15 @@ export function movePage(to) {
     const from = enter(copy, id);
     from.pages = from.pages.filter((each) => each.id !== page.id);
     from.shown = from.pages[0]?.id ?? "";
-    if (isUntouched(from) && from.shown) await fit(copy, from, { anew: true });
+    if (isUntouched(from) && from.shown) await fit(copy, from, true);
     else if (isUntouched(from)) copy.drafts = copy.drafts.filter((draft) => draft !== from);
     await addPage(copy, page, to ? enter(copy, to) : undefined);
   });
 }
 
-/** Suggest the current draft's fields anew, or leave it none. @param {boolean} blank */
-export function startOver(blank) {
+export function suggestAnew() {
   const id = work.current()?.id;
-  return step((copy) => fit(copy, enter(copy, id), { anew: true, blank }));
+  return step((copy) => fit(copy, enter(copy, id), true));
 }
 
 /** @param {Draft} draft */
@@ -159,7 +174,7 @@ export async function close(draft) {
 /** Sample the pages that the current draft follows, and make a draft for each kind. */
 export async function addLinked() {
   /** @type {{made: Example[], notes: string[]}} */
-  const { made, notes } = await call("work/linked", work.sent());
+  const { made, notes } = await settled().then(() => call("work/linked", work.sent()));
   if (!made.length) throw new Error(notes.join(" "));
   await step(async (copy) => {
     const added = made.map((example) => ({ ...work.newDraft(example), notes }));
@@ -168,24 +183,47 @@ export async function addLinked() {
   });
 }
 
-/** Drop the pages that the service no longer has. A draft stays if it holds work. */
-export function dropGonePages() {
+/** A draft with no changes follows its file, which may have been edited elsewhere. */
+export function rereadFiles() {
   return inTurn(async () => {
-    const ids = work.drafts().flatMap(({ pages }) => pages.map(({ id }) => id));
-    /** @type {string[]} */
-    const gone = await call("gone", ids);
-    if (!gone.length) return;
-    const copy = work.copy();
-    const losers = copy.drafts.filter(({ pages }) => pages.some(({ id }) => gone.includes(id)));
-    for (const draft of losers) {
-      draft.pages = draft.pages.filter(({ id }) => !gone.includes(id));
+    for (const draft of work.drafts()) {
       const file = work.savedAs(draft)?.file;
-      if (!draft.pages.length && !work.holdsWork(draft))
-        copy.drafts = copy.drafts.filter((each) => each !== draft);
-      else if (file) await addFile(copy, file).catch(() => {});
+      if (!file) continue;
+      /** @type {Example | Error} */
+      const read = await call(`files/${encodeURIComponent(file)}`).catch((error) => error);
+      const now = work.drafts().find(({ id }) => id === draft.id);
+      if (read instanceof Error) {
+        if (read.cause === "no such file") work.markUnsaved(draft);
+      } else if (now && !work.holdsWork(now) && read.text.trimEnd() !== now.text.trimEnd()) {
+        const copy = work.copy();
+        const notes = [`${file} has changed, and was read again.`];
+        Object.assign(copy.drafts[work.drafts().indexOf(now)], { text: read.text, notes });
+        work.markSaved({ ...now, ...read }, file);
+        work.commit(copy);
+      }
     }
+  });
+}
+
+/** Close the drafts that have nothing but a suggestion or a file's text. */
+export function closeUnchanged() {
+  const copy = work.copy();
+  const isChanged = (/** @type {Draft} */ draft) =>
+    work.holdsWork(draft) || (work.savedAs(draft) && work.isUnsaved(draft));
+  copy.drafts = copy.drafts.filter(isChanged);
+  if (copy.drafts.length < work.drafts().length) work.commit(copy);
+}
+
+/** Drop the pages that neither the service nor the browser has. Returns whether there were any. */
+export function dropLostPages() {
+  return inTurn(async () => {
+    const lost = await restorePages();
+    if (!lost.length) return false;
+    const copy = work.copy();
+    for (const draft of copy.drafts)
+      draft.pages = draft.pages.filter(({ id }) => !lost.includes(id));
     work.commit(copy, "view");
-    const kept = losers.filter((draft) => copy.drafts.includes(draft)).length;
-    if (kept) toast(`The pages of ${counted(kept, "draft")} are gone. Open them again.`);
+    toast(`The service lost ${counted(lost.length, "page")}, to be opened again.`);
+    return true;
   });
 }

@@ -1,11 +1,11 @@
 // The draft's fields, each with its values on all of the draft's pages.
 
-import { call } from "./api.js";
 import { byId, counted, element, targetOf } from "./dom.js";
-import { addLinked, edit, openPage } from "./drafting.js";
+import { addLinked, edit } from "./drafting.js";
 import { markLines } from "./editor.js";
 import { elementsNumbered, mark, reveal } from "./frame.js";
 import { attempt } from "./messages.js";
+import { openUrl } from "./opening.js";
 import { showPane } from "./panes.js";
 import * as work from "./work.js";
 
@@ -44,17 +44,14 @@ export function showFields(report) {
 
 /** @param {Field} field */
 function fieldRow(field) {
-  const { path, line, cells } = field;
+  const { path, cells } = field;
   const steps = path.split(".");
   const name = steps.at(-1) ?? "";
-  const head = line
-    ? controls(field, name)
-    : [element("b", {}, name), element("small", {}, "inherited")];
   const values = cells.map((cell, at) => valueCell(field, cell, at));
   const row = element(
     "li",
     { "data-field": path },
-    element("div.head", {}, ...head),
+    element("div.head", {}, ...controls(field, name)),
     element("div.cells", {}, ...values),
   );
   row.style.setProperty("--depth", String(steps.length - 1));
@@ -62,7 +59,7 @@ function fieldRow(field) {
 }
 
 /** @param {Field} field @param {string} name */
-function controls({ path, type, many, is_followed, cells }, name) {
+function controls({ path, line, type, many, is_followed, cells }, name) {
   /** @type {(control: string, label: string) => Record<`${string}-${string}`, string>} */
   const known = (control, label) => ({ "data-control": control, "aria-label": `${label} ${path}` });
   /** @type {(kind: string, value?: string) => Promise<void>} */
@@ -95,9 +92,9 @@ function controls({ path, type, many, is_followed, cells }, name) {
   return [
     input,
     many && element("small", {}, "list"),
-    url && button("Open", async () => openPage(await call("pages", { url }))),
+    url && button("Open", () => openUrl(url)),
     type === "URL" && follow,
-    type && menu,
+    line ? type && menu : element("small", {}, "inherited"),
     button("Remove", () => apply("remove"), "✕"),
   ];
 }
@@ -183,7 +180,13 @@ for (const type of ["pointerup", "pointercancel", "focusout"]) {
   );
 }
 
-paging.onchange = attempt(() => edit({ kind: "paging", value: paging.checked ? "auto" : "" }));
+paging.onchange = attempt(async () => {
+  const { checked } = paging;
+  await edit({ kind: "paging", value: checked ? "auto" : "" }).catch((error) => {
+    paging.checked = !checked;
+    throw error;
+  });
+});
 
 const linkButton = byId("link", HTMLButtonElement);
 linkButton.onclick = attempt(async () => {

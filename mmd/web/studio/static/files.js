@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { byId, counted, download, element, find } from "./dom.js";
-import { openFile } from "./drafting.js";
+import { openFile, settled } from "./drafting.js";
 import { ask, attempt, mayGoOn, shown, toast } from "./messages.js";
 import * as work from "./work.js";
 
@@ -41,6 +41,7 @@ function fileRow(draft) {
 
 /** A site's wrappers are saved together, since a crawl needs them all. */
 export async function save() {
+  await settled();
   const rows = work.drafts().map(fileRow);
   byId("save-files").replaceChildren(...rows.map(({ row }) => row));
   find("#save-dialog .primary").textContent = folder ? "Save" : "Download";

@@ -41,6 +41,8 @@ export function attempt(action) {
   };
 }
 
+export const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));
+
 /** @param {string} dialogId */
 export const formOf = (dialogId) => find(`#${dialogId} form`, HTMLFormElement);
 
@@ -58,13 +60,18 @@ export const fieldsOf = (dialogId) =>
 export function ask(dialogId, submit) {
   const alert = find(`#${dialogId} form [role=alert]`);
   alert.textContent = "";
+  let isAtWork = false; // A double click submits twice.
   formOf(dialogId).onsubmit = async (event) => {
     event.preventDefault();
+    if (isAtWork) return;
+    isAtWork = true;
     try {
       await submit(fieldsOf(dialogId));
       byId(dialogId, HTMLDialogElement).close();
     } catch (error) {
       alert.textContent = messageOf(error);
+    } finally {
+      isAtWork = false;
     }
   };
   return shown(dialogId);

@@ -39,7 +39,6 @@ export type Field = {
   cells: Cell[];
 };
 export type Report = {
-  name: string;
   fields: Field[];
   notes: Problem[];
   html: string;

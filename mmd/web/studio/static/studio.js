@@ -1,13 +1,24 @@
-// Ties the studio together: it opens pages, and draws the work whenever that changes.
+// Ties the studio together: it draws the work whenever that changes.
 
 import { call, start } from "./api.js";
+import { copyPages, openCopies } from "./copies.js";
 import { byId, element, targetOf } from "./dom.js";
-import { dropGonePages, edit, openPage, startOver } from "./drafting.js";
+import {
+  closeUnchanged,
+  dropLostPages,
+  edit,
+  openPage,
+  redo,
+  rereadFiles,
+  suggestAnew,
+  undo,
+} from "./drafting.js";
 import * as editor from "./editor.js";
 import { pin, revealPinned, showFields } from "./fields.js";
 import { knowFolder, save } from "./files.js";
 import { draw, page as frameDocument, hasOwnStyles } from "./frame.js";
-import { ask, attempt, fieldsOf, formOf, messageOf, toast } from "./messages.js";
+import { attempt, isDialogOpen, messageOf, toast } from "./messages.js";
+import { address, startOpening } from "./opening.js";
 import { clearPicks, knowFields, startPicker } from "./picker.js";
 import { preview } from "./preview.js";
 import { showRecord } from "./record.js";
@@ -17,7 +28,6 @@ import * as work from "./work.js";
 /** @import { Edit, Page, Pick, Report, Snapshot } from "./replies.js" */
 
 const lookMenu = byId("look", HTMLSelectElement);
-const address = byId("address", HTMLInputElement);
 const button = (/** @type {string} */ id) => byId(id, HTMLButtonElement);
 const TYPING_PAUSE = 200;
 const HINTS = {
@@ -97,11 +107,12 @@ async function refresh() {
   if (!work.current()) return;
   /** @type {Report | Error} */
   const report = await call("work/report", work.sent()).catch((error) => error);
-  await drawing;
+  await Promise.all([drawing, copyPages()]);
   if (turn !== latest) return;
   const hasFailed = report instanceof Error;
-  if (hasFailed && report.cause === "page gone") return attempt(dropGonePages)(null);
-  button("save").disabled = hasFailed;
+  if (hasFailed && report.cause === "page gone" && (await dropLostPages().catch(() => false)))
+    return;
+  button("save").disabled = hasFailed && report.cause === "bad wrapper";
   byId("bench").classList.toggle("stale", hasFailed);
   editor.showProblems(hasFailed ? [report] : report.notes, hasFailed ? "error" : "warning");
   if (!hasFailed) {
@@ -130,76 +141,44 @@ async function teach(asked, pick, isOfItems) {
   byId("hint").textContent = `Learnt ${asked.field ?? "the next page"}. ${next}`;
 }
 
-/** @param {{files?: FileList, text?: string}} given */
-function openSaved(given = {}) {
-  formOf("saved-dialog").reset();
-  if (given.files) fieldsOf("saved-dialog").file.files = given.files;
-  fieldsOf("saved-dialog").text.value = given.text ?? "";
-  return ask("saved-dialog", async ({ file, text, url }) => {
-    const [chosen] = file.files ?? [];
-    if (!chosen && !text.value.trim()) throw new Error("Choose a file, or paste a page.");
-    /** @type {Page} */
-    const page = chosen
-      ? await call(`pages/file?${new URLSearchParams({ url: url.value })}`, chosen)
-      : await call("pages", { text: text.value, url: url.value });
-    await openPage(page);
-  });
-}
-
-const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));
-
 function listen() {
   /** @type {(id: string, type: string, action: (event: Event) => unknown) => void} */
   const on = (id, type, action) => byId(id).addEventListener(type, attempt(action));
-  on("open", "submit", async (event) => {
-    event.preventDefault();
-    await openPage(await call("pages", { url: address.value }));
-  });
   on("look", "change", () => {
     looks.set(work.shownPage()?.id ?? "", lookMenu.value);
     show(false);
   });
-  on("clear", "click", () => startOver(true));
-  on("suggest", "click", () => startOver(false));
-  on("undo", "click", work.undo);
-  on("redo", "click", work.redo);
+  on("clear", "click", () => edit({ kind: "clear" }));
+  on("suggest", "click", suggestAnew);
+  on("undo", "click", undo);
+  on("redo", "click", redo);
   on("preview", "click", preview);
   button("save").addEventListener("click", save);
-  addEventListener("click", (event) => targetOf(event).matches("[data-opens]") && openSaved());
-  [document, frameDocument].forEach(listenAnywhere);
+  addEventListener("focus", () => rereadFiles());
+  for (const area of [document, frameDocument]) area.addEventListener("keydown", pressByShortcut);
+  startOpening();
 }
 
-/** @param {Document} area */
-function listenAnywhere(area) {
-  area.addEventListener(
-    "dragover",
-    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
-  );
-  area.addEventListener("drop", (event) => {
-    if (!event.dataTransfer?.files.length) return;
-    event.preventDefault();
-    openSaved({ files: event.dataTransfer.files });
-  });
-  area.addEventListener("paste", (event) => {
-    if (!targetOf(event).matches("input, textarea") && !isDialogOpen())
-      openSaved({ text: event.clipboardData?.getData("text") });
-  });
-  area.addEventListener("keydown", (event) => {
-    const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
-    const id = { s: "save", y: "redo", z: event.shiftKey ? "redo" : "undo" }[key];
-    // A name or an address that is being typed has the browser's own undo.
-    if (!id || (id !== "save" && targetOf(event).matches("input, dialog *"))) return;
-    event.preventDefault();
-    if (!isDialogOpen()) button(id).click();
-  });
+/** @param {KeyboardEvent} event */
+function pressByShortcut(event) {
+  const key = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
+  const id = { s: "save", y: "redo", z: event.shiftKey ? "redo" : "undo" }[key];
+  // A name or an address that is being typed has the browser's own undo.
+  const isTyping = targetOf(event).matches("input:not([type=checkbox]), dialog *");
+  if (!id || (id !== "save" && isTyping)) return;
+  event.preventDefault();
+  if (!isDialogOpen()) button(id).click();
 }
 
 async function begin() {
   const service = await start();
   knowFolder(service);
   const isNewRun = work.resume(service.home ?? "", service.run, show);
+  await openCopies(service.home ?? "").catch(() => {}); // The studio works without them.
   listen();
-  await dropGonePages();
+  if (service.page && isNewRun) closeUnchanged();
+  await dropLostPages();
+  await rereadFiles();
   if (service.page && (isNewRun || !work.drafts().length)) await attempt(openPage)(service.page);
   address.disabled = false;
   show(false);

@@ -20,6 +20,10 @@ let changed = () => {};
 export const drafts = () => state.now.drafts;
 export const current = () => drafts().find(({ id }) => id === state.now.current);
 export const shownPage = () => current()?.pages.find(({ id }) => id === current()?.shown);
+export const pageIds = (work = state.now) =>
+  work.drafts.flatMap(({ pages }) => pages.map(({ id }) => id));
+export const pageIdsOfHistory = () =>
+  [state.now, ...state.past, ...state.future].flatMap((work) => pageIds(work));
 export const canUndo = () => state.past.length > 0;
 export const canRedo = () => state.future.length > 0;
 
@@ -145,6 +149,12 @@ export const redo = () => travel(state.future, state.past);
 /** @param {Draft} draft @param {string} file */
 export function markSaved({ id, text, pages }, file) {
   state.saved[id] = { file, text, pages };
+  store();
+}
+
+/** @param {Draft} draft */
+export function markUnsaved({ id }) {
+  delete state.saved[id];
   store();
 }
 

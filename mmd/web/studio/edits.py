@@ -1,14 +1,13 @@
-"""What the studio has the workers do to a draft, as the browser asks for it."""
+"""The edits that the browser can ask for."""
 
 from typing import Any
 
 import msgspec
 
 from mmd.errors import UsageError
-from mmd.extraction.resource import Resource
 from mmd.repository import Repository
-from mmd.web.studio.assets import Assets
-from mmd.web.studio.editing import Editor
+from mmd.web.studio import parsed_fields
+from mmd.web.studio.editor import Editor
 from mmd.web.studio.paging import set_paging
 from mmd.web.studio.teaching import Lesson, teach
 from mmd.web.studio.work import Work
@@ -32,17 +31,15 @@ def edit(given: Repository, work: Work, asked: Edit) -> dict[str, Any]:
         case Edit("paging", _, way):
             editor.set_member("paging", way)
         case Edit("rename", field, name):
-            editor.rename(field, name)
+            parsed_fields.rename(editor, field, name)
         case Edit("retype", field, scalar_type):
             editor.retype(field, scalar_type)
         case Edit("follow", field, is_followed):
             editor.follow(field, bool(is_followed))
         case Edit("remove", field):
-            editor.remove(field)
+            parsed_fields.remove(editor, field)
+        case Edit("clear"):
+            editor.clear()
         case _:
             raise UsageError(f"'{asked.kind}' is no edit, or lacks its pick")
     return {"text": editor.text, "notes": editor.notes}
-
-
-def relink_css(repository: Repository, sheet: Resource, assets: Assets) -> str:
-    return assets.in_css(sheet.data.decode("utf-8-sig", errors="replace"), sheet.url)

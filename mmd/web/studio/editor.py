@@ -1,6 +1,7 @@
 """Changes to a draft's text, each of which is one click."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 from mmd.authoring import drafts
@@ -11,8 +12,7 @@ from mmd.extraction.resource import Resource
 from mmd.language import Field
 from mmd.language.source import NAME
 from mmd.repository import Repository
-from mmd.web.studio.report import Reading, fields_in, is_own
-from mmd.web.studio.work import field_at
+from mmd.web.studio.reading import Reading, field_at, fields_in, is_own
 
 
 class Editor:
@@ -29,6 +29,12 @@ class Editor:
         except WrapperError as error:
             raise UsageError(f"That would break the wrapper: {error.message}") from None
         self.text = text
+
+    def copy(self) -> "Editor":
+        """Return one to try a change on."""
+        other = copy(self)
+        other.notes = []
+        return other
 
     def read(self) -> list[Reading]:
         return [Reading(self.repository, self.wrapper, page) for page in self.pages]
@@ -76,7 +82,7 @@ class Editor:
         if "." in name:
             raise UsageError("A name cannot hold a '.'.")
         # The old name is out of the way, so that its case alone may change.
-        without = Editor(self.text, (), self.over)
+        without = self.copy()
         without.remove(path)
         if not parents or field_at(without.wrapper, ".".join(parents)):
             without.check_name(new_path)
@@ -99,6 +105,21 @@ class Editor:
         kept = [".".join(each) for each in self.wrapper.followed if each[: len(steps)] != steps]
         self.use(self._following(drafts.remove_field(self.text, self.wrapper.name, steps), kept))
 
+    def clear(self) -> None:
+        """Drop the fields and where they lead. The selector and the settings stay."""
+        is_parsed, name = self.wrapper.parser == "default", self.wrapper.name
+        text = self.text
+        for key in ("follow", "paging"):
+            text = drafts.set_member(text, name, key, "")
+        for field in self.wrapper.declaration.fields:
+            text = drafts.remove_field(text, name, [field])
+        if is_parsed and self.wrapper.parent and self.wrapper.parent.builtin:
+            text = drafts.set_attributes(text, name, extends="document", type="", parser="")
+        if any(page.kind == "json" for page in self.pages):
+            # A wrapper with no JSON rule would refuse the page.
+            text = drafts.set_attributes(text, name, parser="jsonpath")
+        self.use(text)
+
     def follow(self, path: str, is_followed: bool) -> None:
         others = [own for each in self.wrapper.followed if (own := ".".join(each)) != path]
         self.use(self._following(self.text, others + [path] * is_followed))
@@ -108,15 +129,18 @@ class Editor:
             return text
         return drafts.set_member(text, self.wrapper.name, "follow", tuple(paths))
 
+    def make_float(self, path: str) -> None:
+        self.retype(path, "Float")
+        self.notes.append(f"{path} is now a Float, since not all of it is whole.")
+
     def widen(self) -> None:
         """Make a `Float` of each `Integer` that one of the pages has a fraction for."""
         readings = self.read()
         for path, field in fields_in(self.wrapper.fields):
             is_whole = field.scalar_type == "Integer" and is_own(field, self.wrapper)
             if is_whole and any(each.texts(path, converted=False) for each in readings):
-                wider = Editor(self.text, self.pages, self.over)
+                wider = self.copy()
                 wider.retype(path, "Float")
                 pairs = zip(wider.read(), readings, strict=True)
                 if any(len(new.values(path)) > len(old.values(path)) for new, old in pairs):
-                    self.use(wider.text)
-                    self.notes.append(f"{path} is now a Float, since not all of it is whole.")
+                    self.make_float(path)
