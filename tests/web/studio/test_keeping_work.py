@@ -107,6 +107,20 @@ def test_save_preview_and_undo_wait_for_the_click_before_them(studio, serve, fol
     assert text(press(tab, "Undo")) == before
 
 
+def test_quick_clicks_reach_the_field_that_they_were_meant_for(studio):
+    tab = studio(shop.page())
+    tab.evaluate(SLOW)
+    tab.get_by_label("Name of items.price").fill("cost")
+    tab.get_by_label("Type of items.price").focus()
+    tab.get_by_label("Type of items.price").select_option("String")
+    assert record(tab)["items"][0]["cost"] == "41.5"
+
+    tab.get_by_label("Remove items.title").click()
+    ready(tab).mouse.down(click_count=2)  # The next field's button is there by now.
+    tab.mouse.up(click_count=2)
+    assert [*record(tab)["items"][0]] == ["link", "cost"]
+
+
 def test_a_failed_request_changes_nothing_and_blocks_nothing(studio):
     tab = studio(shop.page())
     before = text(tab)

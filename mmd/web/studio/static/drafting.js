@@ -59,11 +59,15 @@ function enter(copy, id) {
   return draft;
 }
 
-/** @param {Edit} asked @param {Pick} [pick] */
-export function edit(asked, pick) {
+/**
+ * @param {Edit | (() => Edit)} given A function is called once the edits before it are done.
+ * @param {Pick} [pick]
+ */
+export function edit(given, pick) {
   const { id, shown = "" } = work.current() ?? {};
-  const { kind, field = "", value } = asked;
   return step(async (copy) => {
+    const asked = typeof given === "function" ? given() : given;
+    const { kind, field = "", value } = asked;
     const draft = enter(copy, id);
     if (pick && kind === "learn") draft.lessons.push([field, { ...pick, page: shown }]);
     const own = draft.lessons.filter(([path]) => path === field).map(([, lesson]) => lesson);

@@ -4,7 +4,7 @@ import { byId, counted, element, targetOf } from "./dom.js";
 import { addLinked, edit } from "./drafting.js";
 import { markLines } from "./editor.js";
 import { elementsNumbered, mark, reveal } from "./frame.js";
-import { attempt } from "./messages.js";
+import { attempt, once } from "./messages.js";
 import { openUrl } from "./opening.js";
 import { showPane } from "./panes.js";
 import * as work from "./work.js";
@@ -62,17 +62,22 @@ function fieldRow(field) {
 function controls({ path, line, type, many, is_followed, cells }, name) {
   /** @type {(control: string, label: string) => Record<`${string}-${string}`, string>} */
   const known = (control, label) => ({ "data-control": control, "aria-label": `${label} ${path}` });
+  let field = path; // Leaving the name for one of this row's controls renames it first.
   /** @type {(kind: string, value?: string) => Promise<void>} */
-  const apply = (kind, value) => edit({ kind, field: path, value });
+  const apply = (kind, value) => edit(() => ({ kind, field, value }));
   const input = element("input", { ...known("name", "Name of"), defaultValue: name });
   Object.assign(input, { spellcheck: false, autocapitalize: "off", autocomplete: "off" });
   input.onkeydown = ({ key }) => key !== "Escape" || Object.assign(input, { value: name });
   input.onchange = attempt(async () => {
     input.defaultValue = input.value;
-    await apply("rename", input.value.trim().replace(/\s+/g, "_")).catch((error) => {
+    const wanted = input.value.trim().replace(/\s+/g, "_");
+    try {
+      await apply("rename", wanted);
+      field = path.slice(0, -name.length) + wanted;
+    } catch (error) {
       input.value = input.defaultValue = name;
       throw error;
-    });
+    }
   });
   const options = [...new Set([...TYPES, type])].map((each) => element("option", {}, each));
   const menu = element("select", known("type", "Type of"), ...options);
@@ -84,7 +89,7 @@ function controls({ path, line, type, many, is_followed, cells }, name) {
     }),
   );
   const url = type === "URL" && cells[shownAt()]?.values[0];
-  /** @type {(label: string, action: () => unknown, text?: string) => HTMLButtonElement} */
+  /** @type {(label: string, action: (event: MouseEvent) => unknown, text?: string) => HTMLButtonElement} */
   const button = (label, action, text = label) =>
     element("button.quiet", { ...known(label, label), onclick: attempt(action) }, text);
   const follow = button("Follow", () => apply("follow", is_followed ? "" : "yes"));
@@ -95,7 +100,11 @@ function controls({ path, line, type, many, is_followed, cells }, name) {
     url && button("Open", () => openUrl(url)),
     type === "URL" && follow,
     line ? type && menu : element("small", {}, "inherited"),
-    button("Remove", () => apply("remove"), "✕"),
+    button(
+      "Remove",
+      once(() => apply("remove")),
+      "✕",
+    ),
   ];
 }
 

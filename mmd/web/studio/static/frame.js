@@ -145,7 +145,7 @@ export function mark(kind, chosen) {
 }
 
 /** @param {Element} each */
-export const isShown = (each) => each.getClientRects().length > 0;
+const isShown = (each) => each.getClientRects().length > 0;
 
 /** Scroll to the first of these elements, unless one is in sight. @param {Element[]} chosen */
 export function reveal(chosen) {

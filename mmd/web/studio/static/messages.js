@@ -41,6 +41,13 @@ export function attempt(action) {
   };
 }
 
+/**
+ * For a button that removes its row: a double click would hit the next row's too.
+ * @param {() => unknown} action
+ * @returns {(event: MouseEvent) => unknown}
+ */
+export const once = (action) => (event) => event.detail < 2 && action();
+
 export const isDialogOpen = () => Boolean(document.querySelector("dialog[open]"));
 
 /** @param {string} dialogId */

@@ -2,7 +2,7 @@
 
 import { byId, element, replaceKeepingFocus } from "./dom.js";
 import { close, movePage } from "./drafting.js";
-import { attempt } from "./messages.js";
+import { attempt, once } from "./messages.js";
 import * as work from "./work.js";
 
 const moveMenu = byId("move", HTMLSelectElement);
@@ -19,7 +19,7 @@ function tab(label, isCurrent, choose, drop) {
     "li",
     { "aria-current": String(isCurrent) },
     element("button", { onclick: choose, title: label }, label),
-    element("button.close", { onclick: attempt(drop), "aria-label": `Close ${label}` }, "✕"),
+    element("button.close", { onclick: attempt(once(drop)), "aria-label": `Close ${label}` }, "✕"),
   );
 }
 
