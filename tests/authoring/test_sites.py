@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -178,6 +179,37 @@ def test_a_page_repeats_no_day_count_or_name_of_its_item(serve, auto):
         (t["title"], t["id"] % 3, f"2024-05-{t['id']:02}T09:30:00+00:00", None, None)
         for t in THINGS
     ]
+
+
+def test_a_value_that_each_title_holds_keeps_its_column(serve, auto):
+    things = [
+        thing | {"title": f"{maker} reading lamp L{thing['id']} in {colour}", "maker": maker}
+        for thing, maker, colour in zip(THINGS, map(str.title, WORDS), WORDS[::-1], strict=True)
+    ]
+    routes = {f"/lamps/{thing['id']}": detail(thing) for thing in things}
+    records = auto(serve(routes | {"/lamps": cards(things)}).url("/lamps"))
+    assert joined(records, ("title", "maker")) == [(t["title"], t["maker"]) for t in things]
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [
+        "<s class=was>£{was}</s> <span class=now>£{now}</span>",
+        "<p class=price><s class=was>£{was}</s> <b>£{now}</b></p>",
+        "<p class=price><del>£{was}</del> <ins>£{now}</ins></p>",
+    ],
+)
+@pytest.mark.parametrize("every", [1, 3])
+def test_a_struck_out_price_is_not_the_price(serve, auto, prices, every):
+    routes = shop()
+    for thing in THINGS:
+        shown = prices.format(was=f"{thing['price'] + 7:.2f}", now=f"{thing['price']:.2f}")
+        if thing["id"] % every:
+            shown = re.sub(r"<(s|del)\b.*</\1>", "", shown)
+        routes[f"/lamps/{thing['id']}"] = detail(thing).replace("<dl>", f"{shown}<dl>")
+    records = auto(serve(routes).url("/lamps"))
+    assert joined(records, ("title", "price")) == [(t["title"], t["price"]) for t in THINGS]
+    assert not any("page_price" in record for record in records)
 
 
 def test_pages_that_need_no_rule_are_followed(serve, auto):

@@ -72,7 +72,13 @@ def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
     names.append(Name("description", 1.5) if slot.first.is_prose else Name("", 0))
     best, *others = sorted(names, key=lambda name: -name.worth)
     best = best._replace(text=_PLAINER.get(best.text, best.text))
+    if best.text in _USUAL and all(_is_struck(piece.box) for piece in slot.pieces.values()):
+        best = best._replace(text=f"old_{best.text}")
     return Name(best.text, best.worth + 0.3 * sum(name.worth for name in others[:1]))
+
+
+def _is_struck(box: Box) -> bool:
+    return any(each.tag in ("del", "s", "strike") for each in box.wrappers())
 
 
 def plural(name: str) -> str:

@@ -91,7 +91,10 @@ def _says_less(field: FieldDraft, own: Pairs, columns: Sequence[str]) -> bool:
 
 
 def _restates(own: Pairs, columns: Sequence[str]) -> bool:
-    """Whether all that varies in it is in one or two columns, as in "Issue 7: its title"."""
+    """Whether all that varies in it is in one or two columns, as in "Issue 7: its title".
+
+    It must hold the whole of one: a brand is worth a column though each title has it.
+    """
     texts = [set(_words(value)) for _, value in own]
     if not _is_telling([value for _, value in own]) or all(each == texts[0] for each in texts):
         return False
@@ -102,6 +105,9 @@ def _restates(own: Pairs, columns: Sequence[str]) -> bool:
         if column != "link"
     ]
     return any(
-        all(words <= fixed | a | b for words, a, b in zip(texts, one, other, strict=True))
+        all(
+            words <= fixed | a | b and any(whole and whole <= words for whole in (a, b))
+            for words, a, b in zip(texts, one, other, strict=True)
+        )
         for one, other in combinations_with_replacement(known, 2)
     )
