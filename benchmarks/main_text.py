@@ -3,13 +3,15 @@
     python scripts/train_main_text.py --set-aside -o blind.json
     python benchmarks/main_text.py [--cross-validate] blind.json
 
-The shipped weights have seen every page, so they cannot be scored. Needs trafilatura.
+The shipped weights have seen every page, so they cannot be scored. Needs trafilatura, and also
+scores rs-trafilatura if it is installed.
 """
 
 import argparse
 import time
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 
@@ -36,11 +38,25 @@ def read(repository, body, url):
         return {}
 
 
-def read_all(repository, source, options):
-    """Return each page that is scored, its record and trafilatura's text. Prints the times."""
+def peers():
+    """Return, by name, a function from a page to its text for each peer that is installed."""
     import trafilatura
 
-    pages_by_weights, others = defaultdict(list), []
+    found = {
+        "trafilatura": lambda page, body: trafilatura.extract(
+            body, include_comments=page.kind == "forum"
+        )
+    }
+    with suppress(ImportError):
+        from rs_trafilatura import extract_bytes
+
+        found["rs-trafilatura"] = lambda page, body: extract_bytes(body, url=page.url).main_content
+    return found
+
+
+def read_all(repository, source, options):
+    """Return each page that is scored, its record and everyone's text. Prints the times."""
+    pages_by_weights, others, extractors = defaultdict(list), [], peers()
     for page in labelled(source):
         if options.cross_validate and not page.is_set_aside:
             pages_by_weights[weights_of_fold(options.weights, fold_of(page))].append(page)
@@ -48,27 +64,39 @@ def read_all(repository, source, options):
             pages_by_weights[options.weights].append(page)
         else:
             others.append(page)
-    # Both load some of their parts only when a page needs them.
+    # All load some of their parts only when a page needs them.
     for page in others[:: len(others) // 10]:
         read(repository, page.body, page.url)
-        trafilatura.extract(page.body)
+        for extract in extractors.values():
+            extract(page, page.body)
 
-    results, ours, theirs = [], 0, 0
+    results, times = [], Counter()
     for model.WEIGHTS, pages in pages_by_weights.items():
         model.trained_model.cache_clear()
         model.trained_model()
         for page in pages:
             body, start = page.body, time.process_time()
             record = read(repository, body, page.url)
-            middle = time.process_time()
-            text = trafilatura.extract(body, include_comments=page.kind == "forum") or ""
-            ours, theirs = ours + middle - start, theirs + time.process_time() - middle
-            results.append((page, record, text))
-    print(
-        f"{source}, {len(results)} pages: a record takes {1000 * ours / len(results):.1f} ms, "
-        f"{ours / theirs:.2f} of trafilatura's time for the text"
-    )
+            times["mmd"] += time.process_time() - start
+            texts = {"mmd": record.get("text", "")}
+            for name, extract in extractors.items():
+                start = time.process_time()
+                texts[name] = extract(page, body) or ""
+                times[name] += time.process_time() - start
+            results.append((page, record, texts))
+    shares = ", ".join(f"{times['mmd'] / times[name]:.2f} of {name}'s" for name in extractors)
+    each = 1000 * times["mmd"] / len(results)
+    print(f"{source}, {len(results)} pages: a record takes {each:.1f} ms, {shares} for the text")
     return results
+
+
+def print_scores(label, results, score):
+    """`score` takes pairs of a text and the labelled one."""
+    scores = (
+        f"{name} {score([(texts[name], page.text) for page, _, texts in results]):.3f}"
+        for name in results[0][2]
+    )
+    print(f"  {label} ({len(results)}): F1 {', '.join(scores)}")
 
 
 def main():
@@ -78,20 +106,13 @@ def main():
     options = parser.parse_args()
     repository = mmd.Repository.load()
 
-    scores = defaultdict(list)
-    for page, record, text in read_all(repository, "page-types", options):
-        for group in ("all", page.kind):
-            scores[group].append(
-                [word_f1(one, page.text) for one in (record.get("text", ""), text)]
-            )
-    for group, pairs in sorted(scores.items()):
-        ours, theirs = map(mean, zip(*pairs, strict=True))
-        print(f"  {group} ({len(pairs)}): F1 {ours:.3f}, trafilatura {theirs:.3f}")
-
-    articles = read_all(repository, "articles", options)
-    ours = shingle_f1([(record.get("text", ""), page.text) for page, record, _ in articles])
-    theirs = shingle_f1([(text, page.text) for page, _, text in articles])
-    print(f"  F1 {ours:.3f}, trafilatura {theirs:.3f}")
+    groups = defaultdict(list)
+    for result in read_all(repository, "page-types", options):
+        for group in ("all", result[0].kind):
+            groups[group].append(result)
+    for group, results in sorted(groups.items()):
+        print_scores(group, results, lambda pairs: mean(word_f1(*pair) for pair in pairs))
+    print_scores("all", read_all(repository, "articles", options), shingle_f1)
 
     threads = [
         (page, record.get("comments", []) + record.get("answers", []))

@@ -70,12 +70,18 @@ def cluttered(document, paragraphs, seed):
 
 def bare(document, part, seed):
     """Return a page of `part` alone with no classes or ids, as people write by hand."""
-    for element in part.select("[class], [id]"):
-        element.attrs.pop("class", None)
-        element.attrs.pop("id", None)
+    nameless(part)
     title = document.select_one("title")
     wrapper = random.Random(seed).choice(["main", "article", "div", "body"])
     return f"{title.html if title else ''}<{wrapper}>{html.without(part, 'script').inner_html}"
+
+
+def nameless(part):
+    """Take away the classes and ids, and return the markup."""
+    for element in part.select("[class], [id]"):
+        element.attrs.pop("class", None)
+        element.attrs.pop("id", None)
+    return part.html
 
 
 def renamed(document):

@@ -252,6 +252,8 @@ def train_kinds(examples, names):
         kind = model.KINDS.index(KIND_OF.get(one.labelled.kind, one.labelled.kind))
         weight = (1 if one.labelled.text else 0.4) * (1.5 if one.labelled.kind == "forum" else 1)
         views = [(named | one.page.words, 0.2)]
+        if one.labelled.kind == "forum":
+            views.append((named, 0.1))
         if not one.is_variant:
             views = [(named | one.page.words, 0.5), (named, 0.4), (shape, 0.3)]
         samples += [(one.site, row, kind, weight * share) for row, share in views]
@@ -346,13 +348,13 @@ def with_clutter(example, markup):
         yield Example(example.labelled, page_variants.cluttered(facts.document, paragraphs, seed))
 
 
-def shortened(example):
+def shortened(example, count):
     """Yield a thread without its later posts. Many threads are short, but few labelled ones."""
     facts = PageFacts(Resource(example.labelled.body))
     texts = np.flatnonzero((example.shares > 0.8) & (example.sizes > 40))
     starts = texts[1:][np.diff(np.cumsum(facts.layout.dated)[texts]) > 0]
     if len(starts) > 3:
-        first, end = texts[texts < starts[1]][-1] + 1, texts[-1] + 1
+        first, end = texts[texts < starts[count - 1]][-1] + 1, texts[-1] + 1
         for box in facts.layout.boxes:
             if first <= box.start < end:
                 box.element.extract()
@@ -366,7 +368,9 @@ def variants(example):
         yield from with_clutter(example, page.body)
     if page.kind == "forum":
         yield Example(page, page_variants.renamed(Resource(page.body).html))
-        yield from shortened(example)
+        yield Example(page, page_variants.nameless(Resource(page.body).html))
+        for count in (1, 2):
+            yield from shortened(example, count)
     if page.kind != "product":
         facts = PageFacts(Resource(page.body))
         found = np.cumsum([0, *example.sizes * example.shares])

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Iterable
 
 from turbohtml import Markdown
 
@@ -42,6 +43,8 @@ def to_markdown(element: Element, resource: Resource) -> str:
         # What the converter cannot make a pipe table of, it would copy as the page's own HTML.
         if not is_simple or table.to_markdown(_OPTIONS).startswith("<table"):
             _unfold(table)
+    for line_break in root.select(":is(div, blockquote, li, dd) > br + br:not(pre *)"):
+        _end_paragraph(line_break)
     for link in root.select("a[href]"):
         _resolve_link(link, resource)
     for picture in root.select("img"):
@@ -49,11 +52,31 @@ def to_markdown(element: Element, resource: Resource) -> str:
             picture.attrs["src"] = source
         else:
             picture.extract()
+    return _written(root)
+
+
+def paragraphs_to_markdown(paragraphs: Iterable[str]) -> str:
+    """Return plain text with all that Markdown would read as markup escaped."""
+    return _written(
+        Element("div", children=[Element("p", children=[html.Text(text)]) for text in paragraphs])
+    )
+
+
+def _written(root: Element) -> str:
     for node in root.descendants:
         if type(node) is html.Text and ("_" in node.data or _UNDERSCORE in node.data):
             text = node.data.replace(_UNDERSCORE, "")
             node.data = _IN_WORD.sub(lambda found: _UNDERSCORE * len(found[0]), text)
     return root.to_markdown(_OPTIONS).replace(_UNDERSCORE, "_")
+
+
+def _end_paragraph(line_break: Element) -> None:
+    """Two breaks in a row are how many pages end a paragraph."""
+    before = next(
+        one for one in line_break.previous_siblings if type(one) is Element or one.text.strip()
+    )
+    if isinstance(before, Element) and before.tag in ("br", "p"):
+        before.tag = line_break.tag = "p"
 
 
 def _name_language(block: Element) -> None:

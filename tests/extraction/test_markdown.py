@@ -24,6 +24,7 @@ def converted(markup):
         ("<table><tr><th>Port<tr><td>A<td>4</table>", "| Port |  |\n| --- | --- |\n| A | 4 |"),
         (f"<table><tr><td>A<tr>{'<td>4' * 40}</table>", "\n\n".join("A" + "4" * 40)),
         ("<table><tr><td><h2>Tides</h2><td><pre>a\nb</pre></table>", "## Tides\n\n```\na\nb\n```"),
+        ("Ebb<br>Flood<br> <br><br>Slack<br><b>water</b><br>again", "Ebb  \nFlood\n\nSlack  \n**water**  \nagain"),
         ("<p>Seen<script>a()</script><noscript>b</noscript><span hidden>c</span></p>", "Seen"),
     ],
 )  # fmt: skip

@@ -56,7 +56,7 @@ def parse(resource: Resource) -> dict[str, Any]:
     if refine := REFINEMENTS.get(subject.type):
         refined = refine(subject.item, page)
         if subject.type == "discussion":
-            refined |= whole_thread(fields, refined)
+            refined |= whole_thread(fields, refined, page)
         fields |= {name: value for name, value in refined.items() if value or name not in fields}
         fields["_type"] = subject.type
     return fields

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import re
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any
 
 from mmd.extraction.default import values
 from mmd.extraction.default.images import PARAGRAPH, Pictures, illustrations
 from mmd.extraction.default.items import list_items
 from mmd.extraction.default.maintext.excerpt import excerpt
-from mmd.extraction.default.maintext.model import THREAD
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.posts import read_post
-from mmd.extraction.default.records import find_posts
+from mmd.extraction.default.posts import read_thread
 from mmd.extraction.default.subject import Subject
 from mmd.extraction.html import Element
 from mmd.extraction.markdown import to_markdown
@@ -22,7 +20,6 @@ _ENOUGH_TEXT = 500
 _MAX_PASSAGES = 3
 _MAX_HEADLINES = 50
 _PERHAPS = 0.1
-_LONGEST_OPENING = 1500
 _SURELY = 0.7
 _MANY = 8
 _LONGEST_TEASER = 700
@@ -32,7 +29,7 @@ def content(page: PageFacts, subject: Subject, title: str) -> dict[str, Any]:
     main = page.main_text
     fields: dict[str, Any] = {"page_kind": "content"}
     chosen = list(compress(range(len(main.kept)), main.kept))
-    if posts := _thread(page, subject):
+    if posts := read_thread(page, subject):
         fields["comments"] = [post for post, _ in posts]
         chosen = sorted({at for _, shown in posts for at in shown})
     elif items := _index(page, subject):
@@ -41,48 +38,21 @@ def content(page: PageFacts, subject: Subject, title: str) -> dict[str, Any]:
             {"text": one["title"], "link": one["link"]} for one in items[:_MAX_HEADLINES]
         ]
     images = Pictures(page).surrogates(illustrations(page, chosen, is_index="items" in fields))
-    paragraphs = _paragraphs(page, chosen, title, subject)
-    if page.resource.markdown:
+    paragraphs = _paragraphs(page, chosen, title)
+    # A page that is drawn by a script has its text only as data.
+    length, declared = sum(map(len, paragraphs)), subject.item.get("articleBody")
+    if length < _ENOUGH_TEXT and isinstance(declared, str) and len(declared) > 2 * length:
+        text = page.as_text(paragraphs := values.lines(declared))
+    elif page.resource.markdown:
         text = _markdown(page, chosen, list(images))
     else:
-        text = "\n\n".join(paragraphs)
+        text = page.as_text(paragraphs)
     return {
         "text": text,
         "images": list(images.values()),
         "passages": _key_paragraphs(paragraphs, title),
         **fields,
     }
-
-
-def _thread(page: PageFacts, subject: Subject) -> list[tuple[dict[str, Any], list[int]]]:
-    """The less a page looks like a thread, the more its posts must."""
-    chance = 1 if subject.type == "discussion" else page.main_text.kinds["thread"]
-    if chance < _PERHAPS or page.main_text.manual or (subject.is_certain and chance < 0.5):
-        return []
-    posts = [read_post(post, page) for post in find_posts(page.main_text)]
-    signed = sum(bool(post["author"]) + bool(post["published"]) for post, _ in posts)
-    # Any article is one post with a name and a date.
-    if chance > _SURELY or len(posts) < 2:
-        return posts if chance > _SURELY else []
-    if chance > THREAD:
-        return posts if signed >= len(posts) / 2 else []
-    lengths = [len(post["text"]) for post, _ in posts]
-    is_story = bool(posts) and lengths[0] > max(_LONGEST_OPENING, sum(lengths) / 3)
-    is_list = page.main_text.kinds["index"] > 2 * chance and not _is_conversation(posts)
-    return posts if signed >= 0.9 * len(posts) and not (is_story or is_list) else []
-
-
-def _is_conversation(posts: list[tuple[dict[str, Any], list[int]]]) -> bool:
-    """A list has the newest first. A calendar does not, but has no authors and round times."""
-    dates = [post["published"] for post, _ in posts if post["published"]]
-    names = {post["author"]["name"] for post, _ in posts if post["author"]}
-    minutes = {date[14:16] for date in dates} - {"", "00", "15", "30", "45"}
-    return (
-        len(dates) >= max(3, 0.75 * len(posts))
-        and max(len(names), len(minutes)) > 1
-        and dates[0] < dates[-1]
-        and sum(a <= b for a, b in pairwise(dates)) >= 0.8 * (len(dates) - 1)
-    )
 
 
 def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
@@ -110,18 +80,13 @@ def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
     return items if is_likely or (share > 0.9 and chance > main.kinds["article"]) else []
 
 
-def _paragraphs(page: PageFacts, chosen: list[int], title: str, subject: Subject) -> list[str]:
+def _paragraphs(page: PageFacts, chosen: list[int], title: str) -> list[str]:
     blocks, headline = page.layout.blocks, page.main_text.headline
-    found = [
+    return [
         blocks[at].text
         for at in chosen
         if blocks[at].text != title and not (at == headline and blocks[at].box.tag == "h1")
     ]
-    # A page that is drawn by a script has its text only as data.
-    length, embedded = sum(map(len, found)), subject.item.get("articleBody")
-    if length < _ENOUGH_TEXT and isinstance(embedded, str) and len(embedded) > 2 * length:
-        return values.lines(embedded)
-    return found
 
 
 def _markdown(page: PageFacts, chosen: list[int], pictures: list[Element]) -> str:

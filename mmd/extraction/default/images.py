@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -46,6 +47,8 @@ def illustrations(
     for picture, at in page.layout.pictures:
         if not first - 1 <= at <= last + 2 or picture not in inside:
             continue
+        if _is_decoration(_side(picture, "width"), _side(picture, "height")):
+            continue
         if is_index:
             if not kept.isdisjoint(range(at - 2, at + 3)):
                 yield picture, ""
@@ -69,9 +72,6 @@ class Pictures:
         locations = set()
         enlargements = set()
         for picture, paragraph in pictures:
-            width, height = _side(picture, "width"), _side(picture, "height")
-            if _is_decoration(width, height):
-                continue
             location = self._page.web_url(_source(picture))
             if not location or location in locations:
                 continue
@@ -92,8 +92,8 @@ class Pictures:
                 "caption": caption or _own_words(picture),
                 "context": _shortened(paragraph or _words_around(frames)),
                 "link": link,
-                "width": width,
-                "height": height,
+                "width": _side(picture, "width"),
+                "height": _side(picture, "height"),
             }
         return found
 
@@ -128,6 +128,7 @@ def _source(picture: Element) -> str:
     return picture_source(picture)
 
 
+@lru_cache(maxsize=1024)
 def _words_in(names: str) -> str:
     """Return `site logo big` for `siteLogo--big`."""
     return " ".join(_WORD.findall(names)).lower()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
@@ -18,7 +17,7 @@ from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.default.shown_prices import amount_in
 from mmd.extraction.html import Element
 
-_TITLE = lazy_pattern(r"title|name|headline|heading", re.IGNORECASE)
+_TITLE = lazy_pattern(r"title|name|headline|heading")
 _WORD = lazy_pattern(r"[^\W\d]{2}")
 _DIGITS = lazy_pattern(r"\d+")
 _STRUCK = "del, s, strike, [class*=compare i], [class*=old-price i], [class*=was-price i]"
@@ -106,7 +105,7 @@ def _fitness_as_title(block: Block) -> float:
     is_heading = box.tag in HEADINGS or (box.parent is not None and box.parent.tag in HEADINGS)
     return (
         3 * is_heading
-        + 2 * bool(_TITLE.search(f"{box.classes} {block.classes}"[:300]))
+        + 2 * bool(_TITLE.search(f"{box.classes} {block.classes}"[:300].lower()))
         + 2 * (block.link is not None)
         + min(length, 40) / 15
         - 2 * (length > 150)

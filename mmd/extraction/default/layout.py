@@ -1,4 +1,4 @@
-"""Reads a page's body, but for its menus, into blocks of text and the boxes that hold them."""
+"""Reads a page's body, less menus and dialogs, into blocks of text and the boxes that hold them."""
 
 from __future__ import annotations
 
@@ -21,6 +21,12 @@ _MENUS = (
     "nav, footer, [role=navigation], [role=menu], [role=menubar], [role=listbox], "
     "ul[class*=menu], ul[class*=nav]"
 )
+_DIALOGS = (
+    "dialog, [role$=dialog], [aria-modal=true], .modal, "
+    "cart-drawer, .cart-drawer, .minicart, .mini-cart, #CartDrawer"
+)
+# The parser has an index of tags, so it is quicker to ask for each than for a list of them.
+_CONTENT = "main", "h1:not(.modal-title)", "article"
 _LONGEST_CELL = 200
 _MAX_CLASSES = 200
 _UNREAD = lazy_pattern(r"sr-only|visually-?hidden|screen-reader|headerlink|editsection")
@@ -28,7 +34,7 @@ _POP_UP = lazy_pattern(r"tooltip|popover|popup|rollover")
 _LONGEST_PHRASE = 80
 _NEW_WORD = lazy_pattern(r"\w[a-z][A-Z\d]|.\d[A-Z]|\w\w[A-Z][a-z]|.{2}[$€£]")
 LONGEST_DATELINE = 130
-_DIGIT = lazy_pattern(r"\d| ago$")
+_DIGIT = lazy_pattern(r"\d")
 # A year, a time of day, a short date, or a count of some unit such as "3 days" or "5h".
 _WHEN = lazy_pattern(
     r"\d(?:(?<!\d\d)(?<=[12])[09]\d\d(?!\d)|:\d\d|[./-]\d\d?[./-]\d|[hdwy]\b|.{1,3}前"
@@ -82,6 +88,7 @@ class Block:
 
 class Layout:
     def __init__(self, document: html.Document) -> None:
+        self.document = document
         self.blocks: list[Block] = []
         self.boxes: list[Box] = []
         """Those that hold text, each before those inside it."""
@@ -96,9 +103,7 @@ class Layout:
         body = document.select_one("body") or Element("body")
         self.root = Box(body, "body", "", None, 0, 0, False)
         self.boxes.append(self.root)
-        # A menu that is left open, or wrongly marked, may hold the whole page.
-        holders = {node for one in body.select("main, h1, article")[:9] for node in one.ancestors}
-        self._menus = set(body.select(_MENUS)) - holders
+        self._menus = set(body.select(f"{_MENUS}, {_DIALOGS}")) - _round_content(document)
         self._hidden = set(body.select(html.HIDDEN))
         self._read(body, self.root, None)
         self._end_block(self.root)
@@ -109,7 +114,7 @@ class Layout:
         """How many characters come before each block."""
         self.dated = [
             len(text := block.text) < LONGEST_DATELINE
-            and _DIGIT.search(text) is not None
+            and (_DIGIT.search(text) is not None or text.endswith(" ago"))
             and _WHEN.search(text.lower()) is not None
             for block in self.blocks
         ]
@@ -140,7 +145,11 @@ class Layout:
                 self._nodes.append(child)
             elif tag == "br":
                 self._end_block(box)
-            elif tag in _BOXES or (tag not in _PHRASES and _is_box(child, bool(pieces))):
+            elif tag in _BOXES or (
+                _is_card(child)
+                if tag == "a"
+                else tag not in _PHRASES and _is_box(child, bool(pieces))
+            ):
                 if pieces:
                     self._end_block(box)
                 if not len(child) or (child in self._menus and _is_menu(child)):
@@ -150,7 +159,7 @@ class Layout:
                 is_hidden = box.is_hidden or child in self._hidden
                 inner = Box(child, tag, classes, box, start, start, is_hidden)
                 self.boxes.append(inner)
-                self._read(child, inner, link)
+                self._read(child, inner, child if tag == "a" and child.attr("href") else link)
                 if pieces:
                     self._end_block(inner)
                 inner.end = len(blocks)
@@ -210,6 +219,18 @@ def _lines(element: Element) -> str:
     return html.lines_of(html.without(element, "button"))
 
 
+def _round_content(document: html.Document) -> set[Node]:
+    """A menu or a dialog that is left open, or wrongly marked, may hold the whole page."""
+    title = element.text if (element := document.select_one("title")) else ""
+    marks = [one for kind in _CONTENT for one in document.select(kind)[:3]]
+    marks += [one for one in document.select("h2")[:9] if is_in_title(one.text.strip(), title)]
+    return {node for one in marks for node in one.ancestors}
+
+
+def is_in_title(heading: str, title: str) -> bool:
+    return len(heading) > len(title) / 3 and heading[:40] in title
+
+
 def _is_menu(element: Element) -> bool:
     """Menus are half of most pages. A quotation or a post has a footer too, and a café a menu."""
     if element.tag == "footer":
@@ -225,6 +246,11 @@ def _are_apart(before: str, element: Element) -> bool:
         and bool(_NEW_WORD.match(before[-2:].rjust(2) + element.text[:2]))
         and element.closest("code") is None
     )
+
+
+def _is_card(link: Element) -> bool:
+    """One link may hold a whole entry of a list."""
+    return len(link) > 1 and link.select_one("div, p, h2, h3, h4") is not None
 
 
 def _is_box(element: Element, is_in_line: bool) -> bool:

@@ -16,6 +16,7 @@ from mmd.extraction.default.recipe_text import shown_recipe
 from mmd.extraction.default.shown_text import ShownText
 from mmd.extraction.default.tags import Tags
 from mmd.extraction.embedded import Item, schema_items
+from mmd.extraction.markdown import paragraphs_to_markdown
 from mmd.extraction.resource import Resource
 
 _LANGUAGE = lazy_pattern(r"([a-z]{2,3})((?:[-_][a-z\d]{2,8})*)(?:[,;\s].*)?", re.IGNORECASE)
@@ -115,6 +116,11 @@ class PageFacts:
     @cached_property
     def shown_recipe(self) -> Item:
         return shown_recipe(self.layout)
+
+    def as_text(self, paragraphs: list[str]) -> str:
+        """Join plain paragraphs into a value for `text`, which may have to be Markdown."""
+        is_markdown = self.resource.markdown
+        return paragraphs_to_markdown(paragraphs) if is_markdown else "\n\n".join(paragraphs)
 
     def web_url(self, reference: str | None) -> str:
         """Return `reference` made absolute, or nothing if it does not lead to the web."""

@@ -22,11 +22,24 @@ LAYOUTS = {
     "table": """<table class=post><tr><td class=head colspan=2>{2} May 2024, 09:15
         <tr><td class=who><div><a href="/member.php?u=1">{0}</a></div><div>Posts: 120</div>
         <td class=said><div class=text>{1}</div></table>""",
+    "numbered ids": """<table><tr><td>{2} May 2024, 09:15<tr><td><div id=menu_{2}><a href=/member/1>{0}</a></div>
+        <div>Join Date: Mar 2005</div><td><div id=message_{2}>{1}</div>
+        <div>________________<br>The sea finds out everything that you did wrong, and sends the bill.</div></table>""",
+    "alternating": """<div class={3}><div><b>{0}</b> wrote on {2} May 2024, 09:15</div><div><p>{1}</p></div></div>""",
+    "no boxes": """<h4><b>{0}</b> - {2} May 2024, 09:15</h4><p>{1}</p><p><a href=/reply>Reply to this</a></p><hr>""",
+    "named signature": """<div class=post><div><a href=/user/{0}>{0}</a> {2} May 2024, 09:15</div>
+        <div class=text>{1}</div><div class=signature><div class=text>{0} sails a wooden sloop that was
+        built on the Clyde, and has done so for longer than anyone here remembers.</div></div></div>""",
+    "mail": """<div class=mail><div>From: <a href=/who>{0}</a></div><div>{2} May 2024, 09:15</div>
+        <div class=body>{1}<br>-- <br>{0}, harbour master and keeper of the tide tables</div></div>""",
 }
 
 
 def thread(layout="boxes"):
-    posts = "".join(LAYOUTS[layout].format(*post, day) for day, post in enumerate(POSTS, 1))
+    posts = "".join(
+        LAYOUTS[layout].format(*post, day, ("light", "dark")[day % 2])
+        for day, post in enumerate(POSTS, 1)
+    )
     return f"<title>Mooring lines</title><h1>Mooring lines</h1><div class=posts>{posts}</div>"
 
 
@@ -39,6 +52,11 @@ def test_a_thread_gives_every_post_with_its_author_and_day(read, layout):
         f"2024-05-0{day}" for day in (1, 2, 3, 4)
     ]
     assert all(text in record["text"] for _, text in POSTS)
+
+
+def test_a_rule_inside_one_post_starts_no_signature(read):
+    page = thread("one box").replace("Thanks!", "Thanks!" + "<br>----------<br>It worked." * 2)
+    assert read(page, url=THREAD_URL)["comments"][2]["text"].count("It worked.") == 2
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -117,6 +135,21 @@ def test_a_shop_gives_its_items(read, price, expected):
         for name in LAMPS
     ]
     assert all(f"{name} lamp" in record["text"] for name in LAMPS)
+
+
+def test_a_card_that_is_one_link_gives_its_picture_and_day(read):
+    cards = "".join(
+        f"""<a class=card href=/{name}><img src=/{name}.jpg><span>News</span><h3>The {name} lamp</h3>
+        <p>A short look at how it is made.</p><time>{day} March 2024</time></a>"""
+        for day, name in enumerate(LAMPS, 1)
+    )
+    record = read(f"<h1>News</h1><div>{cards}</div>", url="https://shop.test/news/")
+    assert record["items"][1] == {
+        "title": "The Copper lamp",
+        "link": "https://shop.test/Copper",
+        "published": "2024-03-02",
+        "image": "https://shop.test/Copper.jpg",
+    }
 
 
 def test_a_list_of_lines_gives_titles_and_days(read):

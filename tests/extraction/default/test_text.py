@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from mmd.extraction.default import parse
@@ -133,3 +135,23 @@ def test_markdown_keeps_the_structure_of_the_main_text_alone(story, prose):
         "| Name | Default | Use |\n| --- | --- | --- |\n| end |  | Last |",
         prose[0],
     ]
+
+
+@pytest.mark.parametrize("marks", ["role=dialog", "class=modal", "class=cart-drawer"])
+def test_a_dialog_is_no_text(read, story, marks):
+    dialog = f"<div {marks}><h1 class=modal-title>Your cart</h1>{story}</div>"
+    page = f"<title>Oak lamp</title>{dialog}<h1>Oak lamp</h1><p>Turned from one piece of oak.</p>"
+    assert read(page)["text"] == "Turned from one piece of oak."
+
+
+def test_a_page_that_is_shown_in_a_dialog_keeps_its_text(read, story, prose):
+    record = read(f"<title>Flood</title><div role=dialog><h2>Flood</h2>{story}</div>")
+    assert record["text"] == "\n\n".join(prose)
+
+
+@pytest.mark.parametrize(("kind", "name"), [("NewsArticle", "articleBody"), ("Question", "text")])
+def test_text_that_is_only_declared_is_escaped_in_markdown(builtins, kind, name):
+    item = {"@type": kind, "name": "Flood", name: "# The [river](javascript:a) *rose*."}
+    page = f"<title>Flood</title><script type=application/ld+json>{json.dumps(item)}</script>"
+    record = builtins.extract(page, url="https://gazette.test/a", markdown=True).to_dict()
+    assert record["text"] == r"\# The \[river\](javascript:a) \*rose\*."

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import mul, sub, truediv
 
-from mmd.extraction.default.layout import Box, Layout
+from mmd.extraction.default.layout import Box, Layout, is_in_title
 
 Row = tuple[float, ...]
 
@@ -149,14 +149,12 @@ def _headline(layout: Layout, title: str) -> int:
     """Return the number of the block that is likeliest to be the page's own heading."""
     found = [
         (
-            box.is_hidden - (box.tag == "h1") - 1.5 * _is_in(layout.blocks[box.start].text, title),
+            box.is_hidden
+            - (box.tag == "h1")
+            - 1.5 * is_in_title(layout.blocks[box.start].text, title),
             box.start,
         )
         for box in layout.boxes
         if box.tag in ("h1", "h2")
     ]
     return min(found)[1] if found else 0
-
-
-def _is_in(heading: str, title: str) -> bool:
-    return len(heading) > len(title) / 3 and heading[:40] in title

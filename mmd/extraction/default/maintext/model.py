@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import repeat
+from itertools import compress, repeat
 from math import exp
-from operator import add
+from operator import add, and_
 from pathlib import Path
 from typing import Any
 
@@ -99,10 +99,14 @@ class Model:
         first = forest.chances(0, leaves)
 
         whole, groups, columns = features.in_context(first)
-        of_group = forest.of_rows(4, groups, forest.of_row(3, whole))
-        leaves = [each & of_group[at] for each, at in zip(leaves, features.group_of, strict=True)]
-        second = forest.chances(1, forest.of_columns(5, columns, leaves))
-        chances = [a if a < HOPELESS else b for a, b in zip(first, second, strict=True)]
+        possible = [chance >= HOPELESS for chance in first]
+        rows = [groups[at] for at in compress(features.group_of, possible)]
+        leaves = list(
+            map(and_, compress(leaves, possible), forest.of_rows(4, rows, forest.of_row(3, whole)))
+        )
+        leaves = forest.of_columns(5, [compress(each, possible) for each in columns], leaves)
+        second = iter(forest.chances(1, leaves))
+        chances = [chance if chance < HOPELESS else next(second) for chance in first]
         return Judgement(chances, dict(zip(KINDS, kinds, strict=True)), features.headline, naming)
 
 

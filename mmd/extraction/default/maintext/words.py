@@ -15,7 +15,7 @@ _HASH = lazy_pattern(r"(?<![^\W_])[a-zA-Z]*+\d++[a-zA-Z][^\W_]*")
 # These tell what a post is filed under or what lies beside it, not what the element is.
 _DESCRIPTIVE = lazy_pattern(r"(?:tag|category|has|with|no)[-_]|.*[:\[]")
 _SHAPES = bytes.maketrans(b'123456789,.!?()"|', b"000000000        ")
-_PROFILES = "a[href*=member], a[href*=user], a[href*=profil], a[href*='/u/']"
+_PROFILES = "a:is([href*=member], [href*=user], [href*=profil], [href*='/u/'])"
 _YEAR_STEP = lazy_pattern(r"/(?:19|20)\d\d/")
 _THREAD_PATH = lazy_pattern(
     r"(?:view|show)_?(?:topic|thread)|\b(?:t|threads?|topic|discussion|questions)[/-].*\d"
@@ -97,8 +97,8 @@ def shape_words(layout: Layout) -> set[str]:
         "links": len([block for block in layout.blocks if block.linked > 30]) // 2,
         "linked": len([block for block in layout.blocks if block.linked]),
         "pictures": len(layout.pictures) // 4,
-        "times": len(layout.root.element.select("time")),
-        "code": len(layout.root.element.select("pre")),
+        "times": len(layout.document.select("time")),
+        "code": len(layout.document.select("pre")),
         "lines": len([block for block in prose if block.box.tag != "p"]),
         **_dated_amounts(layout),
     }
@@ -128,7 +128,7 @@ def _dated_amounts(layout: Layout) -> dict[str, int]:
     among = prose[min(lines[-1] + 6, len(layout.blocks))] - prose[lines[0]]
     return {
         "dated": len(lines),
-        "profiles": len(layout.root.element.select(_PROFILES)),
+        "profiles": len(layout.document.select(_PROFILES)),
         "before": prose[lines[0]] // 300,
         "between": sum(prose[end] > prose[start] for start, end in pairwise(lines)),
         "among": 2 ** (5 * among // (prose[-1] + 1)) - 1,
