@@ -96,7 +96,10 @@ def _to_text(field: Field, rule: Rule) -> ToText:
     if field.scalar_type in ("Integer", "Float", "Date") and not is_verbatim:
         to_text = to_text if _is_edited(field, rule) else nodes.figure_of
     if not _selects_elements(rule):
-        return to_text
+        if field.scalar_type != "ParsedURL" or not rule.xpath or _is_edited(field, rule):
+            return to_text
+        link = _link_reader(_link_in)  # Only its result tells whether an XPath selects elements.
+        return lambda item: link(item) if type(item) is html.Element else to_text(item)
     if field.scalar_type == "ParsedURL":
         return _link_reader(_link_in if wants_link(field, rule) else to_text)
     # A `format` describes the date as it is shown.

@@ -1,4 +1,5 @@
 import gzip
+from urllib.parse import urlsplit
 
 import pytest
 from lxml import etree
@@ -141,3 +142,13 @@ def test_xpath_and_its_fast_paths_agree_with_lxml(corpus):
             assert fast_path is None or fast_path(document) == found, xpath
             compared += len(found) if fast_path else 0
     assert compared > 1000
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [("//a", "/x"), ("//p", "/x"), ("//a/@href", "/x"), ("//i", "/y.png"), ("//b", None)],
+)
+def test_an_element_that_xpath_selects_gives_its_link_and_not_its_words(path, expected):
+    page = "<p><a href=/x>Read on</a></p><i>/y.png</i><b>Sold out</b>"
+    link = extract(f"link: {{xpath: {path}, type: URL}}", page).get("link")
+    assert (link and urlsplit(link).path) == expected

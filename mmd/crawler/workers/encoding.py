@@ -44,6 +44,10 @@ class PageEncoder:
             message = f"no rule of '{values['_wrapper']}' found anything"
             if error := _stated_error(page.resource):
                 message += f"; the reply says: {error}"
+            elif page.wrapper.followed and resource.provenance.carried:
+                message += (
+                    "; if its selector takes its items' pages too, write it as {url_stripped: URL}"
+                )
             failure = PageError(Cause.NOTHING_FOUND, message, record.to_dict())
         encoded = self._records.encode(record) if self._records else None
         is_other = earlier and encoded and crc32(bare(encoded[1])) != earlier.checksum
