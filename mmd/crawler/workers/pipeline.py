@@ -32,6 +32,8 @@ from mmd.semantics import Actions, run_script
 from mmd.sources import sitemaps
 from mmd.sources.saved import read_saved, stated_url
 
+_PAGES_A_TURN = 16
+
 
 class Pipeline:
     """`send` takes a message for the engine, and `receive` is given its answers."""
@@ -45,6 +47,7 @@ class Pipeline:
         self._encoder = PageEncoder(spec)
         self.browser = Chromium(spec.downloader)
         self._waiting: dict[int, asyncio.Queue[Response | PageError | None]] = {}
+        self._turns = asyncio.Semaphore(_PAGES_A_TURN)
         self._recorder = None
         if spec.archive_suffix:
             from mmd.sources.warc.writer import Recorder
@@ -72,6 +75,9 @@ class Pipeline:
                     rendered = await self._render(job, response)
                     prepared, provenance = job.prepared.after(rendered, job.provenance)
                     job = job._replace(prepared=prepared, provenance=provenance)
+                # Replies come in bursts, and new requests must start before one is all read.
+                async with self._turns:
+                    await asyncio.sleep(0)
                 result = self._read(job, rendered or response)
             if isinstance(result, Resource):
                 is_compared = job.asked_url or self._spec.scope.paginates
