@@ -46,11 +46,10 @@ def mmd_crawl(inputs, output, *options, concurrency=32):
     ]
 
 
-def timed(command, afterwards=lambda: None):
+def timed(command):
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     finished = subprocess.run(command, capture_output=True, text=True)
     wall = time.perf_counter() - start
-    afterwards()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if finished.returncode:
         sys.exit(finished.stderr)

@@ -1,25 +1,21 @@
 """mmd and a bare Playwright loop on small React pages, each timed as a whole process.
 
-    python benchmarks/crawl/rendered.py [--pages 200] [--hosts 1] [--release OTHER_VENV/bin/python]
+    python benchmarks/crawl/rendered.py [--pages 1000] [--hosts 1] [--release OTHER_VENV/bin/python]
 
-Both use the browser that mmd finds, whose CPU time counts. It needs npm to build the page.
+Both use the browser that mmd finds. It needs npm to build the page.
 """
 
 import argparse
-import ctypes
 import os
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import HERE, mmd_crawl, read_jsonl, server, timed, use_bytecode, write_list
 
 from mmd.net.browser.chromium import find_browser
-
-PR_SET_CHILD_SUBREAPER = 36
 
 
 def build(folder):
@@ -31,22 +27,14 @@ def build(folder):
     return folder / "app.js"
 
 
-def reap():
-    """Wait for the browser's orphans, so that their time is counted."""
-    with suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--pages", type=int, default=200)
+    parser.add_argument("--pages", type=int, default=1000)
     parser.add_argument("--hosts", type=int, default=1)
     parser.add_argument("--release", metavar="PYTHON", help="also time the mmd that this one has")
     options = parser.parse_args()
     use_bytecode()
     os.environ["MMD_BROWSER"] = find_browser()
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with server(options.hosts, "--bundle", build(folder)) as origins:
@@ -58,12 +46,12 @@ if __name__ == "__main__":
             }
             if options.release:
                 commands["release"] = [options.release, "-P", *commands["mmd"][1:]]
-            print(f"{'':10}{'pages/s':>9}{'CPU ms a page':>15}{'x the loop':>12}")
+            print(f"{'':10}{'pages/s':>9}{'x the loop':>12}")
             timings = {}
             for name, command in commands.items():
                 out.parent.mkdir()
-                timings[name] = wall, cpu = timed(command, reap)
+                timings[name] = wall, _ = timed(command)
                 assert [len(record["titles"]) for record in read_jsonl(out)] == [20] * options.pages
                 shutil.rmtree(out.parent)
                 rate, ratio = options.pages / wall, timings["bare loop"].wall / wall
-                print(f"{name:10}{rate:9.1f}{cpu / options.pages * 1000:15.0f}{ratio:12.2f}")
+                print(f"{name:10}{rate:9.1f}{ratio:12.2f}")
