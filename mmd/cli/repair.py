@@ -7,7 +7,7 @@ import click
 
 from mmd.authoring.examples import saving
 from mmd.authoring.repairing.files import WrapperFile
-from mmd.cli._authoring import load_pages
+from mmd.cli._authoring import load_pages, page_arguments
 from mmd.cli._requests import request_options
 from mmd.cli._terminal import emit, say
 
@@ -16,8 +16,7 @@ from mmd.cli._terminal import emit, say
 @click.argument(
     "file", metavar="WRAPPER", type=click.Path(exists=True, dir_okay=False, path_type=Path)
 )
-@click.argument("sources", metavar="PAGE...", nargs=-1, required=True)
-@click.option("--url", "urls", multiple=True, help="The address of each saved page, in order.")
+@page_arguments
 @click.option("--content-type", metavar="TYPE", help="The page's Content-Type.")
 @click.option("--wrapper", metavar="NAME", help="Which wrapper, if the file has several.")
 @click.option("--write", is_flag=True, help="Change the file, and save the pages as examples.")

@@ -10,6 +10,9 @@ from mmd.language.paths import css_problem
 from mmd.language.scripts import walk
 from mmd.language.wrapper import Wrapper
 
+# An untyped field whose name is this near to an inherited one is reported as a misspelling.
+SLIP_CUTOFF = 0.85
+
 
 def check_wrapper(wrapper: Wrapper) -> None:
     """Resolve all that the wrapper declares, so that its faults show at load and not on a page."""
@@ -82,6 +85,6 @@ def _check_new_field(layer: Layer, base: Wrapper, nested: bool) -> None:
                 "this declaration is of another kind, so it replaces that one"
             )
     elif not (field.scalar_type or field.type_name or field.is_record):
-        hint = did_you_mean(field.name, base.fields, cutoff=0.85)
+        hint = did_you_mean(field.name, base.fields, cutoff=SLIP_CUTOFF)
         if hint or (nested and tag.file.package):
             tag.warn(f"'{field.name}' has no type and refines no field, so it is a String.{hint}")

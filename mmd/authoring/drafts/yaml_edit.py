@@ -18,9 +18,9 @@ _RULE_KEYS = (*RULE_STEPS, "from", "each")
 
 def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft) -> str:
     if parents:
-        text = _unfolded(text, wrapper, [step for name in parents for step in ("fields", name)])
+        text = _unfolded(text, wrapper, _keys_to(parents))
     data = yaml_text.field_data(draft)
-    path = [step for name in (*parents, draft.name) for step in ("fields", name)]
+    path = _keys_to([*parents, draft.name])
     owner = _wrapper(text, wrapper)
     for depth, key in enumerate(path):
         if not isinstance(owner, MappingNode):
@@ -58,7 +58,7 @@ def rename_field(text: str, wrapper: str, path: Sequence[str], name: str) -> str
 
 def remove_field(text: str, wrapper: str, path: Sequence[str]) -> str:
     _field_key(text, wrapper, path)
-    steps = [step for name in path for step in ("fields", name)]
+    steps = _keys_to(path)
     while len(_owner(text, wrapper, steps).value) == 1:  # YAML has no empty block.
         steps.pop()
     return _remove(text, wrapper, steps)
@@ -74,9 +74,13 @@ def set_attribute(text: str, wrapper: str, key: str, value: Any) -> str:
     return _remove(text, wrapper, [key]) if _member(_wrapper(text, wrapper), key) else text
 
 
+def _keys_to(path: Sequence[str]) -> list[str]:
+    return [key for name in path for key in ("fields", name)]
+
+
 def _field_key(text: str, wrapper: str, path: Sequence[str]) -> Node:
     key = node = _wrapper(text, wrapper)
-    for step in (step for name in path for step in ("fields", name)):
+    for step in _keys_to(path):
         _refuse_shared(text, key, node)
         if not (isinstance(node, MappingNode) and (member := _member(node, step))):
             raise UsageError(f"'{'.'.join(path)}' is not written under this wrapper's 'fields'")

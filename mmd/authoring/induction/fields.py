@@ -20,6 +20,7 @@ from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import UsageError, nearest
 from mmd.extraction.resource import Resource
 from mmd.language import Field
+from mmd.language.checks import SLIP_CUTOFF
 from mmd.repository import Repository
 
 _MAX_PAGES = 12
@@ -86,9 +87,8 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
             break
         if own := own_list(listing, candidates, template, shown):
             listing, candidates = own
-            listed += [_refining(listing.field, inherited.get(field.name))] * (
-                bool(is_new) or not records
-            )
+            if is_new or not records:
+                listed.append(_refining(listing.field, inherited.get(field.name)))
             main = listing if listing.is_main and not records else None
             break
     if kind == "discussion" and records:  # The rest is of single posts, or of their writers.
@@ -142,7 +142,7 @@ def _fitted(field: FieldDraft, inherited: Mapping[str, Field]) -> FieldDraft:
     """Keep a field from being taken for an inherited one of another kind."""
     old = inherited.get(field.name)
     if old is None:
-        is_near = nearest(field.name, inherited, 0.85) and not (field.type or field.fields)
+        is_near = nearest(field.name, inherited, SLIP_CUTOFF) and not (field.type or field.fields)
         return replace(field, type="String") if is_near else field
     is_same = field.many == old.many and (bool(field.fields) == bool(old.type) or not field.type)
     is_same &= field.type in ("", draft_type(old)) and not (field.fields and not old.type)

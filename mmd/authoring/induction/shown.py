@@ -151,9 +151,8 @@ class ShownFields:
             piece = slot.first
             tags = {box.tag for box in piece.box.wrappers()}
             # It may be a heading's text, beside a label or a number.
-            tags |= {box.tag for box in islice(piece.box.lineage(), 3 if piece.label else 2)} & {
-                "h1"
-            }
+            if any(box.tag == "h1" for box in islice(piece.box.lineage(), 3 if piece.label else 2)):
+                tags.add("h1")
             if slot.many or piece.is_prose or len(slot.pieces) < 0.75 * self._pages:
                 continue
             share = self._share_of_title(slot)

@@ -29,6 +29,7 @@ from mmd.extraction.plan import Plan
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import Attempt, Run, document_of
 from mmd.language import Field, Wrapper
+from mmd.language.checks import SLIP_CUTOFF
 from mmd.language.source import NAME
 from mmd.metadata import Values, to_json
 from mmd.repository import Repository
@@ -131,7 +132,7 @@ def learn_into(
     if learnt is None:
         raise NotLearnt(f"the value of '{field}' is not on the page")
     draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
-    if not (old or draft.type or draft.fields) and nearest(name, fields, 0.85):
+    if not (old or draft.type or draft.fields) and nearest(name, fields, SLIP_CUTOFF):
         draft = replace(draft, type="String")  # Or it would be taken for a slip.
     if old and old.ops:  # They stay as they are.
         draft = replace(draft, ops=())
@@ -202,9 +203,8 @@ def _in_item(taught: Taught, items: Sequence[PageIndex]) -> tuple[PageIndex, Tau
 def _below(root: Datum, depth: int, sample: Sample) -> Sample:
     """Return a pick in data with a path that starts at `root`, which was `depth` steps down."""
     assert sample.place and sample.place.datum
-    for step in sample.place.datum.lineage[depth + 1 :]:
-        root = Datum(step.value, step.key, root)
-    return sample._replace(place=sample.place._replace(datum=root))
+    datum = sample.place.datum.moved_below(root, depth)
+    return sample._replace(place=sample.place._replace(datum=datum))
 
 
 def checked(

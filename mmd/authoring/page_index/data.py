@@ -57,6 +57,12 @@ class Datum:
             line.append(line[-1].parent)
         return line[::-1]
 
+    def moved_below(self, root: Datum, depth: int) -> Datum:
+        """Return this node with `root` in place of its ancestor that is `depth` steps down."""
+        for step in self.lineage[depth + 1 :]:
+            root = Datum(step.value, step.key, root)
+        return root
+
 
 def data_in(resource: Resource, context: Item, elements: list[html.Element]) -> list[Datum]:
     found = list(roots_in(resource, context, elements))

@@ -20,10 +20,8 @@ def add_list(editor: Editor, path: str, item: Datum, many: bool) -> None:
     start = max(
         (n for n, each in enumerate(line[:-1]) if "." in path and _is_item(each)), default=0
     )
-    relative = Datum(line[start].value, "" if _is_json(item) else ".", step=line[0].step)
-    relative = relative if start else line[0]
-    for step in line[start + 1 :]:
-        relative = Datum(step.value, step.key, relative)
+    root = Datum(line[start].value, "" if _is_json(item) else ".", step=line[0].step)
+    relative = item.moved_below(root if start else line[0], start)
     rule, _ = min(data_rules(relative, many=True), key=lambda pair: pair[1])
     columns = data_columns(item.parent, members) if _is_json(item) else []
     if _is_json(item) and (rule.json_path == "$" or isinstance(item.value, list)):

@@ -10,6 +10,7 @@ from mmd.authoring.learning.wrappers import draft_type
 from mmd.errors import UsageError, WrapperError, nearest
 from mmd.extraction.resource import Resource
 from mmd.language import Field
+from mmd.language.checks import SLIP_CUTOFF
 from mmd.language.source import NAME
 from mmd.repository import Repository
 from mmd.web.studio.reading import Reading, field_at, fields_in, is_own
@@ -93,7 +94,7 @@ class Editor:
             for each in self.wrapper.followed
         ]
         text = drafts.rename_field(self.text, self.wrapper.name, steps, name)
-        is_near = not (other or parents) and nearest(name, without.wrapper.fields, 0.85)
+        is_near = not (other or parents) and nearest(name, without.wrapper.fields, SLIP_CUTOFF)
         if old.scalar_type and not other and (is_near or len(old.layers) > 1):
             # Or it would lose the type that it inherited, or be taken for a slip.
             typed = FieldDraft(name, type=draft_type(old) or "String")

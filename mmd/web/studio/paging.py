@@ -19,6 +19,8 @@ from mmd.web.studio.reading import Reading
 
 _NO_LIST = Listing(FieldDraft("items", (RuleDraft(json_path="$"),), many=True))
 _MOST_TRIED = 20
+_PRESSED = "a, button, input, [role=button]"
+_URL_STARTS = "http", "/", "?"
 
 
 def set_paging(editor: Editor, page: Resource, pick: Pick) -> None:
@@ -26,9 +28,9 @@ def set_paging(editor: Editor, page: Resource, pick: Pick) -> None:
     place = pick.element
     if isinstance(place, Datum):
         target, ways = place.text if place.is_leaf else "", _in_data(page, place)
-        target = target if target.startswith(("http", "/", "?")) else ""
+        target = target if target.startswith(_URL_STARTS) else ""
     else:
-        place = place.closest("a, button, input, [role=button]") or place
+        place = place.closest(_PRESSED) or place
         target = (place.attr("href") or "").strip()
         target = "" if target.startswith(("#", "javascript:")) else target
         ways = _in_markup(page, Occurrence(place, "href" if target else ""))
@@ -50,17 +52,17 @@ def _rules(page: Resource, place: Occurrence) -> list[RuleDraft]:
 
 def _in_markup(page: Resource, place: Occurrence) -> Iterator[Paging]:
     assert place.element
-    is_button = place.element.matches("a, button, input, [role=button]")
+    is_button, page_index = place.element.matches(_PRESSED), index_page(page)
     for rule in _rules(page, place):
         if place.attribute:
             yield rules_data([rule])
-        elif is_button and rule.css and find_items(rule, index_page(page))[:1] == [place.element]:
+        elif is_button and rule.css and find_items(rule, page_index)[:1] == [place.element]:
             yield from ({"submit": rule.css}, {"click": rule.css})
 
 
 def _in_data(page: Resource, datum: Datum) -> Iterator[Paging]:
     rules = _rules(page, Occurrence(datum=datum)) if datum.is_leaf else []
-    if rules and datum.text.startswith(("http", "/", "?")):
+    if rules and datum.text.startswith(_URL_STARTS):
         yield from (rules_data([rule]) for rule in rules)
     elif rules and page.kind == "json":
         for way, _ in proposals(page, _NO_LIST):

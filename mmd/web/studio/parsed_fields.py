@@ -69,8 +69,9 @@ def _write_rule(editor: Editor, field: Field, name: str) -> None:
     if "." in name:
         raise UsageError("A name cannot hold a '.'.")
     editor.check_name(name)
-    wanted = [each.values(field.name) for each in editor.read()]
-    if name in editor.wrapper.declaration.fields or any(r.values(name) for r in editor.read()):
+    readings = editor.read()
+    wanted = [each.values(field.name) for each in readings]
+    if name in editor.wrapper.declaration.fields or any(r.values(name) for r in readings):
         raise UsageError(f"The wrapper has a field '{name}' already.")
     refusal = NotLearnt(
         f"No rule gives what the parser does for {field.name}. Pick its value, name it "
