@@ -47,11 +47,11 @@ if __name__ == "__main__":
             if options.release:
                 commands["release"] = [options.release, "-P", *commands["mmd"][1:]]
             print(f"{'':10}{'pages/s':>9}{'x the loop':>12}")
-            timings = {}
+            walls = {}
             for name, command in commands.items():
                 out.parent.mkdir()
-                timings[name] = wall, _ = timed(command)
+                walls[name] = wall = timed(command).wall
                 assert [len(record["titles"]) for record in read_jsonl(out)] == [20] * options.pages
                 shutil.rmtree(out.parent)
-                rate, ratio = options.pages / wall, timings["bare loop"].wall / wall
+                rate, ratio = options.pages / wall, walls["bare loop"] / wall
                 print(f"{name:10}{rate:9.1f}{ratio:12.2f}")
