@@ -210,6 +210,8 @@ def test_a_struck_out_price_is_not_the_price(serve, auto, prices, every):
     records = auto(serve(routes).url("/lamps"))
     assert joined(records, ("title", "price")) == [(t["title"], t["price"]) for t in THINGS]
     assert not any("page_price" in record for record in records)
+    if every == 1:
+        assert joined(records, ("title", "old_price")) == [(name, now + 7) for name, now in ALL]
 
 
 def test_pages_that_need_no_rule_are_followed(serve, auto):

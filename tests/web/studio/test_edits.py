@@ -196,7 +196,8 @@ def test_paging_is_one_click(client, page, wanted, paging, url):
     draft = Draft(client, page, text=f"name: a\nfields: {{all: {{each: {rule}}}}}\n")
     assert isinstance(draft.edit("paging", lessons=[draft.pick(wanted)]), list)
     assert paging in draft.text.partition("paging:")[2]
-    assert draft.report()["next_page"].endswith(url)
+    next_page = draft.report()["next_page"]
+    assert next_page.endswith(url) if url else next_page == ""
 
 
 def test_plain_text_is_no_next_page(client):
