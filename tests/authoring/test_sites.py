@@ -214,6 +214,30 @@ def test_a_struck_out_price_is_not_the_price(serve, auto, prices, every):
         assert joined(records, ("title", "old_price")) == [(name, now + 7) for name, now in ALL]
 
 
+SALES = [
+    "<p class=price>[<s>£{was}</s> ]£{now}</p>",
+    "<p class=price>[<del><span class=amount>£{was}</span></del> <ins>]<span class=amount>£{now}</span></p>",
+    "<p class=price>[<del>Was <span>£{was}</span></del> ]<b>£{now}</b></p>",
+    "[<i style='text-decoration:line-through'>£{was}</i> ]<b>£{now}</b>",
+]
+
+
+@pytest.mark.parametrize("markup", SALES, ids=["bare", "nested", "worded", "styled"])
+@pytest.mark.parametrize("every", [1, 3])
+@pytest.mark.parametrize("where", ["card", "page"])
+def test_a_sale_gives_its_present_price(serve, auto, markup, every, where):
+    routes, items = {}, ""
+    for thing in THINGS:
+        shown = markup.format(was=f"{thing['price'] + 70:.2f}", now=f"{thing['price']:.2f}")
+        shown = re.sub(r"\[(.*)\]", "" if thing["id"] % every else r"\1", shown)
+        link = f"/lamps/{thing['id']}"
+        routes[link] = detail(thing).replace("<dl>", shown * (where == "page") + "<dl>")
+        items += f"<li class=card><h3><a href={link}>{thing['title']}</a></h3>"
+        items += shown * (where == "card") + "</ins></li>"
+    routes["/lamps"] = FRAME.format(title="All", body=f"<h1>All lamps</h1><ul>{items}</ul>")
+    assert joined(auto(serve(routes).url("/lamps")), ("title", "price")) == ALL
+
+
 def test_pages_that_need_no_rule_are_followed(serve, auto):
     routes = shop()
     for thing in THINGS:

@@ -14,6 +14,7 @@ from mmd.authoring.page_index.labels import TIME_UNIT
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.names import name_from, name_from_markup
 from mmd.extraction import html
+from mmd.extraction.default.shown_prices import STRUCK
 
 # What pages of many kinds are about. Markup that uses one of these words is trusted more.
 _USUAL = frozenset(
@@ -72,13 +73,15 @@ def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
     names.append(Name("description", 1.5) if slot.first.is_prose else Name("", 0))
     best, *others = sorted(names, key=lambda name: -name.worth)
     best = best._replace(text=_PLAINER.get(best.text, best.text))
-    if best.text in _USUAL and all(_is_struck(piece.box) for piece in slot.pieces.values()):
+    is_struck = all(_is_struck(piece.box) for piece in slot.pieces.values())
+    if is_struck and best.text in _USUAL:
         best = best._replace(text=f"old_{best.text}")
     return Name(best.text, best.worth + 0.3 * sum(name.worth for name in others[:1]))
 
 
 def _is_struck(box: Box) -> bool:
-    return any(each.tag in ("del", "s", "strike") for each in box.wrappers())
+    element = box.node if isinstance(box.node, html.Element) else box.node.parent
+    return isinstance(element, html.Element) and element.closest(STRUCK) is not None
 
 
 def plural(name: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.types import MONEY
 from mmd.authoring.listings.links import are_actions
 from mmd.authoring.listings.naming import Column, hints_for, names_a_value
 from mmd.authoring.listings.selectors import slot_selector
@@ -16,6 +17,7 @@ from mmd.authoring.listings.slots import Found, Slot, lasting_classes
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
+from mmd.extraction.default.shown_prices import STRUCK
 from mmd.extraction.html import Element
 from mmd.extraction.pictures import picture_source
 
@@ -50,6 +52,11 @@ class ColumnFinder:
             yield from self._links(slot)
         if wants_text and not slot.texts:
             yield from self._attributes(slot)
+        elif wants_text and (struck := _beside_a_sum(slot)):
+            yield from self._texts(slot, omit=struck)
+            for child in slot.children:
+                yield from self._under(child, wants_text=_is_struck(child))
+            return
         elif wants_text and _is_whole(slot):
             yield from self._texts(slot)
             wants_text = False
@@ -66,11 +73,7 @@ class ColumnFinder:
         if _is_furniture(slot, len(self._items)):
             return
         css, found = self._found(slot)
-        texts = {
-            number: text
-            for number, each in found.items()
-            if (text := _own_text(each[0]) if omit else ", ".join(map(html.text_of, each)))
-        }
+        texts = {number: text for number, each in found.items() if (text := _text_of(each, omit))}
         rule = RuleDraft(css=css) if css else RuleDraft(xpath=".")
         draft = FieldDraft("", (rule,), slot.many, options={"omit": omit} if omit else {})
         firsts = _firsts(found)
@@ -82,7 +85,10 @@ class ColumnFinder:
         elif slot.many and _is_prose(found):
             draft = replace(draft, many=False, options={"join": " "})
         if texts:
-            yield from _trimmed(Column(draft, texts, hints_for(slot, texts), slot))
+            hints = hints_for(slot, texts)
+            if _is_struck(slot):
+                hints = [f"old_{hint}" if hint == "price" else hint for hint in hints]
+            yield from _trimmed(Column(draft, texts, hints, slot))
 
     def _links(self, slot: Slot) -> Iterator[Column]:
         css, found = self._found(slot)
@@ -145,6 +151,27 @@ def _own_text(element: Element) -> str:
     pieces = [node.data for node in element.children if isinstance(node, html.Text)]
     text = " ".join(" ".join(pieces).split())
     return text if _WORD.search(text) else ""
+
+
+def _text_of(elements: list[Element], omit: str) -> str:
+    if not omit:
+        return ", ".join(map(html.text_of, elements))
+    text = html.text_of(html.without(elements[0], omit))
+    return text if _WORD.search(text) else ""
+
+
+def _is_struck(slot: Slot) -> bool:
+    return all(element.closest(STRUCK) for element in _firsts(slot.found).values())
+
+
+def _beside_a_sum(slot: Slot) -> str:
+    """Return a selector for what is struck out, if the slot has one sum of money besides."""
+    elements = _firsts(slot.found).values()
+    struck = ", ".join(
+        css for css in STRUCK.split(", ") if any(each.select_one(css) for each in elements)
+    )
+    is_sum = struck and all(MONEY.fullmatch(_text_of([each], struck)) for each in elements)
+    return struck if is_sum and not slot.many else ""
 
 
 def _is_prose(found: Found) -> bool:

@@ -56,7 +56,7 @@ _FORMER = lazy_pattern(
 _NAMED_FORMER = lazy_pattern(
     r"(?<![a-z])(?:old|was|compare|list|original|regular|strike)", re.IGNORECASE
 )
-_STRUCK = "del, s, strike, [style*=line-through], .line-through, .text-decoration-line-through"
+STRUCK = "del, s, strike, [style*=line-through], .line-through, .text-decoration-line-through"
 # Savings, surcharges, instalments, the cost of delivery, and the price of a kilo.
 _OTHER_SUM_BEFORE = lazy_pattern(
     r"(?:(?:\b(?:save|saving|spar(?:en|st)|économi[sz]|ahorr[ao]|risparmi|orders? (?:over|above)"
@@ -97,7 +97,7 @@ def is_free(page: PageFacts) -> bool:
 
 def is_struck(amount: float, page: PageFacts) -> bool:
     return any(
-        amount_in(one.text[:100], page) == amount for one in page.document.select(_STRUCK)[:9]
+        amount_in(one.text[:100], page) == amount for one in page.document.select(STRUCK)[:9]
     )
 
 
@@ -159,7 +159,7 @@ def _is_replaced(mention: Mention, mentions: list[Mention]) -> bool:
 
 
 def _is_former(mention: Mention, page: PageFacts) -> bool:
-    if mention.element.closest(_STRUCK):
+    if mention.element.closest(STRUCK):
         return True
     return "beside a lower" in mention.features and bool(
         _FORMER.search(page.shown.text, max(mention.start - 24, 0), mention.start)
