@@ -100,9 +100,8 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     is_credited = _WROTE.search(before) or element.closest(_BYLINES)
     if _OTHER_LABEL.search(before) and not is_credited:
         return None
-    is_headline = at == shown.headline or element.closest("h1")
-    if is_headline and not (is_credited or before.lower().rstrip().endswith("by")):
-        return None  # "Winter Garden" above a date looks like a name.
+    if piece == shown.pieces[shown.headline] and shown.element(shown.headline).closest("h1, h2"):
+        return None  # The headline "Winter Garden" looks like a name, also in a breadcrumb.
     if is_in_a_later_section(element, page, unless=_BYLINES):
         return None
     paragraph = element.closest("p")

@@ -224,6 +224,24 @@ def test_the_name_by_the_headline(read, story, line, names):
     assert [author["name"] for author in record.get("authors", [])] == names
 
 
-def test_a_headline_that_looks_like_a_name_is_no_author(read, story):
-    record = read(f"<title>Winter Garden</title><h1>Winter Garden</h1><p>3 May 2024</p>{story}")
+@pytest.mark.parametrize(
+    ("before", "title"),
+    [
+        ("", "Winter Garden"),
+        ("<p>Rugby</p>", "Winter Garden"),
+        ("<body class=single-author>", "Winter Garden"),
+        ("<p><a href=/>Home</a> <span>Winter Garden</span></p>", "Winter Garden"),
+        ("", "Saved by Modern Medicine"),
+    ],
+)
+def test_a_headline_that_looks_like_a_name_is_no_author(read, story, before, title):
+    record = read(f"<title>{title}</title>{before}<h1>{title}</h1><p>3 May 2024</p>{story}")
     assert "authors" not in record
+
+
+@pytest.mark.parametrize(
+    "byline", ["<small>By: Ann Lee</small>", "<a href=/people/ann>Ann Lee</a>"]
+)
+def test_a_byline_may_share_the_heading(read, story, byline):
+    record = read(f"<title>Flood</title><h1>Flood {byline}</h1><p>3 May 2024</p>{story}")
+    assert [author["name"] for author in record["authors"]] == ["Ann Lee"]
