@@ -62,7 +62,7 @@ def _omitting(field: Field) -> Callable[[Item], Item]:
 def wants_link(field: Field, rule: Rule) -> bool:
     """Tell whether the rule selects elements for their links, so that their words are no URL."""
     is_url = field.scalar_type == "ParsedURL"
-    return is_url and _selects_elements(rule) and not _is_edited(field, rule)
+    return is_url and bool(_selects_elements(rule) or rule.xpath) and not _is_edited(field, rule)
 
 
 def reads_markup(rule: Rule) -> bool:
@@ -96,7 +96,7 @@ def _to_text(field: Field, rule: Rule) -> ToText:
     if field.scalar_type in ("Integer", "Float", "Date") and not is_verbatim:
         to_text = to_text if _is_edited(field, rule) else nodes.figure_of
     if not _selects_elements(rule):
-        if field.scalar_type != "ParsedURL" or not rule.xpath or _is_edited(field, rule):
+        if not wants_link(field, rule):
             return to_text
         link = _link_reader(_link_in)  # Only its result tells whether an XPath selects elements.
         return lambda item: link(item) if type(item) is html.Element else to_text(item)

@@ -152,3 +152,9 @@ def test_an_element_that_xpath_selects_gives_its_link_and_not_its_words(path, ex
     page = "<p><a href=/x>Read on</a></p><i>/y.png</i><b>Sold out</b>"
     link = extract(f"link: {{xpath: {path}, type: URL}}", page).get("link")
     assert (link and urlsplit(link).path) == expected
+
+
+@pytest.mark.parametrize("rule", ["css: b", "xpath: //b"])
+def test_an_element_with_words_and_no_link_is_a_warning(rule):
+    record = extract(f"link: {{{rule}, type: URL}}", "<b>item/42</b>")
+    assert record == {"_warnings": ["link: it is a URL, but 'item/42' has no link"]}
