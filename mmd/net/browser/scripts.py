@@ -30,14 +30,19 @@ WATCH = """
     return found;
   };
   const state = () => [document.readyState === "complete", changes, short.size, long.size];
+  const serializer = new XMLSerializer(), isDoctype = node => node.nodeType === 10;
+  const doctype = () => [...document.childNodes].filter(isDoctype)
+    .map(node => serializer.serializeToString(node)).join("");
   Object.defineProperty(window, "__mmd", {
-    value: {state, elements, texts: new Set(), heights: new WeakMap()}});
+    value: {state, elements, doctype, texts: new Set(), heights: new WeakMap()}});
 })();
 """
 
 # The page with each open shadow tree in its host, as it is shown. Playwright's `content` would
 # first compile 350 kB of its own code in every page.
 HTML = """() => {
+  const root = document.documentElement, doctype = __mmd.doctype();
+  if (!__mmd.elements().some(each => each.shadowRoot)) return doctype + (root?.outerHTML ?? "");
   const inert = document.implementation.createHTMLDocument();  // No constructor runs in it.
   const copy = (node, parent) => {
     if (node instanceof HTMLSlotElement && node.getRootNode() !== document) {
@@ -50,9 +55,7 @@ HTML = """() => {
     for (const child of node.childNodes) if (!child.assignedSlot) copy(child, twin);
     return twin;
   };
-  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-  const root = document.documentElement, isFlat = !__mmd.elements().some(each => each.shadowRoot);
-  return doctype + ((isFlat ? root : copy(root, inert.createDocumentFragment()))?.outerHTML ?? "");
+  return doctype + copy(root, inert.createDocumentFragment()).outerHTML;
 }"""
 
 # No other window can open and no file can be saved, so links and forms must use this one.
