@@ -39,6 +39,7 @@ _AFTER_NAMES = lazy_pattern(
     r"| @|, \w+:|,? (?:(?:le|el|il) )?\d| \w+：|/"
 )
 _OTHER_LABEL = lazy_pattern(r"(?<![Bb]y)\s?[:：]\s?$")
+_OPENS_WITH_BY = lazy_pattern(r"(?:^|\n)by:?\s$", re.IGNORECASE)
 _DATELINE = lazy_pattern(r", (?:\w+\.? )?\d")  # As in "New York, 3 May".
 _PLACE = lazy_pattern(r"^([^,]+ [^,]+), [^ ]+$")  # Or a paper, or a degree.
 _NAME = lazy_pattern(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){0,4}")
@@ -100,8 +101,8 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     is_credited = _WROTE.search(before) or element.closest(_BYLINES)
     if _OTHER_LABEL.search(before) and not is_credited:
         return None
-    if piece == shown.pieces[shown.headline] and shown.element(shown.headline).closest("h1, h2"):
-        return None  # The headline "Winter Garden" looks like a name, also in a breadcrumb.
+    if _is_of_the_headline(at, before, page):
+        return None
     if is_in_a_later_section(element, page, unless=_BYLINES):
         return None
     paragraph = element.closest("p")
@@ -132,6 +133,18 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     }
     features = {name for name, holds in facts.items() if holds}
     return Mention(value, written, element, start, start + len(written), features)
+
+
+def _is_of_the_headline(at: int, before: str, page: PageFacts) -> bool:
+    """The title "Winter Garden" looks like a name, also in a breadcrumb. A byline there says so."""
+    shown = page.shown
+    element, headline = shown.element(at), shown.element(shown.headline)
+    is_same = shown.pieces[at] == shown.pieces[shown.headline] and headline.closest("h1, h2")
+    if not (is_same or element.closest("h1")):
+        return False
+    link = element.closest("a")
+    is_marked = element.matches(_BYLINES) or (link and _PROFILE.search(link.attr("href") or ""))
+    return not (is_marked or _OPENS_WITH_BY.search(before) or _WROTE.search(before))
 
 
 def _is_a_phrase(name: str) -> bool:

@@ -240,6 +240,22 @@ def test_a_headline_that_looks_like_a_name_is_no_author(read, story, before, tit
 
 
 @pytest.mark.parametrize(
+    ("markup", "names"),
+    [
+        ("<h1>Winter Garden <small>Second Edition</small></h1>", []),
+        ("<h1>Winter Garden<br>Quiet Days</h1>", []),
+        ("<h1>An evening with <b>Maria Callas</b></h1>", []),
+        ("<h1>Flood <a href=/tag/x>Climate Change</a></h1>", []),
+        ("<h1>Ann Lee</h1><p class=byline>By <a rel=author href=/a>Ann Lee</a></p>", ["Ann Lee"]),
+        ("<h2 class=byline>By Ann Lee</h2>", ["Ann Lee"]),
+    ],
+)
+def test_a_name_in_the_headline_needs_a_sign_of_a_byline(read, story, markup, names):
+    record = read(f"{markup}<p>3 May 2024</p>{story}")
+    assert [author["name"] for author in record.get("authors", [])] == names
+
+
+@pytest.mark.parametrize(
     "byline", ["<small>By: Ann Lee</small>", "<a href=/people/ann>Ann Lee</a>"]
 )
 def test_a_byline_may_share_the_heading(read, story, byline):
