@@ -44,7 +44,7 @@ class PageEncoder:
             message = f"no rule of '{values['_wrapper']}' found anything"
             if error := _stated_error(page.resource):
                 message += f"; the reply says: {error}"
-            elif page.wrapper.followed and resource.provenance.carried:
+            elif page.wrapper.followed and resource.provenance.carried and not self._spec.wrapper:
                 message += (
                     "; if its selector takes its items' pages too, write it as {url_stripped: URL}"
                 )

@@ -30,9 +30,11 @@ WATCH = """
     return found;
   };
   const state = () => [document.readyState === "complete", changes, short.size, long.size];
-  const serializer = new XMLSerializer(), isDoctype = node => node.nodeType === 10;
-  const doctype = () => [...document.childNodes].filter(isDoctype)
-    .map(node => serializer.serializeToString(node)).join("");
+  // A page can hide a member of `document` with an element of that name.
+  const serializer = new XMLSerializer();
+  const {get} = Object.getOwnPropertyDescriptor(Document.prototype, "doctype");
+  const declared = get.bind(document);
+  const doctype = () => declared() ? serializer.serializeToString(declared()) : "";
   Object.defineProperty(window, "__mmd", {
     value: {state, elements, doctype, texts: new Set(), heights: new WeakMap()}});
 })();
