@@ -9,9 +9,9 @@ from mmd.extraction.default.authors import authors
 from mmd.extraction.default.content import content
 from mmd.extraction.default.next_page import next_page
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.posts import whole_thread
 from mmd.extraction.default.refinements import REFINEMENTS
 from mmd.extraction.default.subject import Subject, find_subject
+from mmd.extraction.default.threads import whole_thread
 from mmd.extraction.default.title import site_name, title
 from mmd.extraction.resource import Resource
 

@@ -11,8 +11,8 @@ from mmd.extraction.default.images import PARAGRAPH, Pictures, illustrations
 from mmd.extraction.default.items import list_items
 from mmd.extraction.default.maintext.excerpt import excerpt
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.posts import read_thread
 from mmd.extraction.default.subject import Subject
+from mmd.extraction.default.threads import read_thread
 from mmd.extraction.html import Element
 from mmd.extraction.markdown import to_markdown
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from mmd.caching import lazy_pattern
 from mmd.extraction import html
+from mmd.extraction.default.bylines import shown_date
 from mmd.extraction.default.images import first_picture
 from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.posts import shown_date
 from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.default.shown_prices import amount_in
 from mmd.extraction.html import Element

@@ -1,210 +1,271 @@
-"""Decides whether a page is a thread, and reads who wrote each post and when."""
+"""Finds where each post of a thread is: its text, and the lines that may be its byline."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import compress, islice, pairwise
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import accumulate, compress, groupby, pairwise
+from operator import attrgetter, mul
 
 from mmd.caching import lazy_pattern
-from mmd.extraction import html
-from mmd.extraction.default.layout import Block, first_class
-from mmd.extraction.default.maintext.model import THREAD
-from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.records import Post, find_posts
-from mmd.extraction.default.shown_dates import read_date
-from mmd.extraction.default.subject import Subject
-from mmd.extraction.default.values import comparable
+from mmd.extraction.default.layout import HEADINGS, LONGEST_DATELINE, Box, Layout, first_class
+from mmd.extraction.default.maintext.choice import MainText
+from mmd.extraction.default.records import alike, widest
+from mmd.extraction.default.signatures import signatures
 from mmd.extraction.html import Element
 
-Fields = dict[str, Any]
-
-_PROFILE = lazy_pattern(r"member|user|profil|people|author|/u/|/@|[?&;]u(?:id)?=", re.IGNORECASE)
-_NAMED = lazy_pattern(
-    r"author|user-?_?name|poster|profile|creator|nick|\bname|\buser\b", re.IGNORECASE
+_MAX_HEAD = 30
+_EDGE = 4
+_UNLIKELY = 0.35
+_MARKUP = 20
+_NOT_POSTED = lazy_pattern(
+    r"join|regist|since|seit|inscri|edit|last |bearbeitet|modifi", re.IGNORECASE
 )
-_NO_NAME = lazy_pattern(
-    r"[\W\d]*|.|.*:.*|(?:posted |written )?by|says|advertisement", re.IGNORECASE
-)
-_NO_BOLD_NAME = lazy_pattern(r"(?i)\b(?:\d+|post\w*|repl\w+|date|today|yesterday|heute|gestern)\b")
-_NAME_LABEL = lazy_pattern(r"(?i)(?:^(?:posted )?by|\b(?:author|name|from):) $")
-_HAS_YEAR = lazy_pattern(r"\d{4}|\d\D{1,16}\d")
-_MOMENT = lazy_pattern(r"(?i)\d:\d\d|\b(?:ago|yesterday|today|vor|hace|il y a)\b")
-_HARDLY, _PERHAPS, _SURELY = 0.02, 0.1, 0.7
-_LONGEST_OPENING = 1500
-_LONGEST_NAME = 40
-_LONGEST_BYLINE = 200
+_DIGITS = lazy_pattern(r"\d+")
 
 
 @dataclass
-class Signature:
-    """Who wrote a post and when, and the numbers of the blocks that say so."""
-
-    author: Element | None
-    published: str
-    blocks: list[int]
-
-
-def signature(post: Post, page: PageFacts) -> Signature:
-    published, dated = _published(post, page)
-    author, named = _author(post, page, dated[0] if dated else post.body.start)
-    return Signature(author, published, named + dated)
+class Post:
+    element: Element
+    """The element that holds its text."""
+    body: range
+    head: list[int]
+    """The blocks that may say who wrote it and when: those before the body, then those after."""
+    datelines: list[int]
+    """Those of them that seem to say when it was posted."""
 
 
-def read_thread(page: PageFacts, subject: Subject) -> list[tuple[Fields, list[int]]]:
-    """Return what `_read_post` gives for each post, or nothing if the page is no thread."""
-    chance = 1 if subject.type == "discussion" else page.main_text.kinds["thread"]
-    if chance < _HARDLY or page.main_text.manual:
+def find_posts(main: MainText) -> list[Post]:
+    """Return the posts in order. Many sites set the first apart, in markup of its own."""
+    thread, end = _Thread(main), len(main.layout.blocks)
+    groups = alike(main.layout.boxes, _post_keys(main.layout)) + thread.runs()
+    alone = [[box] for box in main.layout.boxes]
+    bodies = thread.best(alone + groups, 0, end)
+    if len(bodies) == 1:
+        replies = thread.best(alone + groups, bodies[0].end, end)
+        if replies and thread.is_signed(bodies[0].end, replies[0], replies[0].end + _EDGE):
+            return thread.posts(bodies, 0, replies[0].start) + thread.posts(
+                replies, bodies[0].end, end
+            )
+    posts = thread.posts(bodies, 0, end)
+    if not posts:
         return []
-    found = find_posts(page.main_text)
-    # Any article is one post with a name and a date.
-    if len(found) < 2 and chance <= _SURELY:
-        return []
-    posts = [_read_post(post, page) for post in found]
-    fields = [post for post, _ in posts]
-    return posts if chance > _SURELY or _are_posts(found, fields, page, subject) else []
+    start = min([bodies[0].start, *posts[0].head])
+    after = main.headline + 1 if main.headline < start else 0
+    opening = thread.best(alone, after, start)
+    is_new = opening and thread.text(opening[0]) != thread.text(bodies[0])  # Or it is a preview.
+    if is_new and thread.is_opening(opening[0], after, start):
+        return thread.posts(opening, after, start) + posts
+    return posts
 
 
-def _are_posts(found: list[Post], posts: list[Fields], page: PageFacts, subject: Subject) -> bool:
-    """The less a page looks like a thread, the more its posts must."""
-    main, blocks = page.main_text, page.layout.blocks
-    chance, is_conversation = main.kinds["thread"], _is_conversation(posts)
-    # An article's markup is not that of its comments.
-    first, *replies = ((p.element.tag, first_class(p.element.attr("class") or "")) for p in found)
-    held = sum(len(blocks[at].text) for post in found for at in post.body if main.kept[at])
-    share = held / (sum(compress(page.layout.lengths, main.kept)) or 1)
-    if first in replies and share > 0.7 and is_conversation:
-        return True
-    if chance < _PERHAPS or (subject.is_certain and chance < 0.5):
-        return False
-    named = sum(bool(post["author"]) for post in posts)
-    timed = sum(any(_MOMENT.search(blocks[at].text) for at in post.datelines) for post in found)
-    dates = [post["published"] for post in posts if post["published"]]
-    if chance > THREAD:
-        return named + max(timed, len(dates)) >= len(posts) / 2
-    is_story = len(posts[0]["text"]) > _LONGEST_OPENING and not (first[1] and first in replies)
-    is_newest_first = not timed and len(dates) > 2 and dates == sorted(dates, reverse=True)
-    is_list = (is_newest_first or main.kinds["index"] > 2 * chance) and not is_conversation
-    return named + timed >= 0.9 * len(posts) and share > 0.5 and not (is_story or is_list)
+class _Thread:
+    """The bodies of posts are alike, are main text, and have a head with a date between them."""
+
+    def __init__(self, main: MainText) -> None:
+        self._layout = layout = main.layout
+        self._dated = _datelines(layout)
+        self._signatures = signatures(layout)
+        repeats = Counter([block.text for block in layout.blocks])
+        # The model may have taken the thread for an article's comments.
+        self._chances = [
+            0
+            if is_signature
+            else chance / 2
+            if dated or repeats[block.text] > 2 or (block.is_link and "/" not in block.text)
+            else max(chance, 0.4 - 0.4 * (block.linked + 60) / len(block.text))
+            for chance, block, dated, is_signature in zip(
+                main.chances, layout.blocks, layout.dated, self._signatures, strict=True
+            )
+        ]
+        sizes = [
+            1 if is_signature else length + _MARKUP
+            for length, is_signature in zip(layout.lengths, self._signatures, strict=True)
+        ]
+        self._size = [0, *accumulate(sizes)]
+        self._mass = [0.0, *accumulate(map(mul, self._chances, sizes))]
+        self._unlikely = [0, *accumulate([chance < _UNLIKELY for chance in self._chances])]
+        self._usual_dates = [0, *accumulate(self._usual_datelines())]
+        self._dates = [0, *accumulate(self._dated)]
+
+    def _usual_datelines(self) -> list[bool]:
+        """Return whether each block is of the kind of dateline that has most main text by it."""
+        blocks, end = self._layout.blocks, len(self._dated)
+        kinds: dict[object, set[int]] = defaultdict(set)
+        for at in compress(range(end), self._dated):
+            kinds[blocks[at].box.tag, first_class(blocks[at].box.classes)].add(at)
+
+        def support(lines: set[int]) -> float:
+            return sum(self._chance(max(at - _EDGE, 0), min(at + _EDGE, end)) ** 2 for at in lines)
+
+        usual = max(kinds.values(), key=support, default=set())
+        return [at in usual for at in range(end)]
+
+    def runs(self) -> list[list[Box]]:
+        """Where posts have no boxes, each is what lies between two datelines of one box."""
+        lines: dict[tuple[Box | None, int], list[int]] = defaultdict(list)
+        blocks = self._layout.blocks
+        for at in compress(range(len(blocks)), self._dated):
+            box = blocks[at].box
+            while box.parent and box.parent.end - box.parent.start == 1:
+                box = box.parent
+            lines[box.parent if box.end - box.start == 1 else box, box.template].append(at)
+        return [
+            [
+                replace(blocks[at + 1].box, parent=outer, start=at + 1, end=end)
+                for at, end in pairwise([*starts, outer.end])
+            ]
+            for (outer, _), starts in lines.items()
+            if outer and len(starts) > 1
+            if all(end - at > 1 for at, end in pairwise([*starts, outer.end]))
+        ]
+
+    def best(self, groups: list[list[Box]], start: int, end: int) -> list[Box]:
+        """Of two that score alike, the inner one comes later and wins."""
+        least = (self._mass[end] - self._mass[start]) / 8
+        mass = self._mass
+        large = [
+            group
+            for group in reversed(groups)
+            if start <= group[0].start and group[-1].end <= end
+            if mass[group[-1].end] - mass[group[0].start] > least
+        ]
+        parts = [part for group in large if len(group) > 3 for part in self._parts(group)]
+        return max(large + parts, key=self._score, default=[])
+
+    def _parts(self, group: list[Box]) -> Iterator[list[Box]]:
+        """Where heads and bodies have the same markup, their places or text tell them apart."""
+        dates = self._dates
+        are_whole = (a.end < b.start and dates[a.end] < dates[b.end] for a, b in pairwise(group))
+        if group[0].tag == "p" or all(are_whole):
+            return
+        if likely := [box for box in group if max(self._chances[box.start : box.end]) > _UNLIKELY]:
+            yield likely
+        siblings = [list(boxes) for _, boxes in groupby(group, attrgetter("parent"))]
+        for at in range(-2, 3) if len(siblings) > 1 else ():
+            if part := [boxes[at] for boxes in siblings if len(boxes) > max(at, ~at)]:
+                yield part
+
+    def _score(self, group: list[Box]) -> float:
+        """By their roots, several posts beat the box round them; a head keeps paragraphs out."""
+        mass, size, dates, unlikely = self._mass, self._size, self._dates, self._unlikely
+        total, done, usual = 0.0, -1, self._usual_dates
+        for box in group:
+            start, end = box.start, box.end
+            held = mass[end] - mass[start]
+            chance = held / (size[end] - size[start])
+            if done < 0:
+                apart = 1.0
+            elif dates[start] > dates[done]:
+                apart = 1 if unlikely[start] > unlikely[done] else 0.5
+            elif dates[min(start + _EDGE, end)] > dates[max(done - _EDGE, 0)] and end - start > 1:
+                apart = 0.8 if unlikely[end] > unlikely[start] else 0.1
+            else:
+                apart = 0.6 if unlikely[start] > unlikely[done] else 0
+            heads = min(dates[end] - dates[start], unlikely[end] - unlikely[start], 4)
+            apart *= 0.7 if usual[end] - usual[start] > 1 else 1
+            total += apart * held**0.5 * chance * 0.93**heads
+            # Signatures and buttons may have the markup of the text, but no date of their own.
+            total -= 0.1 * (done >= 0 and dates[end] == dates[done])
+            done = end
+        # A group with more boxes than the thread has datelines has taken in other parts of posts.
+        most = usual[-1] + 1 if usual[-1] > 1 else len(group)
+        return float((total - 0.3 * len(group)) * min(1, most / len(group)) ** 0.4)
+
+    def _chance(self, start: int, end: int) -> float:
+        return (self._mass[end] - self._mass[start]) / (self._size[end] - self._size[start] or 1)
+
+    def text(self, body: Box) -> list[str]:
+        return [block.text for block in self._layout.blocks[body.start : body.end]]
+
+    def is_signed(self, start: int, body: Box, end: int) -> bool:
+        is_dated = any(self._dated[start : body.start][-_MAX_HEAD:] + self._dated[body.start : end])
+        return is_dated and body.tag not in HEADINGS and self._chance(body.start, body.end) > 0.4
+
+    def is_opening(self, body: Box, start: int, end: int) -> bool:
+        is_long = self._layout.length(body) > 100 and self._chance(body.start, body.end) > 0.6
+        is_signed = self._layout.length(body) > 30 and self.is_signed(start, body, end)
+        return (
+            body.tag not in HEADINGS
+            and body.start - start < 2 * _MAX_HEAD
+            and (is_long or is_signed)
+        )
+
+    def posts(self, bodies: list[Box], done: int, end: int) -> list[Post]:
+        posts: list[Post] = []
+        texts = self._texts(bodies)
+        afters = [*(body.start for body in bodies[1:]), end]
+        befores = [done, *(body.end for body in bodies)]
+        wholes = list(map(widest, bodies, befores, afters))
+        are_dated = len(bodies) > 1 and all(any(self._dated[w.start : w.end]) for w in wholes)
+        for body, text, whole in zip(bodies, texts, wholes, strict=True):
+            # A post's head may be beside it, as a row of a table or the start of a nest of replies.
+            has_head = any(self._dated[whole.start : whole.end])
+            has_head &= whole.start < text.start or are_dated
+            reach = _MAX_HEAD if posts or len(bodies) == 1 else _EDGE
+            start = whole.start if has_head else max(done, body.start - reach)
+            tail = range(text.stop, whole.end if len(bodies) > 1 else min(end, text.stop + 8))
+            head = [*range(start, text.start)[-_MAX_HEAD:], *tail[:_MAX_HEAD]]
+            dated = [at for at in head if self._dated[at]]
+            if text and self._chance(text.start, text.stop) > (0 if dated else _UNLIKELY / 2):
+                posts.append(Post(body.element, text, head, dated))
+            done = whole.end
+        return posts
+
+    def _texts(self, bodies: list[Box]) -> list[range]:
+        """Cut off the lines that most bodies begin or end with, if text has no box of its own."""
+        blocks = self._layout.blocks
+        spans = [range(body.start, self._end(body)) for body in bodies]
+        for side in (1, -1):
+            edges = [span[::side] for span in spans]
+            cuts = [self._edge(edge) for edge in edges]
+            texts = Counter(_DIGITS.sub("", blocks[edge[0]].text) for edge in edges if edge)
+            if sum(map(bool, cuts)) >= 0.8 * len(spans) or max(texts.values(), default=0) > max(
+                2, 0.8 * len(spans)
+            ):
+                spans = [edge[cut:][::side] for edge, cut in zip(edges, cuts, strict=True)]
+        return spans
+
+    def _end(self, body: Box) -> int:
+        return next((at for at in range(body.start, body.end) if self._signatures[at]), body.end)
+
+    def _edge(self, span: range) -> int:
+        """Return how many blocks at the start of `span` are a head: unlikely, or up to a date."""
+        cut = 0
+        for count, at in enumerate(span[:_MAX_HEAD], 1):
+            block = self._layout.blocks[at]
+            if len(block.text) >= LONGEST_DATELINE or block.element.closest("blockquote, pre"):
+                break
+            if (self._dated[at] and count < len(span)) or (
+                self._chances[at] < _UNLIKELY and cut == count - 1
+            ):
+                cut = count
+            elif count - cut >= _EDGE:
+                break
+        return cut if cut < len(span) else 0
 
 
-def _is_conversation(posts: list[Fields]) -> bool:
-    """A list has the newest first. A calendar does not, but has no authors and round times."""
-    dates = [post["published"] for post in posts if post["published"]]
-    names = {post["author"]["name"] for post in posts if post["author"]}
-    minutes = {date[14:16] for date in dates} - {"", "00", "15", "30", "45"}
-    return (
-        len(dates) >= max(2, 0.75 * len(posts))
-        and max(len(names), len(minutes)) > 1
-        and dates[0] < dates[-1]
-        and sum(a <= b for a, b in pairwise(dates)) >= 0.8 * (len(dates) - 1)
-    )
+def _datelines(layout: Layout) -> list[bool]:
+    """Return whether each block may say when a post was made, and not when its author joined."""
+    blocks, found = layout.blocks, list(layout.dated)
+    for at in compress(range(len(blocks)), layout.dated):
+        label = blocks[before := max(at - 1, 0)]
+        is_label = len(label.text) < 16 and not label.link and not layout.dated[before]
+        found[at] = not _NOT_POSTED.search(f"{label.text * is_label} {blocks[at].text[:20]}")
+    return found
 
 
-def _read_post(post: Post, page: PageFacts) -> tuple[Fields, list[int]]:
-    """Return a post's fields, and the numbers of the blocks that show them."""
-    blocks, kept, signed = page.layout.blocks, page.main_text.kept, signature(post, page)
-    body = [at for at in post.body if not blocks[at].box.is_hidden] or list(post.body)
-    fields: Fields = {"published": signed.published}
-    fields["text"] = "\n\n".join(blocks[at].text for at in body)
-    fields["author"] = signed.author and {
-        "name": html.text_of(signed.author),
-        "location": page.web_url(_target(signed.author)),
-    }
-    # The thread's text need not repeat what one post quotes of another.
-    own = [at for at in body if kept[at] or not blocks[at].element.closest("blockquote")]
-    return fields, signed.blocks + own
-
-
-def whole_thread(shown: Fields, declared: Fields, page: PageFacts) -> Fields:
-    """Join the posts in view to those in the data, which say more of each but may be few."""
-    posts, answers = shown.get("comments", []), declared["answers"]
-    listed = declared["comments"]
-    if declared["text"] and _start(declared) not in map(_start, listed[:1]):
-        author = next(iter(shown["authors"]), None)
-        opening = {"author": author, "published": shown["published"], "text": declared["text"]}
-        listed = [opening, *listed]
-    if len(posts) < len(listed) + len(answers):
-        posts = listed or posts
-    starts = {_start(answer) for answer in answers}
-    posts = [post for post in posts if _start(post) not in starts]
-    whole = "\n\n".join(post["text"] for post in posts + answers)
-    is_shown = len(shown["text"]) > len(whole) / (2 if "comments" in shown else 1)
-    text = shown["text"] if is_shown else page.as_text(whole.split("\n\n"))
-    return {"comments": posts, "text": text}
-
-
-def _start(post: Fields) -> str:
-    return comparable(post["text"][:200])[:40]
-
-
-def _holders(block: Block) -> Iterator[Element]:
-    """Yield the element that each piece of the block's text is in."""
-    parents = dict.fromkeys(node.parent for node in block.nodes[:20] if node.text.strip())
-    return (parent for parent in parents if isinstance(parent, Element))
-
-
-def _target(element: Element) -> str:
-    link = element.closest("a[href]")
-    return (link and link.attr("href")) or ""
-
-
-def _author(post: Post, page: PageFacts, dateline: int) -> tuple[Element | None, list[int]]:
-    """A name links to a profile or is called a name, and stands near the date."""
-    best: tuple[Element | None, list[int]] = None, []
-    most = 0.0
-    for at in post.head:
-        block = page.layout.blocks[at]
-        for element in _holders(block) if len(block.text) < _LONGEST_BYLINE else ():
-            score = 2.0 * bool(_PROFILE.search(_target(element))) + _fitness_of_names(element)
-            if not score and at in (*post.head[:2], dateline) and _is_set_off(element, block):
-                score = 0.4
-            if (at < post.body.start) != (dateline <= post.body.start):
-                score /= 2
-            if (score := score - abs(at - dateline) / 50) > most:
-                name = html.text_of(element)
-                if len(name) <= _LONGEST_NAME and not _NO_NAME.fullmatch(name):
-                    most, best = score, (element, [at])
-    return best
-
-
-def _is_set_off(element: Element, block: Block) -> bool:
-    """Old programs mark a name only by making it bold, or by a label."""
-    name = html.text_of(element)
-    before = block.text.partition(name or " ")[0]
-    is_marked = _NAME_LABEL.search(before) if before else element.tag in ("b", "strong")
-    return bool(is_marked) and len(name.split()) < 4 and not _NO_BOLD_NAME.search(name)
-
-
-def _fitness_of_names(element: Element) -> float:
-    for steps, one in enumerate([element, *islice(element.ancestors, 2)]):
-        if type(one) is Element and _is_name(one.attr("class"), one.attr("itemprop")):
-            return 2 - steps / 2
-    return 0
-
-
-@lru_cache(maxsize=1024)
-def _is_name(classes: str | None, itemprop: str | None) -> bool:
-    return bool(_NAMED.search(f"{classes} {itemprop}"))
-
-
-def _published(post: Post, page: PageFacts) -> tuple[str, list[int]]:
-    """A member's profile has dates too, but they are further from the text and have no time."""
-    lines = sorted(post.datelines, key=lambda at: (at >= post.body.stop, abs(at - post.body.start)))
-    for at in lines[:3]:
-        if published := shown_date(page.layout.blocks[at], page):
-            return published, [at]
-    return "", lines[:1]
-
-
-def shown_date(block: Block, page: PageFacts) -> str:
-    """Return the date in a line, from the attribute that has it in full if there is one."""
-    for element in _holders(block):
-        stamp = element.attr("datetime") or element.attr("title") or ""
-        if stamp[-1:] and any(map(str.isdecimal, stamp)) and (date := read_date(stamp, page)):
-            return date
-    # To refuse "3 days ago", the reader of dates would load and try every language.
-    return read_date(block.text, page) if _HAS_YEAR.search(block.text) else ""
+def _post_keys(layout: Layout) -> list[list[object]]:
+    """Posts may have classes that alternate, or none. Then their tags or their ids are alike."""
+    paths: list[int] = []
+    numbers: dict[object, int] = {}
+    keys: list[list[object]] = []
+    for box in layout.boxes:
+        above = paths[box.parent.number] if box.parent else 0
+        paths.append(numbers.setdefault((above, box.tag), len(numbers) + 1))
+        keys.append([("path", paths[-1])])
+        if (name := box.element.attr("id")) and name[-1].isdecimal():
+            keys[-1].append(("id", box.tag, name.rstrip("0123456789")))
+    return keys
