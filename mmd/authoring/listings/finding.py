@@ -25,7 +25,7 @@ from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.authoring.page_index.paths import element_siblings
 from mmd.extraction.default.layout import HEADINGS, Box
 from mmd.extraction.default.maintext.choice import MainText
-from mmd.extraction.default.next_page import next_link
+from mmd.extraction.default.next_page import next_page
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.html import Element
@@ -161,7 +161,7 @@ def _are_passages(group: list[Box], columns: list[Column], facts: PageFacts) -> 
     is_long = sum(map(facts.layout.length, group)) > _LONGEST_ENTRY / 2 * len(group)
     typed = (column for column in columns if column.draft.type and not column.is_link)
     has_values = any(len(column.texts) > min(len(group), _MAX_ITEMS) / 2 for column in typed)
-    return group[0].tag == "p" or (is_long and not has_values and not next_link(facts.resource))
+    return group[0].tag == "p" or (is_long and not has_values and not next_page(facts.resource))
 
 
 def _widened(group: list[Element]) -> list[Element]:
@@ -206,7 +206,7 @@ def _is_main(group: list[Box], main: MainText, page: Resource) -> bool:
     sizes = enumerate(layout.lengths)
     prose = sum(size for at, size in sizes if size > 100 and main.kept[at] and at not in inside)
     # An article's sections are alike too, and a product's page lists other products.
-    is_long = length > _LONGEST_ENTRY * len(group) and not next_link(page)
+    is_long = length > _LONGEST_ENTRY * len(group) and not next_page(page)
     is_other = prose > length or is_long or main.kinds["product"] > 0.5
     part = max(share, length / (layout.offsets[-1] + 1))
     # The list of an index may be drawn by a script, and then its menus are all that is left.

@@ -7,7 +7,7 @@ from typing import Any
 from mmd.extraction.default import dates, values
 from mmd.extraction.default.authors import authors
 from mmd.extraction.default.content import content
-from mmd.extraction.default.next_page import next_page
+from mmd.extraction.default.next_page import own_next_page
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.refinements import REFINEMENTS
 from mmd.extraction.default.subject import Subject, find_subject
@@ -48,7 +48,7 @@ def parse(resource: Resource) -> dict[str, Any]:
         "language": page.language,
         "site_name": site,
         "canonical": canonical and page.web_url(canonical.attr("href")),
-        "next_page": next_page(resource),
+        "next_page": own_next_page(page, subject.type),
         "image": _image(page, subject) or (not is_index and _first_location(body["images"])) or "",
         "keywords": _keywords(page, subject),
         **body,

@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import compress, islice
+from itertools import islice
 from math import exp
 from pathlib import Path
 
@@ -60,8 +60,7 @@ def describe(mentions: list[Mention], page: PageFacts, is_byline: bool = True) -
     shown = page.shown
     if not mentions or not shown.pieces:
         return []
-    text = list(compress(page.layout.blocks, page.main_text.kept))
-    first, last = (shown.piece_from(text[end].element) if text else 0 for end in (0, -1))
+    first, last = page.text_span
     places = _Places(shown.element(shown.headline))
     kinds = [kind_of(mention.element) for mention in mentions]
     kind_values = Counter(

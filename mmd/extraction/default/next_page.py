@@ -12,6 +12,7 @@ from itertools import islice, pairwise
 
 from mmd.caching import lazy_pattern
 from mmd.extraction import html
+from mmd.extraction.default.page_facts import FRONT_PAGE, PageFacts
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource
 
@@ -74,6 +75,8 @@ _YEAR_IN_PATH = lazy_pattern(r"/(?:19|20)\d\d(?:/|$)")
 _NUMBERED_POST = lazy_pattern(
     r"/(?:post|article|entry|item|product|issue|node)[-/]\d+(?:/|\.\w+)?$"
 )
+_NAME_AND_PAGE = lazy_pattern(r"(?:[a-z]-[a-z]|\d{4}).*[-_/,=]p?\d\d?(?:/|\.\w+)?$")
+_ARCHIVE = lazy_pattern(r"/page/\d+/?$")
 _BETWEEN_POSTS = ".post-navigation, .post-nav, .next-post, .post-next, .next-article"
 _OFFSET = lazy_pattern(r"[?&](?:offset|(?:limit)?start|skip|p)=(\d{1,6})(?:&|$)")
 _SETTING = lazy_pattern(r"sort|order|size|limit|slide|view|lang|colou?r|col(?:umn)?s")
@@ -92,23 +95,35 @@ _OF_ANY_URL = frozenset("http https www index default html htm php asp aspx".spl
 _SECOND_LEVELS = frozenset("co com org net gov edu ac or ne go".split())  # As in `co.uk`.
 _YEARS = range(1900, 2100)
 _MAX_LABEL = 40
+_BESIDE_TEXT = 25  # Pieces of text, such as tags and buttons for sharing.
 _MAX_CANDIDATES = 400
 # How surely each kind of mark points forward.
 _URL_ALONE, _MORE, _NUMBER_IN_URL, _SIGN, _NAME, _WORD, _REL, _FOLLOWING_NUMBER = range(1, 9)
 
 
 def next_page(resource: Resource, is_listing: bool = False) -> str:
-    """Return the next page's URL, or nothing. `is_listing` is as for `next_link`."""
-    link = next_link(resource, is_listing)
-    return _target(link, resource) if link else ""
-
-
-def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
-    """Return the `a` or `link` element that leads to the next page.
+    """Return the next page's URL, or nothing.
 
     A caller that knows the page to be one of several passes `is_listing`. Then a link that is
     marked or worded as the next one is taken, unless something shows that it leads elsewhere.
     """
+    return _best(resource, is_listing, is_article=False)[0]
+
+
+def own_next_page(page: PageFacts, type_name: str) -> str:
+    """Like `next_page`, but an article goes on only by a pager that stands with its text."""
+    is_declared = type_name == "article"
+    is_article = page.main_text.kinds["article"] > (0.5 if is_declared else 0.9)
+    url, links = _best(page.resource, False, is_article)
+    if not (url and is_article and is_declared) or _ARCHIVE.search(url):
+        return url
+    first, last = page.text_span
+    places = (page.shown.piece_from(link) for link in links if link.tag == "a")
+    return url if any(first - _BESIDE_TEXT <= at <= last + _BESIDE_TEXT for at in places) else ""
+
+
+def _best(resource: Resource, is_listing: bool, is_article: bool) -> tuple[str, list[Element]]:
+    """Return the next page's URL, and the links to it."""
     own = resource.url.partition("#")[0]
     links: dict[str, dict[Element, int]] = defaultdict(dict)
     certain, likely, titled = set(), set(), set()
@@ -135,7 +150,8 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
         is_said = _says_next_page(wording, link) or is_marked
         if weight == _MORE and not _is_same_list(own, url):
             continue
-        if not (number or _PAGE_IN_URL.search(url)) and _is_next_post(link, wording, own, rows):
+        may_be_a_post = not (number or _PAGE_IN_URL.search(url) or _SAYS_NEXT_PAGE.match(wording))
+        if may_be_a_post and _is_next_post(link, own, url, rows, is_article):
             continue
         if number or is_said or _PAGE_IN_URL.search(url):
             certain.add(url)
@@ -145,22 +161,26 @@ def next_link(resource: Resource, is_listing: bool = False) -> Element | None:
             weight > _MORE and (_is_in_pager(link, rows) or _is_variant(own, url))
         ):
             likely.add(url)
+    in_head_alone = {url for url in links if all(link.tag == "link" for link in links[url])}
+    # Blogs give their front page a second one in its head, whether or not it is a list.
+    needs_a_link = is_article or (not is_listing and FRONT_PAGE.fullmatch(own))
+    taken = (certain | (likely - titled)) - (in_head_alone if needs_a_link else set())
     scores = {
         url: (max(found.values()), _is_one_further(own, url), len(found))
         for url, found in links.items()
-        if url in certain or (url in likely and url not in titled)
+        if url in taken
     }
     top = max(scores.values(), default=None)
     leaders = [url for url in scores if scores[url] == top]
     # Many links that are marked alike belong to the entries of a list, not to the list.
     if not 1 <= len(leaders) <= 2:
-        return None
+        return "", []
     url = min(leaders, key=lambda one: sum(_numbers(_URL_PART.findall(one))))  # Not the last page.
-    if all(link.tag == "link" for link in links[url]):
+    if url in in_head_alone:
         # The head may leave out the order and the filters that the reader's own link keeps.
         same = [one for one in scores if one != url and _page_number(one) == _page_number(url)]
         url = max(same, key=scores.__getitem__, default=url) if _page_number(url) else url
-    return next(iter(links[url]))
+    return url, list(links[url])
 
 
 def _candidates(document: html.Document, own: str, is_listing: bool) -> list[tuple[Element, str]]:
@@ -252,11 +272,16 @@ def _leaves_the_list(link: Element, label: str, own: str, url: str) -> bool:
     return (is_year or not has_number) and bool(link.tag == "link" or is_named or _page_number(own))
 
 
-def _is_next_post(link: Element, wording: str, own: str, rows: set[html.Node]) -> bool:
+def _is_next_post(
+    link: Element, own: str, url: str, rows: set[html.Node], is_article: bool
+) -> bool:
     """Posts may be numbered as pages are, but no row of numbers stands beside their "Next"."""
-    if _SAYS_NEXT_PAGE.match(wording) or not rows.isdisjoint(islice(link.ancestors, 3)):
+    if not rows.isdisjoint(islice(link.ancestors, 3)):
         return False
-    return bool(_NUMBERED_POST.search(own) or link.closest(_BETWEEN_POSTS))
+    # An article's pages add to its address, or count on after its name.
+    lost = _differences(own, url)[0] if is_article else []
+    is_other = lost and not (_NAME_AND_PAGE.search(own) and all(map(str.isdecimal, lost)))
+    return bool(is_other or _NUMBERED_POST.search(own) or link.closest(_BETWEEN_POSTS))
 
 
 def _weight_of_marks(link: Element, label: str) -> int:

@@ -54,6 +54,13 @@ class PageFacts:
         longest = max(kept, key=lambda block: len(block.text), default=None)
         return longest.element if longest else None
 
+    @cached_property
+    def text_span(self) -> tuple[int, int]:
+        """The pieces of `shown` at which the main text's first and last blocks begin."""
+        kept = list(compress(self.layout.blocks, self.main_text.kept))
+        at = self.shown.piece_from
+        return (at(kept[0].element), at(kept[-1].element)) if kept else (0, 0)
+
     @property
     def may_be_written(self) -> bool:
         """False for what is plainly a list, a shop or a firm's page, and so has no byline."""

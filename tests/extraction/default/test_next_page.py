@@ -205,3 +205,39 @@ def test_a_list_does_not_go_on_into_another_page_of_its_site(path, markup):
 @pytest.mark.parametrize("url", ["/blog/2/", "/blog/after/8f3a1", "/blog/?after=ab", "/b/page/2"])
 def test_a_lists_head_may_name_its_next_page(url):
     assert found(f"<link rel=next href='{url}'>", "/blog/", is_listing=True) == url
+
+
+ARTICLE = "<meta property=og:type content=article><title>Flood</title><h1>Flood</h1>"
+
+
+@pytest.mark.parametrize(
+    ("path", "link", "is_taken"),
+    [
+        ("/blog/12", "/blog/13", False),
+        ("/news/4511-flood", "/news/4512-dam", False),
+        ("/?p=12", "/?p=13", False),
+        ("/the-flood/", "/the-flood/2/", True),
+        ("/the-flood/2/", "/the-flood/3/", True),
+        ("/news/4511_2.html", "/news/4511_3.html", True),
+        ("/blog/12", "/blog/12?page=2", True),
+    ],
+)
+def test_an_articles_bare_next_must_keep_to_its_address(read, story, path, link, is_taken):
+    page = f"{ARTICLE}{story}<p class=pager><a href='{link}'>Next</a></p>"
+    record = read(page, url=f"https://a.test{path}")
+    assert record.get("next_page") == (f"https://a.test{link}" if is_taken else None)
+
+
+def test_the_pager_of_a_box_after_an_article_is_not_its_own(read, story):
+    teasers = "".join(f"<li><a href=/{n}>Story {n}</a> <i>News</i>" for n in range(20))
+    pager = "<p><b>1</b> <a href='?page=2'>2</a></p>"
+    page = f"<article>{ARTICLE}{story}%s</article><aside><ul>{teasers}</ul>%s</aside>"
+    assert "next_page" in read(page % (pager, ""))
+    assert "next_page" not in read(page % ("", pager))
+
+
+@pytest.mark.parametrize(("path", "is_taken"), [("/", False), ("/news/", True)])
+def test_a_front_page_does_not_go_on_by_its_head_alone(read, path, is_taken):
+    stories = "".join(f"<li><a href=/{n}>The flood on day {n} in town</a>" for n in range(20))
+    page = f"<link rel=next href={path}page/2/><ul>{stories}</ul>"
+    assert ("next_page" in read(page, url=f"https://a.test{path}")) == is_taken
