@@ -137,7 +137,7 @@ class Engine:
         self._catch_alls: CatchAlls | Outages = CatchAlls(checkpoint.state, frontier, repository)
         self._screened: deque[FinishedTask] = deque()
         self._is_seeding = True
-        self._has_begun = self._has_workers = self._closed = False
+        self._has_begun = self._has_workers = self._is_probing = self._closed = False
         self._had_crash = checkpoint.crashed_last_time
         self._open_scripts = 0
 
@@ -297,7 +297,8 @@ class Engine:
 
     def _scale(self) -> None:
         self._hosts.scan()
-        if pending := self._within_budget(self._frontier.pending(self._scaler.enough_pages)):
+        pending = self._within_budget(self._frontier.pending(self._scaler.enough_pages))
+        if pending := max(pending, self._is_probing):
             # Pages on disk have no throttle, so they can keep any number of workers busy.
             hosts = sys.maxsize if ON_DISK in self._hosts.busy else len(self._hosts.busy)
             self._pool.resize(*self._scaler.wanted(pending, hosts, had_crash=self._had_crash))
@@ -323,6 +324,12 @@ class Engine:
         self._pool.send()
 
     def _is_done(self) -> bool:
+        if not (self._is_probing or self._has_read_all()):
+            return False
+        self._is_probing = bool(self._revision and self._revision.probe(self.fetch))
+        return not self._is_probing
+
+    def _has_read_all(self) -> bool:
         if self._is_seeding or self._scheduler.open_pages:
             return False
         if self._has_results or self._open_scripts:

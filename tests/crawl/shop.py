@@ -49,7 +49,7 @@ class Shop:
         return paths
 
     def _answer(self, request):
-        page = self._page(request.path)
+        page = self.page(request.path)
         etag = f'"{zlib.crc32((page or "").encode())}"'
         status = 404 if page is None else 200
         if page and self.etags and request.headers.get("if-none-match") == etag:
@@ -58,7 +58,7 @@ class Shop:
         page = page and f"{page}<footer>Served at {request.at}</footer>"
         return Answer(page or "", status, {"ETag": etag if self.etags else None})
 
-    def _page(self, path):
+    def page(self, path):
         parts = urlsplit(path)
         if parts.path != "/books":
             name = parts.path.removeprefix("/books/")

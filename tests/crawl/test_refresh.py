@@ -173,14 +173,90 @@ def test_a_host_that_has_lost_every_page_removes_nothing(serve, tmp_path, caplog
     assert "as when a site is down" in caplog.text
 
 
-@pytest.mark.parametrize(("path", "is_kept"), [("/", True), ("/item", False)])
-def test_a_host_s_only_page_is_removed_unless_it_is_the_front_page(serve, tmp_path, path, is_kept):
+@pytest.mark.parametrize(
+    ("path", "routes", "options", "is_kept"),
+    [
+        ("/", {}, {}, True),
+        ("/item", {}, {}, True),
+        ("/item", {"/": html("We'll be back soon")}, {}, True),
+        ("/item", {"/": html("Shop")}, {"exclude": "/$"}, True),
+        ("/item", {"/": html("Shop")}, {}, False),
+        ("/item", {"/": html("Shop")}, {"max_pages": 1}, False),
+        ("/item", {"/item": Answer(status=410)}, {}, False),
+    ],
+)
+def test_a_host_s_only_page_is_removed_if_the_host_is_up(
+    serve, tmp_path, path, routes, options, is_kept
+):
     site = serve({path: html("A")})
-    watch = Watch(site.url(path), tmp_path / "out.jsonl")
+    watch = Watch(site.url(path), tmp_path / "out.jsonl", **options)
     watch()
-    site.routes.clear()
-    assert watch(refresh=True).causes == ["HTTP 404"]
+    site.routes = routes
+    assert len(watch(refresh=True).failures) == 1
     assert len(watch.records()) == is_kept != len(watch.changes())
+
+
+@pytest.mark.parametrize("paging", ["a.next", "{param: page}"])
+@pytest.mark.parametrize("answer", [Answer(status=404), html("Back soon")], ids=["404", "notice"])
+@pytest.mark.parametrize("answered", [1, 5])
+def test_a_site_that_goes_down_during_a_refresh_removes_nothing(
+    shop, tmp_path, paging, answer, answered
+):
+    watch = Watch(shop.url("/books"), tmp_path / "out", concurrency=1)
+    watch.edit("shelf", "a.next", paging)
+    watch()
+    before, route = watch.records(), shop.routes["*"]
+    shop.asked()
+    shop.routes["*"] = lambda request: route(request) if len(shop.statuses) < answered else answer
+    assert watch(refresh=True).summary.kept
+    assert (watch.records(), watch.changes()) == (before, [])
+
+
+@pytest.fixture
+def counted(serve, tmp_path):
+    """A list of four counted pages, after its first crawl."""
+    shop = Shop(serve, 12)
+    watch = Watch(shop.url("/books"), tmp_path / "out", depth=0, paginate=True)
+    watch.edit("shelf", "a.next", "{param: page}")
+    watch()
+    return shop, watch
+
+
+@pytest.mark.parametrize("answer", [Answer(status=404), "<title>Shelf</title>", redirect("/books")])
+@pytest.mark.parametrize("pages", [[2], [2, 3]])
+def test_a_gap_in_a_counted_list_is_not_its_end(counted, caplog, answer, pages):
+    shop, watch = counted
+    before, gap = watch.records(), {f"/books?page={number}": answer for number in pages}
+    shop.routes |= gap
+    for _ in range(2):
+        assert watch(refresh=True).summary.kept == 4
+        assert (watch.records(), watch.changes()) == (before, [])
+    assert f"breaks off at {shop.url('/books?page=2')}" in caplog.text
+    for path in gap:
+        del shop.routes[path]
+    del shop.books[12]
+    watch(refresh=True)
+    assert watch.changes() == [("removed", "items: books/12")]
+
+
+def test_a_counted_list_s_last_page_is_asked_for_twice_before_it_goes(counted):
+    shop, watch = counted
+    route = shop.routes["*"]
+    shop.routes["/books?page=4"] = lambda r: Answer(status=404) if r.nth == 2 else route(r)
+    assert not watch(refresh=True).summary.kept
+    assert watch.changes() == []
+
+
+@pytest.mark.parametrize("past_the_end", ["empty", "404", "last page"])
+def test_a_counted_list_that_is_shorter_loses_its_items(counted, past_the_end):
+    shop, watch = counted
+    shop.books = {number: shop.books[number] for number in (1, 2, 3, 5, 6, 7)}
+    answers = {"404": Answer(status=404), "last page": shop.page("/books?page=2")}
+    if past_the_end in answers:
+        shop.routes |= {f"/books?page={n}": answers[past_the_end] for n in (3, 4, 5)}
+    summary = watch(refresh=True).summary
+    assert {*watch.changes()} == {("removed", f"items: books/{n}") for n in (4, 8, 9, 10, 11, 12)}
+    assert (summary.kept, summary.past_last_page, watch.records()) == (0, 1, watch.fresh())
 
 
 def test_a_listing_whose_pages_are_all_missing_removes_nothing(shop, watch):
@@ -195,6 +271,21 @@ def test_a_new_page_that_shows_the_same_notice_as_others_gets_no_record(shop, wa
     shop.routes |= {f"/books/{n}": html("Back soon") for n in (0, 1)}
     assert watch(refresh=True).causes == ["not found"] * 2
     assert watch.changes() == [("added", "items: books/0")]
+
+
+@pytest.mark.parametrize(
+    ("heading", "pages"), [("Back soon", 1), ("Maintenance", 1), ("Tunarudi hivi karibuni", 3)]
+)
+def test_a_new_page_that_shows_a_notice_gets_its_record_later(shop, watch, heading, pages):
+    new = range(7, 7 + pages)
+    shop.books |= {n: {"price": 1.0, "stock": 1} for n in new}
+    shop.routes |= {f"/books/{n}": html(heading) for n in new}
+    assert watch(refresh="shelf").causes == ["not found"] * pages
+    assert heading not in [record.get("title") for record in watch.records()]
+    for n in new:
+        shop.routes[f"/books/{n}"] = f"{html(heading)}<p class=stock>{n}</p>"  # A book's title.
+    assert watch(refresh=True).failures == []
+    assert watch.records() == watch.fresh()
 
 
 @pytest.mark.parametrize("has_wrapper", [True, False])

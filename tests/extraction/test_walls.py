@@ -143,6 +143,8 @@ def test_a_challenge_may_be_only_a_header():
     ("body", "to"),
     [
         (page("Page not found | Harbour", MENU), None),
+        (page("We’ll be back soon!", "<p>We are moving to a larger server.</p>"), None),
+        (page("Harbour", "<p>This site is temporarily unavailable.</p>" + MENU), None),
         (page("404 – Ukurasa haupatikani"), None),
         (page("Ошибка 404"), None),
         (page("お探しのページは見つかりませんでした"), None),
@@ -180,6 +182,9 @@ def test_an_error_with_status_200(body, to):
         page("Peugeot 404", "<p>A saloon.</p>"),
         page("Ferry", "<p>It runs.</p><p><a href=/login>Log in</a> to comment.</p>"),
         page("Ferry", f"<h2>Page not found</h2>{STORY}"),
+        page("Back soon", STORY * 2),
+        page("Be Right Back", "<p class=price>$9</p>"),
+        page("Sorry"),
         page("Ferry", "<p>It runs.</p><p hidden>Page not found</p><p>Last seen: not found</p>"),
         page("How to mend a 404 Not Found", STORY),
         page("404 Not Found", STORY * 5),

@@ -38,7 +38,7 @@ class Outages:
     """Comes after `CatchAlls`, and holds back in the same way each page that is unlike its record.
 
     It is a notice if its heading says so, if its content has gone, or if pages that differed have
-    all become this one.
+    all become this one. A new page is judged likewise, if it has little but a heading.
     """
 
     def __init__(
@@ -84,8 +84,11 @@ class Outages:
             return [finished]
         heading = json.dumps([host_of(task.url), headings])
         if not (found := self._record_of(task.id)):
-            is_suspect = heading in self._notices or _outage_titles(headings)
-            return self._hold(_Held(finished, heading, "")) if is_suspect else [finished]
+            if not _is_bare(_own(values, task), headings):
+                return [finished]
+            if any(title not in task.url.lower() for title in _outage_titles(headings)):
+                return [_failed(task, f"is a notice titled {headings[0]!r}")]
+            return self._hold(_Held(finished, heading, task.url))
         record, edited = found
         old, new = _own(record, task), _own(values, task)
         is_unlike, before = _is_unlike(old, new), json.dumps(old, ensure_ascii=False).lower()
@@ -114,7 +117,23 @@ class Outages:
 
 
 def _outage_titles(headings: tuple[str, ...]) -> list[str]:
-    return [each for each in headings if wording.OUTAGE_TITLE.is_all_of(each)]
+    kinds = wording.OUTAGE_TITLE, wording.VAGUE_OUTAGE_TITLE
+    return [each for each in headings if any(kind.is_all_of(each) for kind in kinds)]
+
+
+def _titles_in(values: Values, headings: tuple[str, ...]) -> set[str]:
+    return {
+        name
+        for name, value in values.items()
+        if isinstance(value, str) and value.lower().startswith(headings)
+    }
+
+
+def _is_bare(values: Values, headings: tuple[str, ...]) -> bool:
+    """Whether it has its heading for a value, and otherwise at most a few lines of text."""
+    titles = _titles_in(values, headings)
+    others = values.keys() - titles - _OF_THE_SITE - {"text"}
+    return bool(titles) and not others and len(str(values.get("text", ""))) < _NOTICE
 
 
 def _own(values: Values, task: Task) -> Values:
@@ -139,11 +158,7 @@ def _is_unlike(old: Values, new: Values) -> bool:
 
 def _has_lost_its_subject(old: Values, new: Values, headings: tuple[str, ...]) -> bool:
     """Whether it has another heading, and little else. An empty list keeps most of its words."""
-    titles = {
-        name
-        for name, value in new.items()
-        if isinstance(value, str) and any(map(value.lower().startswith, headings))
-    }
+    titles = _titles_in(new, headings)
     before, now = (
         {*_WORDS(" ".join(str(side.get(name, "")) for name in titles).lower())}
         for side in (old, new)

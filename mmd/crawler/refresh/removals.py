@@ -4,19 +4,19 @@ import sqlite3
 from collections.abc import Callable
 
 from mmd.crawler.frontier import HAS_RECORD, Status
-from mmd.crawler.refresh.revisits import FAILING, IS_DROPPED, UNFINISHED, Step
+from mmd.crawler.refresh.revisits import ENDS, FAILING, IS_DROPPED, UNFINISHED, Step
 from mmd.masking import masked_text
 
 _SO_KEPT = (
     "as when a site is down, so the records are kept. If they are gone for good, use --overwrite."
 )
-# One missing page says nothing of its site, unless it is the front page. A page that was not asked
-# for counts as missing with the listing that led to it.
+# A front page may be served while all the others are down. A page that was not asked for counts as
+# missing with the listing that led to it.
 _ALL_GONE = f"""
 WITH gone_lists AS (
     SELECT id FROM pages WHERE coalesce(chain, id) IN (SELECT page FROM visits WHERE is_gone)
 )
-SELECT host, NULL FROM pages LEFT JOIN visits ON page = id
+SELECT host FROM pages LEFT JOIN visits ON page = id
 WHERE id IN (SELECT page FROM records UNION ALL SELECT page FROM new)
     AND NOT (step IS {Step.DUE} AND chain IS NOT NULL)
 GROUP BY host HAVING sum(is_gone) AND NOT sum(step > {Step.DUE} AND {HAS_RECORD}) AND (
@@ -32,18 +32,17 @@ WHERE step > {Step.DUE} GROUP BY 1, 2
 HAVING sum(is_gone AND is_linked) > 2 AND NOT sum({HAS_RECORD})
 """
 _SPARE = """
-UPDATE visits SET is_gone = 0 WHERE page IN (
-    SELECT id FROM pages LEFT JOIN records ON records.page = id
-    WHERE host = ?1 AND (?2 IS NULL OR wrapper = ?2)
+UPDATE visits SET is_gone = 0 WHERE is_gone AND (
+    SELECT is_down(host) OR is_down(host, wrapper)
+    FROM pages LEFT JOIN records ON records.page = id WHERE id = visits.page
 )
 """
-_ENDS = f"({Status.PAST_LAST_PAGE}, {Status.DUPLICATE})"
 # The lists that were cut short sooner than before. Their missing items are not known to be gone.
 _CUT_SHORT = f"""
 CREATE TEMP TABLE cut_short AS WITH members AS (
     SELECT coalesce(chain, id) AS first, id, chain, status, coalesce(step, 0) AS step,
         coalesce(is_gone, 0) AS is_gone, coalesce(was_unfinished, 0) AS was_unfinished,
-        id IN (SELECT page FROM records) AS had_record,
+        id IN (SELECT page FROM records) AS had_record, is_down(host) AS is_down,
         json_extract(context, '$.paging.guessed') IS 0 AS is_linked_next
     FROM pages LEFT JOIN visits ON page = id
     WHERE coalesce(chain, id) IN (SELECT chain FROM pages)
@@ -56,15 +55,17 @@ HAVING max(step) AND max(had_record) AND NOT max(is_gone AND chain IS NULL) AND 
     OR max(step != {Step.DUE} AND NOT is_gone AND (status = 0 OR status IN {FAILING}))
     AND NOT max(was_unfinished)
     -- A next-page link leads to nothing new, as none did before, and two pages or more are lost.
-    OR max(step > {Step.DUE} AND status IN {_ENDS} AND is_linked_next)
-    AND NOT max(step <= {Step.DUE} AND status IN {_ENDS})
+    OR max(step > {Step.DUE} AND status IN {ENDS} AND is_linked_next)
+    AND NOT max(step <= {Step.DUE} AND status IN {ENDS})
     AND sum(step != {Step.DUE} AND {HAS_RECORD}) + 1 < sum(had_record)
+    OR max(step > {Step.DUE} AND status IN {ENDS} AND had_record AND is_down)
+    OR max(step = {Step.PAST_END} AND {HAS_RECORD})
 )
 """
 _IN_CUT_LISTS = "SELECT id FROM pages WHERE coalesce(chain, id) IN (SELECT first FROM cut_short)"
 _UNEXPLAINED = f"""
 SELECT coalesce(url, key) FROM cut_short JOIN pages ON chain = first JOIN visits ON page = id
-WHERE failed IS NULL AND step > {Step.DUE} AND status IN {_ENDS}
+WHERE failed IS NULL AND step IN ({Step.OPENED}, {Step.REPEATED}) AND status IN {ENDS}
 """
 _ROLL_BACK = f"""
 UPDATE visits SET is_unfollowed = 0 WHERE is_unfollowed AND EXISTS (SELECT 1 FROM cut_short);
@@ -96,20 +97,23 @@ UPDATE pages SET status = {Status.KEPT}
 WHERE id IN (SELECT page FROM records) AND status NOT IN {FAILING}
     AND (NOT {HAS_RECORD} OR id IN (SELECT page FROM visits WHERE step = {Step.DUE}));
 DELETE FROM pages WHERE id NOT IN (SELECT page FROM records) AND (status = {Status.GONE}
-    OR chain IS NOT NULL AND id IN (SELECT page FROM visits WHERE step = {Step.DUE}));
+    OR chain AND id IN (SELECT page FROM visits WHERE step IN ({Step.DUE}, {Step.PAST_END})));
 DELETE FROM failures
 WHERE page > 0 AND page NOT IN (SELECT id FROM pages WHERE status IN {FAILING})
 """
 
 
-def choose(db: sqlite3.Connection, notice: Callable[[str], None]) -> None:
+def choose(db: sqlite3.Connection, hosts_down: set[str], notice: Callable[[str], None]) -> None:
     """List in the table `dropped` the pages that lose their records."""
-    is_any_gone = db.execute("SELECT 1 FROM visits WHERE is_gone").fetchone()
-    for query in (_ALL_GONE, _ALL_LINKED_GONE) if is_any_gone else ():
-        for host, wrapper in db.execute(query).fetchall():
-            db.execute(_SPARE, (host, wrapper))
-            kind = f"'{wrapper}' page" if wrapper else "page"
-            notice(f"every {kind} of {host} is missing or has failed, {_SO_KEPT}")
+    down: set[tuple[str, ...]] = {(host,) for host in hosts_down}  # Or a host and a wrapper.
+    if db.execute("SELECT 1 FROM visits WHERE is_gone").fetchone():
+        down.update(db.execute(_ALL_GONE))
+        down.update([each for each in db.execute(_ALL_LINKED_GONE) if each[:1] not in down])
+    db.create_function("is_down", -1, lambda *which: which in down)
+    db.execute(_SPARE)
+    for host, *wrapper in sorted(down):
+        what = f"every '{wrapper[0]}' page of {host} is" if wrapper else f"pages of {host} are"
+        notice(f"{what} missing, {_SO_KEPT}")
     db.execute(_CUT_SHORT)
     for (url,) in db.execute(_UNEXPLAINED):
         notice(f"a list breaks off at {masked_text(url)}, {_SO_KEPT}")

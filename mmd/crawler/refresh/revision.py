@@ -21,6 +21,7 @@ from mmd.crawler.refresh import patching, removals
 from mmd.crawler.refresh.changes import Changes, Rules
 from mmd.crawler.refresh.outages import Outages
 from mmd.crawler.refresh.outdating import Edits
+from mmd.crawler.refresh.probes import Fetch, Probes
 from mmd.crawler.refresh.revisits import VISITS, Revisits, Step
 from mmd.crawler.summary import Listener, Summary
 from mmd.crawler.tasks import PageResult, Task
@@ -128,6 +129,7 @@ class Revision:
         self._frontier, self._edits, self._options = frontier, edits, options
         self._repository, self._listener, self._summary = repository, listener, summary
         self._revisits = Revisits(self._state, frontier)
+        self._probes: Probes | None = None
         self._db.create_function("needs_reading", 4, patching.needs_reading)
         self._db.create_function("moves_links", 2, edits.moves_links)
         self._signature = [__version__, edits.signature]
@@ -191,6 +193,13 @@ class Revision:
         is_mapped = self._options.skeleton is not None
         return self.is_active and self._revisits.open_more(_MUST_REPEAT.format(is_mapped))
 
+    def probe(self, fetch: Fetch) -> bool:
+        """Once no page is left to read. Return whether it waits for an answer before it can end."""
+        if not self.is_active:
+            return False
+        self._probes = self._probes or Probes(self._db, self._frontier, fetch)
+        return self._probes.send()
+
     def screening(self, first: CatchAlls) -> Outages:
         output = self._checkpoint.output
         assert output
@@ -236,12 +245,11 @@ class Revision:
     def finish(self) -> None:
         """Write the output and the changes anew. One commit makes both count."""
         db, output = self._db, self._checkpoint.output
-        assert output
-        self._frontier.flush()
+        assert output and self._probes
         db.execute(
             "CREATE TEMP TABLE due AS SELECT page FROM visits JOIN old USING (page) WHERE step"
         )
-        removals.choose(db, self._listener.notice)
+        removals.choose(db, self._probes.down, self._listener.notice)
         self._patch()
         has_changes = output.draft_changes(self._change_lines(), self._note["is_refresh"])
         is_same = not (

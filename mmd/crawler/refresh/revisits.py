@@ -21,6 +21,7 @@ class Step(IntEnum):
     DUE = 1
     OPENED = 2
     REPEATED = 3  # Opened after all others, unconditionally, and for the last time.
+    PAST_END = 4  # Opened to see whether its list goes on after the page that ends it now.
 
 
 VISITS = """
@@ -38,6 +39,7 @@ CREATE TABLE visits (
 _HELD_BACK = Status.TOO_DEEP, Status.EXCLUDED, Status.PAST_LIMIT, Status.WITHDRAWN
 FAILING = f"({Status.FAILED}, {Status.DEFERRED})"
 UNFINISHED = f"(0, {Status.FAILED}, {Status.DEFERRED}, {', '.join(map(str, _HELD_BACK))})"
+ENDS = f"({Status.PAST_LAST_PAGE}, {Status.DUPLICATE})"
 IS_DROPPED = f"""(is_gone OR is_unfollowed OR (step = {Step.DUE} AND chain IS NOT NULL)
     OR status IN ({Status.DUPLICATE}, {Status.PAST_LAST_PAGE}, {Status.SITEMAP}))"""
 _VISITED = "pages JOIN visits ON visits.page = id"
@@ -66,6 +68,22 @@ WHERE own.offer IS NOT NULL AND NOT own.is_linked AND (above.id IS NULL OR visit
 """
 _UNREACHED = f"""step = {Step.DUE} AND status != {Status.DUPLICATE}
 AND (chain IS NULL OR parent NOT IN (SELECT page FROM visits WHERE step))"""
+_ENDS_SOONER = f"""asks AND status IN {ENDS} AND json_extract(context, '$.paging.guessed')
+AND id IN (SELECT page FROM records)"""
+# They are compared with the pages that the end was, since a site may repeat its last page there.
+# The token of a form that was posted has expired.
+_PASS_THE_END = f"""
+WITH RECURSIVE later (page, paging) AS (
+    SELECT id, json_extract(context, '$.paging') FROM {_VISITED}
+    WHERE step = {Step.REPEATED} AND {_ENDS_SOONER}
+        AND (json_type(context, '$.forms') IS NULL OR json_type(context, '$.request') IS NULL)
+    UNION SELECT id, paging FROM later JOIN pages ON parent = later.page
+    JOIN visits ON visits.page = id JOIN records ON records.page = id
+    WHERE step = {Step.DUE} AND json_extract(context, '$.paging.guessed')
+)
+UPDATE pages SET status = 0, context = json_set(context, '$.paging', json(paging)) FROM later
+WHERE id = page AND status NOT IN {ENDS}
+"""
 _RECORD_URLS = f"""
 SELECT url FROM new UNION ALL SELECT records.url FROM records JOIN pages ON id = records.page
 LEFT JOIN visits USING (page)
@@ -129,7 +147,7 @@ class Revisits:
             self._take_link(page, *json.loads(offer))
         if self._open_where(f"step = {Step.DUE} AND is_linked AND status != {Status.DUPLICATE}"):
             return True
-        if self._open_where(_UNREACHED):
+        if self._open_where(_UNREACHED) or self._open_list_ends():
             return True
         while self._db.execute(_UNFOLLOW.format(is_named=self._frontier.is_named)).rowcount:
             pass
@@ -200,6 +218,13 @@ class Revisits:
         )
         self._db.execute("DELETE FROM contents WHERE url IN (SELECT url FROM new)")
         self._db.execute("DELETE FROM new")
+
+    def _open_list_ends(self) -> bool:
+        """A counted page that is missing for a moment looks like its list's end."""
+        if self._open_where(f"step = {Step.OPENED} AND {_ENDS_SOONER}", Step.REPEATED):
+            return True
+        self._db.execute(_PASS_THE_END)
+        return self._open_where(f"step = {Step.DUE} AND status = 0", Step.PAST_END)
 
     def _take_link(self, page: int, parent: int, url: str, context: str | None) -> None:
         self._db.execute(_TAKE_LINK, (parent, url, context, page))

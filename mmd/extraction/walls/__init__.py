@@ -120,6 +120,10 @@ def behind_status(body: bytes, headers: Mapping[str, str]) -> str | None:
     return wall and wall[1]
 
 
+def is_error_page(resource: Resource) -> bool:
+    return resource.kind == "html" and _evidence()(resource, None).error() is not None
+
+
 def headings_of(resource: Resource) -> tuple[str, ...]:
     """Return the parts of a page's title and first headings, in lower case."""
     from mmd.extraction.walls.outline import Outline

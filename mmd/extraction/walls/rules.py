@@ -211,11 +211,17 @@ class Evidence:
             or (self.is_moved and wording.NOT_FOUND_PATH.is_all_of(self.final.path))
             or any(map(page.document.select, _SAYS_NOT_FOUND))
             or self._only_says(wording.NOT_FOUND_TITLE)
+            or self._is_outage_notice()
         )
         if not is_error or "404" in self.asked.steps or page.prose_length > _SOME:
             return None
         title = f" titled {page.headings[0]!r}" if page.headings else ""
         return _CAUSES.get(status, Cause.NOT_FOUND), f"an error page{title}"
+
+    def _is_outage_notice(self) -> bool:
+        if self._is_titled(wording.OUTAGE_TITLE):
+            return self.page.length <= _LITTLE and not self.page.states_date_or_price
+        return self._only_says(wording.OUTAGE_TITLE)
 
     def _status_in_heading(self) -> str:
         """Return the number of a heading such as "Error 503", but not of "Peugeot 404"."""

@@ -103,13 +103,17 @@ SERVER_ERROR_TITLE = Phrases(
     (?:(?:site|we're|we are) )?(?:down for|under(?:going)?) maintenance, maintenance mode,
     something went wrong, error establishing a database connection"""
 )
-# Too common to make a wall of a page that was not seen before.
 OUTAGE_TITLE = Phrases(
-    """(?:scheduled |planned |site |website )?maintenance(?: in progress)?, (?:oo+|whoo)ps, error,
-    (?:we(?:['’]ll| will) be |be )?(?:right back|back (?:soon|shortly)), sorry, coming soon,
-    (?:.+ )?(?:down|closed|unavailable|offline) for (?:\\w+ )?maintenance, under construction,
+    """(?:scheduled|planned|site|website) maintenance, (?:\\w+ )?maintenance in progress,
+    (?:we(?:'ll| will) )?be (?:right back|back (?:soon|shortly)), back (?:soon|shortly),
+    (?:.+ )?(?:down for|closed for|unavailable for|offline for|undergoing) (?:\\w+ )?maintenance,
     (?:the |this )?(?:\\w*site|shop|store) (?:is )?(?:\\w+ly )?(?:unavailable|offline|down|closed),
-    wartung(?:sarbeiten|smodus)?, (?:site )?en maintenance, onderhoud,
+    wartung(?:sarbeiten|smodus)?, (?:site )?en maintenance,
     (?:sitio )?en mantenimiento, (?:sito )?in manutenzione, (?:site )?em manutenção,
     przerwa techniczna, технические работы, メンテナンス中, (?:系统|网站)?维护中"""
+)
+# Too common to make a wall of a page, unless a refresh has other evidence.
+VAGUE_OUTAGE_TITLE = Phrases(
+    """maintenance, (?:oo+|whoo)ps, error, right back, sorry, coming soon, under construction,
+    onderhoud"""
 )
