@@ -135,6 +135,7 @@ class Results:
             masked_text(line.text), str(line.cause), masked_text(line.message), input=row
         )
         self._checkpoint.fail(None, failure)
+        self._summary.blank_urls += line.is_blank
         self._listener.failure(failure)
 
     def count_all(self) -> None:

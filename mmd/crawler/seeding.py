@@ -37,6 +37,7 @@ class Seeder:
     ) -> None:
         self._inputs, self._session = inputs, session
         self._options, self._summary = options, summary
+        self._has_urls = False  # As opposed to pages on disk, which take no password.
         tasks = (e if isinstance(e, BadLine) else task_of(e, session, repository) for e in entries)
         first = list(islice(tasks, _BATCH))
         self._tasks = chain(first, tasks)
@@ -47,12 +48,12 @@ class Seeder:
             self._tasks = chain(first, spool.read(offsets), tasks)
 
     def _until_checked(self, tasks: Iterator[Task | BadLine]) -> Iterator[Task | BadLine]:
-        while not (self._inputs.is_sized and self._is_checked) and (task := next(tasks, None)):
+        while not self._is_checked and (task := next(tasks, None)):
             yield task
 
     @property
     def _is_checked(self) -> bool:
-        return self._inputs.are_files_checked and not self._session.checks_inputs
+        return self._inputs.is_sized and self._inputs.is_checked and not self._session.checks_inputs
 
     @property
     def allows_early_start(self) -> bool:
@@ -67,6 +68,8 @@ class Seeder:
             return False
         if not pages_left:
             return True
+        if self._has_urls and not self._inputs.is_checked:
+            return False
         if summary.resumed or summary.inputs < pages_left:
             return False
         return frontier.pending(pages_left) == pages_left
@@ -79,6 +82,7 @@ class Seeder:
             return None
         tasks = [each for each in batch if isinstance(each, Task)]
         origins = {(origin_of(task.url), task.is_named) for task in tasks if not task.stored_at}
+        self._has_urls |= bool(origins)
         frontier.named.add(origin for origin, is_named in origins if is_named)
         frontier.named.add_sites(origin for origin, _ in origins)
         for line in batch if len(tasks) < len(batch) else ():

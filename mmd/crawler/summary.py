@@ -46,6 +46,7 @@ class Summary:
     kept: int = 0  # Records from before a refresh, whose pages it could not read.
     deferred: int = 0  # Failures that the next run tries again.
     disallowed_links: int = 0  # Failures by robots.txt of links, as opposed to inputs.
+    blank_urls: int = 0  # Failures of rows whose URL cell is empty.
 
     # These are of this run alone.
     wrappers: dict[str, WrapperStats] = field(default_factory=dict)
@@ -70,7 +71,8 @@ class Summary:
 
     @property
     def mostly_failed(self) -> bool:
-        failed = self.failures.total() - self.failures[Cause.REPEATED_URL] - self.disallowed_links
+        harmless = self.failures[Cause.REPEATED_URL] + self.disallowed_links + self.blank_urls
+        failed = self.failures.total() - harmless
         if failed and self.mostly_kept and not self.pending:
             return True
         return failed > self.records.total() - self.kept + self.duplicates - self.repeats

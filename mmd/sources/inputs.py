@@ -35,6 +35,7 @@ _MAX_IN_MEMORY = 2**20
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _BINARY = re.compile("[\0-\x08]")  # One may be debris in a cell; many are not text.
 _REMARK = re.compile(r"\s#")
+_USERINFO = re.compile(rb"://[^/\r\n]*@")
 _SECOND_URL = re.compile(r"\S\s+https?://", re.IGNORECASE)
 
 
@@ -59,12 +60,17 @@ class InputReader:
         self.files = [Path(item) for item in known if not isinstance(item, Seed) and is_file(item)]
         self.items = chain(known, items)
         self.is_sized = isinstance(inputs, Sized)  # If not, the caller's code may raise any time.
+        texts = (item.url if isinstance(item, Seed) else str(item) for item in known)
+        self._has_password = any(_USERINFO.search(ascii(t).encode()) for t in texts if "@" in t)
         self._unchecked = len(self.files) + known.count("-")
 
     @property
-    def are_files_checked(self) -> bool:
-        """Whether every file is a list that has been opened, and so can no longer be refused."""
-        return self._unchecked <= 0
+    def is_checked(self) -> bool:
+        """Whether no later line can change what is done with the earlier ones.
+
+        A file may be refused until it is opened as a list. A password is for all its origin's URLs.
+        """
+        return self._unchecked <= 0 and not self._has_password
 
     def __iter__(self) -> Iterator[Seed | BadLine]:
         with closing(_Archives()) as archives:
@@ -82,8 +88,9 @@ class InputReader:
             if archives.index:
                 yield from archives.index.the_rest()
 
-    def _note_checked(self) -> None:
+    def _note_checked(self, has_password: bool) -> None:
         self._unchecked -= 1
+        self._has_password |= has_password
 
 
 class _Archives:
@@ -164,6 +171,14 @@ def _head(file: IO[bytes]) -> bytes:
     return head
 
 
+def _may_have_password(file: IO[bytes]) -> bool:
+    found = False
+    while not found and (lines := file.read(_MAX_IN_MEMORY) + file.readline()):
+        found = b"@" in lines and bool(_USERINFO.search(lines.replace(b"\0", b"")))  # As in UTF-16.
+    file.seek(0)
+    return found
+
+
 def kind_of(file: IO[bytes], path: Path | None) -> Kind:
     suffix, head = suffix_of(path) if path else "", _head(file)
     start = decode(head).lstrip()
@@ -182,7 +197,7 @@ def kind_of(file: IO[bytes], path: Path | None) -> Kind:
 
 
 def _read(
-    path: Path | None, archives: _Archives, on_checked: Callable[[], None]
+    path: Path | None, archives: _Archives, on_checked: Callable[[bool], None]
 ) -> Iterator[Seed | BadLine]:
     name, suffix = str(path or "stdin"), suffix_of(path) if path else ""
     if suffix == ".warc":  # Its reader copes with a damaged start.
@@ -206,9 +221,10 @@ def _read(
                 for location in sitemaps.named_by_robots(read_lines(file, name)):
                     yield seed_of(url_lists.Entry(*location), name)
             case Kind.TEXT:
+                has_password = _may_have_password(file)
                 lines, is_table = read_lines(file, name), suffix in TABLE_SUFFIXES
                 rows = url_lists.table(lines, name, is_table=is_table).rows
-                on_checked()  # Finding its encoding has read it to the end.
+                on_checked(has_password)  # Finding its encoding has read it to the end.
                 for _, _, entry in rows:
                     if entry:
                         yield seed_of(entry, name)
@@ -231,4 +247,4 @@ def seed_of(entry: url_lists.Entry, name: str) -> Seed | BadLine:
     problem = f"{text!r} is not a web URL" if text else "the row has no URL"
     if has_several:
         text, problem = "", "it has several URLs; give each a line of its own"
-    return BadLine(text, f"{name}:{entry.line}: {problem}", entry.columns)
+    return BadLine(text, f"{name}:{entry.line}: {problem}", entry.columns, is_blank=not entry.text)

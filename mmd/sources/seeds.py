@@ -35,6 +35,7 @@ class BadLine(NamedTuple):
     message: str
     row: dict[str, str] | None = None
     cause: str = Cause.BAD_LINE
+    is_blank: bool = False  # A row whose URL cell is empty.
 
 
 def source_url(source: StrPath) -> str | None:

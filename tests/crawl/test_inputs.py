@@ -145,6 +145,16 @@ def test_the_other_columns_reach_the_record_and_the_failure(serve, crawl, tmp_pa
     assert result.failures[0].input == {"sku": "008"}
 
 
+@pytest.mark.parametrize(("cell", "status"), [("", 0), (" ", 0), ("ask Ann", 1)])
+@pytest.mark.parametrize("rows", [False, True])
+def test_blank_url_cells_are_not_pages_that_failed(serve, crawl, tmp_path, cell, status, rows):
+    site, table = serve({"/": html("A")}), tmp_path / "shops.csv"
+    table.write_text(f"name,url\nAnn,{site.url()}\nBo,{cell}\nCy,{cell}\n")
+    for _ in range(2):
+        summary = crawl(table, output=tmp_path / "out.csv", rows=rows).summary
+        assert (summary.failures, summary.exit_status) == ({"bad line": 2}, status)
+
+
 def test_a_repeated_url_is_crawled_once_and_mentioned(serve, crawl, caplog):
     site = serve({"/": html("One")})
     assert crawl([site.url(), site.url("/#top")]).titles == ["One"]
