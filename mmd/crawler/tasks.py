@@ -1,8 +1,9 @@
 """A request on its way through the crawl: as a task here, and as a job in a worker."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from mmd.errors import PageError
@@ -70,6 +71,10 @@ class Task:
     on_start: Callable[[], object] | None = None
     on_response: Callable[[Response | PageError], object] | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle would make a dict for each of a sitemap's links, and hold them all."""
+        return Task, _fields_of(self)
+
     @property
     def url(self) -> str:
         return self.request.url
@@ -91,6 +96,9 @@ class Task:
     @property
     def is_seed(self) -> bool:
         return not (self.depth or self.next_page_count)
+
+
+_fields_of = attrgetter(*(field.name for field in fields(Task)))
 
 
 class Job(NamedTuple):

@@ -208,7 +208,7 @@ def _read(
             case Kind.WARC:
                 yield from archives.read(path)
             case Kind.SITEMAP:
-                for location in sitemaps.locations(file.read()):
+                for location in sitemaps.locations(file):
                     yield seed_of(url_lists.Entry(*location), name)
             case Kind.PAGE if path:
                 yield Seed(path.absolute().as_uri(), stored_at=StoredAt(str(path.absolute())))

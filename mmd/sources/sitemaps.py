@@ -2,14 +2,27 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NoReturn
+from contextlib import suppress
+from io import BytesIO
+from itertools import islice
+from typing import IO, TYPE_CHECKING, NoReturn
 
 from mmd.errors import Cause, PageError
+from mmd.extraction import size_limit
 from mmd.extraction.resource import Resource
 from mmd.net.addresses import web_url
+from mmd.net.compression import too_large
+from mmd.net.options import MAX_BYTES
 from mmd.text import decode
 
+if TYPE_CHECKING:
+    from mmd.extraction.xml import Element
+
 HEAD_BYTES = 2048
+_MAX_FETCHED = 1_000_000  # URLs, which are all held at once. The protocol allows 50,000.
+_BLOCK = 2**16
+_MAX_ENTRY_BLOCKS = 64
+_ENTRIES = "{*}url", "{*}sitemap"
 # In `Resource.head`, a byte-order mark is still its bytes.
 _START = r"(?:\ufeff|\xef\xbb\xbf|\xff\xfe|\xfe\xff)?"
 _XML = re.compile(
@@ -30,13 +43,17 @@ def listed_urls(page: Resource) -> list[str] | None:
     """
     found: list[str] | None = None
     if is_sitemap(page.head):
-        found = [text for _, text in locations(page.data, page.charset)]
+        is_utf_8 = page.data.isascii() or (page.charset or "utf-8").lower() == "utf-8"
+        entries = locations(BytesIO(page.data), None if is_utf_8 else page.charset)
+        found = [text for _, text in islice(entries, _MAX_FETCHED + 1)]
     elif _TEXT.match(page.head):
         found = _text_sitemap(_lines(page))
     elif page.url.endswith("/robots.txt") and not page.provenance.referrer:
         found = [text for _, text in named_by_robots(_lines(page))] or None
     if found is None:
         return None
+    if len(found) > _MAX_FETCHED:
+        raise PageError(Cause.TOO_LARGE, f"the sitemap lists more than {_MAX_FETCHED:,} URLs")
     return [url for text in found if text and (url := web_url(text, page.url))]
 
 
@@ -45,14 +62,38 @@ def is_sitemap(head: str) -> bool:
     return _XML.match(head) is not None
 
 
-def locations(sitemap: bytes, charset: str | None = None) -> Iterator[tuple[int, str]]:
+def locations(sitemap: IO[bytes], charset: str | None = None) -> Iterator[tuple[int, str]]:
     """Yield the line and text of each page's or sitemap's `loc`, but not those of its images."""
     from mmd.extraction import xml
 
-    root = xml.parse(sitemap, charset, "", _refuse).root
-    for entry in root.iter("{*}url", "{*}sitemap"):
+    for entry in _entries(sitemap, charset):
         if (location := entry.find("{*}loc")) is not None:
             yield location.sourceline or 0, xml.text_of(location).strip()
+
+
+def _entries(sitemap: IO[bytes], charset: str | None) -> Iterator["Element"]:
+    """Stream it for as long as it is well-formed UTF-8. Anything else is read as a page is."""
+    from lxml import etree
+
+    from mmd.extraction import xml
+
+    parser = etree.XMLPullParser(tag=_ENTRIES, encoding="utf-8", resolve_entities="internal")
+    count = blocks = 0
+    with suppress(etree.XMLSyntaxError):
+        while not charset and (blocks := blocks + 1) <= _MAX_ENTRY_BLOCKS:
+            if not (block := sitemap.read(_BLOCK)):
+                parser.close()
+                return
+            parser.feed(block if count or blocks > 1 else block.lstrip())
+            if entries := [entry for _, entry in parser.read_events()]:
+                yield from entries
+                count, blocks = count + len(entries), 0
+                del entries[-1].getroottree().getroot()[:-1]
+    sitemap.seek(0)
+    if len(data := sitemap.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise too_large(MAX_BYTES)
+    size_limit.check(Resource(data, content_type="application/xml"))
+    yield from islice(xml.parse(data, charset, "", _refuse).root.iter(*_ENTRIES), count, None)
 
 
 def named_by_robots(lines: Iterable[str]) -> Iterator[tuple[int, str]]:

@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from mmd import PageError, Resource
+from mmd import PageError, Resource, UsageError
 from mmd.request import Provenance
 from mmd.sources.inputs import InputReader
 from mmd.sources.sitemaps import listed_urls
@@ -31,6 +31,30 @@ def test_an_ampersand_need_not_be_escaped(written, tmp_path):
     assert listed(body) == urls
     (tmp_path / "map.gz").write_bytes(gzip.compress(body.encode("utf-16")))
     assert [seed.url for seed in InputReader(tmp_path / "map.gz")] == urls
+
+
+def test_a_fault_far_into_a_sitemap_loses_and_repeats_no_url():
+    urls = [f"{ONE}/{number}" for number in range(5000)]
+    urls[4000] += "?a=1&b=2"
+    assert listed(sitemap(*urls)) == urls
+
+
+def test_a_sitemap_file_is_not_read_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("mmd.sources.sitemaps.MAX_BYTES", 100_000)
+    body = "\n" + sitemap(*(f"{ONE}/{number}" for number in range(5000)))
+    (path := tmp_path / "map.xml").write_text(body)
+    assert len(list(InputReader(path))) == 5000
+    path.write_text(body.replace("/4000", "&"))
+    with pytest.raises(UsageError, match="larger than the limit"):
+        list(InputReader(path))
+
+
+def test_a_sitemap_that_would_fill_the_memory_is_refused(monkeypatch):
+    with pytest.raises(PageError, match="6,000,001 elements"):
+        listed(f"<urlset>{'<a/>' * 6_000_000}</urlset>")
+    monkeypatch.setattr("mmd.sources.sitemaps._MAX_FETCHED", 1)
+    with pytest.raises(PageError, match="more than 1 URLs"):
+        listed(sitemap(ONE, TWO))
 
 
 def test_a_sitemap_that_is_cut_off_is_not_taken_for_whole():

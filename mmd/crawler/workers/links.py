@@ -20,7 +20,7 @@ class LinkTasks:
     def of_sitemap(self, sitemap: Resource, urls: list[str]) -> Sitemap:
         """A sitemap's pages are as deep as it is."""
         provenance, repository = _reached_from(sitemap), self._spec.repository
-        found = (canonical(url, repository) for url in map(web_url, urls) if url)
+        found = (canonical(url, repository) for url in urls)
         return Sitemap(
             [Task(self._request(Request(url), provenance, sitemap), provenance) for url in found]
         )
