@@ -12,6 +12,7 @@ from mmd.extraction.default.names import NO_NAME, bare_name, names_in, without_o
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_authors import CONJUNCTIONS, author_mentions
 from mmd.extraction.default.subject import Subject
+from mmd.extraction.default.title import site_name
 
 Author: TypeAlias = dict[str, Any]
 
@@ -23,7 +24,8 @@ def authors(page: PageFacts, subject: Subject, look_at_text: bool) -> list[Autho
         return _distinct(cooks)
     look_at_text = look_at_text and (subject.type != "web_page" or page.may_be_written)
     sources = chain(declared_authors(page, subject), _bylines(page) if look_at_text else ())
-    site = {values.comparable(name) for name in (page.tags.text("og:site_name"), page.host)}
+    names = site_name(page, subject), page.host, *page.host.split(".")[:-1]
+    site = set(map(values.comparable, names))
     found: list[Author] = []
     for named in filter(None, sources):
         named = [one | {"name": without_outlet(one["name"])} for one in named]

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from itertools import islice
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
@@ -30,14 +33,15 @@ _MODIFIED = (
     "article:modified_time og:updated_time datemodified dc.modified dc.date.modified".split()
 )
 _OTHER_TAG = lazy_pattern(
-    r"(?:publi(?!sher)|creat(?!or)|issued|(?<![a-z])date)(?!.*(?:mod|upd|exp))"
+    r"(?:publi(?!sher)|creat(?!or)|issued|uploaded|(?:(?<![a-z])|pub)date)(?!.*(?:mod|upd|exp))"
 )
 _IN_SCRIPT = lazy_pattern(
-    r"""(?:ublish|ublication|ub_?[dD]ate)[\w-]{0,8}\\?["']?\s?[:=]\s?\\?["']"""
+    r"""(?:ublish|ublication|ub_?[dD]ate)[\w-]{0,8}\\?["']?\s?[:=]\s{0,3}\\?["']"""
     r"""([12]\d{3}[-/]?\d\d[-/]?\d\d[^"'\\]{0,22})\\?["']"""
 )
+_TIME_AND_ZONE = r"T\d\d:\d\d:\d\d[-+]\d\d:?\d\d"
 _IN_AN_ARTICLE = 0.1  # Most articles have a date, and most other pages have none.
-_CLEARLY = 0.6
+_CLEARLY, _SURELY = 0.6, 0.85
 _MAX_STATED = 50
 
 
@@ -53,6 +57,7 @@ def published(page: PageFacts, subject: Subject, look_at_text: bool) -> str:
         if look_at_text and _is_in_doubt(found, page, subject):
             shown = _likeliest(date_mentions(page), _CLEARLY)
             found = found if shown[:DAY_LENGTH] in ("", found[:DAY_LENGTH]) else shown
+    found = _in_local_time(found, page)
     # A declared date that cannot be read is passed on as it is, and so becomes a warning.
     unread = (text for text in cited + declared if text and not text.startswith(NO_DATE))
     return found or next(unread, "")
@@ -84,7 +89,7 @@ def _undeclared_day(page: PageFacts, subject: Subject, look_at_text: bool) -> st
     if not (look_at_text or (is_plain and not page.is_front_page)):
         return ""
     if is_plain and not page.may_be_written:
-        return ""
+        return _likeliest(date_mentions(page), _SURELY) if look_at_text else ""
     mentions = date_mentions(page)
     found = _likeliest(mentions, _CLEARLY) or day_in_url(page)
     if found or not look_at_text:
@@ -123,6 +128,18 @@ def _agreed(first: str, declared: list[str], page: PageFacts) -> str:
     if len(by_day) == 1:
         return first
     return by_day.get(in_url) or by_day.get(_likeliest(date_mentions(page))[:DAY_LENGTH]) or first
+
+
+def _in_local_time(found: str, page: PageFacts) -> str:
+    """Near midnight, UTC's day is not the site's. The page may give that moment in its own zone."""
+    if not found.endswith("+00:00"):
+        return found
+    moment = datetime.fromisoformat(found).replace(microsecond=0)
+    day = (moment + timedelta(hours=12 if moment.hour >= 12 else -12)).date()
+    for match in islice(re.finditer(f"{day}{_TIME_AND_ZONE}", page.resource.text), _MAX_STATED):
+        if (local := read_stamp(match[0], page)) and datetime.fromisoformat(local) == moment:
+            return local
+    return found
 
 
 def _likeliest(mentions: list[Mention], least: float | None = None) -> str:

@@ -13,9 +13,11 @@ _BY = lazy_pattern(
     re.IGNORECASE,
 )
 NO_NAME = lazy_pattern(
-    r"^(?:https?:)?/|^www\.|^\w+\.com/|^@|^[\d\W]*$|^(?:null|undefined|none)$", re.IGNORECASE
+    r"^(?:https?:)?/|^www\.|^\w+\.com/|^@|^[\d\W]*$|^(?:null|undefined|none)$"
+    r"|\b(?:develop|design|power|sponsor)(?:ed by |:)",
+    re.IGNORECASE,
 )
-_JOB = lazy_pattern(
+JOB = lazy_pattern(
     r"\b(?:writer|editor|reporter|correspondent|contributor|columnist|journalist|staff|news)$"
     r"|^the ",
     re.IGNORECASE,
@@ -36,7 +38,7 @@ def names_in(text: str) -> list[str]:
 def bare_name(name: str) -> str:
     """Drop a `By` before the names, and everything from a job or a paper after them."""
     first, *rest = _BY.sub("", name).split(", ")
-    kept = takewhile(lambda part: " " not in first or not _JOB.search(part), rest)
+    kept = takewhile(lambda part: " " not in first or not JOB.search(part), rest)
     return ", ".join([first, *kept])
 
 

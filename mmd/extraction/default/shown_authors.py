@@ -6,20 +6,20 @@ import re
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default.mentions import Mention, describe
-from mmd.extraction.default.names import names_in
+from mmd.extraction.default.names import JOB, names_in
 from mmd.extraction.default.others import is_in_a_later_section
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.values import comparable
+from mmd.extraction.html import Element
 
 _BYLINES = (
     "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor], [class*=byline i], "
     "a[href*='/author'], a[href*='/autor']"
 )
-_NO_PERSON = (
-    "a:is([rel~=tag], [rel~=category], [href*='#c'], [href*='#respond']), span[class*=categor i]"
-)
+_NO_PERSON = "a:is([rel~=tag], [rel~=category], [href*='#c'], [href*='#respond']), span.cat-links"
+_ABOUT_A_PERSON = "[class*=descr i], [class*=job i], [class*=role i], [itemprop=jobTitle]"
 _BEFORE_NAMES = lazy_pattern(
-    r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |^(?:[Dd]i|[Aa][fv]) |[:：] ?"
+    r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |^(?:[Dd]i|[Aa][fv]) |(?<!\d)[:：] ?"
 )
 _AFTER_A_DATE = lazy_pattern(r"\d\d ?[|·•,] (?=[^\W\d]+ [^\W\d][^\d]*$)")
 _OTHER_CREDIT = lazy_pattern(
@@ -40,21 +40,23 @@ _AFTER_NAMES = lazy_pattern(
 )
 _OTHER_LABEL = lazy_pattern(r"(?<![Bb]y)\s?[:：]\s?$")
 _OPENS_WITH_BY = lazy_pattern(r"(?:^|\n)by:?\s$", re.IGNORECASE)
-_DATELINE = lazy_pattern(r", (?:\w+\.? )?\d")  # As in "New York, 3 May".
 _PLACE = lazy_pattern(r"^([^,]+ [^,]+), [^ ]+$")  # Or a paper, or a degree.
 _NAME = lazy_pattern(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){0,4}")
 _EAST_ASIAN = lazy_pattern("[一-鿿가-힣]{2,4}")  # A full name, with no space in it.
-_PROFILE = lazy_pattern(r"aut[ho]|writer|staff|profil|people|user|contrib", re.IGNORECASE)
+_PROFILE = lazy_pattern(
+    r"(?<![a-z])(?:aut(?:h?or|eur)[a-z]{0,5}|(?:writer|staff|profile?|people|user|contributor)s?)"
+    r"(?:[/=]|_?id|\.php)|/@",
+    re.IGNORECASE,
+)
 CONJUNCTIONS = "and", "und", "et", "y", "e", "en"
 _SIGNS = [
-    *("labelled", "marked", "profile", "by a date", "follows by"),
+    *("labelled", "marked", "profile", "follows by"),
     *(
         f"{where} {word}"
         for where in ("near", "in")
         for word in "author byline autor writer".split()
     ),
 ]
-_YEAR = lazy_pattern(r"\b(?:19|20)\d\d\b")
 _PIECES_BEFORE, _PIECES_AFTER = 5, 16
 _MAX_BYLINES = 8
 _MAX_BYLINE_PIECES = 4
@@ -65,8 +67,8 @@ _MAX_LINE = 200
 def author_mentions(page: PageFacts) -> list[Mention]:
     shown = page.shown
     places = set(range(max(shown.headline - _PIECES_BEFORE, 0), shown.headline + _PIECES_AFTER))
-    for byline in page.document.select(_BYLINES)[:_MAX_BYLINES]:
-        first = shown.piece_from(byline)
+    bylines = map(shown.piece_from, page.document.select(_BYLINES)[:_MAX_BYLINES])
+    for first in (*bylines, page.text_span[1]):  # A story may be signed at its end.
         places.update(range(first, first + _MAX_BYLINE_PIECES))
     found = [
         mention
@@ -95,7 +97,7 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     ):
         return None
     start += shown.starts[at]
-    before = shown.text[max(start - 30, 0) : start]
+    before = shown.label_before(start)
     if _OTHER_CREDIT.search(before) or _is_a_phrase(names[0]):
         return None
     is_credited = _WROTE.search(before) or element.closest(_BYLINES)
@@ -110,24 +112,21 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
         return None  # The story itself speaks of things that are "by" others.
     if not label and re.search(r"\w{4}\.$", written):
         return None
+    is_job = JOB.search(names[0]) or element.matches(_ABOUT_A_PERSON)
+    if is_job and not (label or _OPENS_WITH_BY.search(before)):
+        return None
     words, value = names[0].split(), comparable(names[0])
-    link = element.closest("a")
-    is_common = any(f" {word.lower()} " in shown.text for word in words)
-    is_full_name = len(words) > 1 and names[0].istitle() and "," not in names[0] and not is_common
     facts = {
         f"{2 if _EAST_ASIAN.fullmatch(names[0]) else min(len(words), 4)} words": True,
         "capitals": not any(word[0].islower() for word in words),
         "lower case": words[-1].islower(),
-        "common word": is_common,
+        "common word": any(f" {word.lower()} " in shown.text for word in words),
         "labelled": bool(label),
         "follows by": bool(_WROTE.search(before)),  # Another language's word for it.
         "in title": value in comparable(page.window_title[:300]),
         "the site": value in page.host,
         "marked": bool(element.closest("[rel~=author], [itemprop~=author]")),
-        "profile": bool(link and _PROFILE.search(link.attr("href") or "")),
-        "by a date": is_full_name
-        and not _DATELINE.match(shown.text, start + len(written))
-        and bool(_YEAR.search(" ".join(shown.pieces[max(at - 2, 0) : at + 3])[:300])),
+        "profile": _leads_to_a_profile(element),
         "said again": shown.text.count(names[0]) > 1,
         **{f"says {word.lower()}": True for word in words},
     }
@@ -140,11 +139,19 @@ def _is_of_the_headline(at: int, before: str, page: PageFacts) -> bool:
     shown = page.shown
     element, headline = shown.element(at), shown.element(shown.headline)
     is_same = shown.pieces[at] == shown.pieces[shown.headline] and headline.closest("h1, h2")
-    if not (is_same or element.closest("h1")):
+    if not (is_same or element.closest("h1")) or _OPENS_WITH_BY.search(before):
         return False
+    if at == shown.headline:
+        return True
+    # The class of the heading, or of what holds it, says nothing of one part.
+    byline = element.closest(_BYLINES)
+    is_marked = byline is not None and byline not in {headline, *shown.round_headline}
+    return not (is_marked or _leads_to_a_profile(element) or _WROTE.search(before))
+
+
+def _leads_to_a_profile(element: Element) -> bool:
     link = element.closest("a")
-    is_marked = element.matches(_BYLINES) or (link and _PROFILE.search(link.attr("href") or ""))
-    return not (is_marked or _OPENS_WITH_BY.search(before) or _WROTE.search(before))
+    return bool(link and _PROFILE.search(link.attr("href") or ""))
 
 
 def _is_a_phrase(name: str) -> bool:

@@ -18,16 +18,17 @@ from mmd.metadata.dates import parse_date
 _MONTH = r"[^\s\d,/|:.-][^\s\d,/|:-]{2,11}"
 _YEAR = r"(?:19|20)\d\d"
 _GAP = r"[\s.,/-]{1,3}"
-_ORDINAL = r"(?:\s?(?:st|nd|rd|th|er)\b)?"
+_ORDINAL = r"(?:\s?(?:st|nd|rd|th|er)\b|[º°])?"
 _LAST_YEAR = rf"(?:{_YEAR}|25[4-9]\d|٢٠\d\d)(?![-/.]\d\d?[-/.])"
+_SHORT_YEAR = r"(?:-| ['’])\d\d| [012]\d(?= ?[\n|),]|$)"
 # Each form lacks its first digit, which is quick to search for.
 _FORMS = (
     r"\d\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?",
     rf"\d?\s?(?:[-/.|]|tháng)\s?\d\d?\s?(?:[-/.|,]|năm)\s?{_LAST_YEAR}",
     r"\d?(?:\.\d\d?\.|[-/]\d\d[-/])\d\d(?![-.,/]\d)",
-    rf"\d?{_ORDINAL}{_GAP}(?:de |of )?{_MONTH}(?:{_GAP}(?:del? )?{_LAST_YEAR}|(?:-| ['’])\d\d)",
+    rf"\d?{_ORDINAL}{_GAP}(?:de |of )?{_MONTH}(?:{_GAP}(?:del? )?{_LAST_YEAR}|{_SHORT_YEAR})",
     rf"(?P<day>\d?{_ORDINAL}\s?[,\s-]\s?{_LAST_YEAR})",  # The month's name is added later.
-    rf"(?<=[12])[09]\d\d[.,]?\s{_MONTH}\s\d\d?(?!:|{_GAP}(?:\S{{1,12}}{_GAP})?{_YEAR})",
+    rf"(?<=[12])[09]\d\d[.,]?[\s-]{_MONTH}[\s-]\d\d?(?!:|{_GAP}(?:\S{{1,12}}{_GAP})?{_YEAR})",
 )
 _DAY = lazy_pattern(rf"\d(?<![\d.]\d)(?:{'|'.join(_FORMS)})(?!\d)")
 _MONTH_BEFORE = lazy_pattern(rf"{_MONTH}[\s-]$")
@@ -50,7 +51,7 @@ _OTHER_DAY = (
     r"update(?!s)|edited|modifi|reviewed|revised|changed|aktuali[sz]|ac?tuali[sz]a|geändert"
     r"|änderung|bearbeitet|à jour|aggiorna|bijgewerkt|gewijzigd|[uo]pp?dater|päivitet|frissít"
     r"|güncelle|diperbarui|cập nhật|обновл|оновл|ενημ[εέ]ρ[ωώ]|تحديث|עודכן|更新|수정|업데이트"
-    r"|\b(?:deadline|expires|until|since|(?:closing|event) date|when:|wann:|termin:)|frist\b"
+    r"|\b(?:deadline|expires|redeem|until|since|(?:closing|event) date|when:|wann:|termin:)|frist\b"
     r"|retrieved|accessed|abgerufen|consulté|consultado"
 )
 _OTHER_BEFORE = lazy_pattern(
@@ -60,9 +61,11 @@ _OTHER_BEFORE = lazy_pattern(
 _OTHER_AFTER = lazy_pattern(rf"\s?\((?:{_OTHER_DAY})[^\W\d]*\)", re.IGNORECASE)
 _POSTED = lazy_pattern(
     r"post|publi|öffentl|written|schrieb|erstellt|verfasst|eintrag|beitrag|erschien|pressem|публ"
-    r"|[|·•–—©]| - ",
+    r"|submitted|^(?:by|von|par|por|door) |[|·•–—©]| - ",
     re.IGNORECASE,
 )
+# As in "Berlin, 4 March 2022. The council met".
+_DATELINE = lazy_pattern(r"\S+(?: \S+){0,2}(?:, (?:\w{2,3} )?| \((?:\w+/)?)")
 _OF_SOMETHING_ELSE = (
     ":is(span, div, p, li):is(.today, #today, .todays-date, .current-date, #current-date), "
     "figcaption, blockquote:not(:has(h1)), "
@@ -159,14 +162,11 @@ def _is_listed(mention: Mention, page: PageFacts) -> bool:
 
 
 def _is_called_otherwise(mention: Mention, shown: ShownText) -> bool:
-    """The word may also be inside the element that holds the date, but not the headline."""
-    text, end_of_headline = shown.text, shown.starts[shown.headline + 1]
-    digit = re.search(r"\d", text[mention.start : mention.end])
-    first_digit = mention.start + (digit.start() if digit else 0)
-    is_after = mention.start >= end_of_headline and shown.element(shown.headline).closest("h1, h2")
-    start = max(mention.start - 30, end_of_headline if is_after else 0)
-    before = (_OTHER_BEFORE.search(text, start, end) for end in {mention.start, first_digit})
-    return any(before) or bool(_OTHER_AFTER.match(text, mention.end))
+    """The word may also be inside the element that holds the date."""
+    digit = re.search(r"\d", shown.text[mention.start : mention.end])
+    ends = {mention.start, mention.start + (digit.start() if digit else 0)}
+    is_before = any(_OTHER_BEFORE.search(shown.label_before(end)) for end in ends)
+    return is_before or bool(_OTHER_AFTER.match(shown.text, mention.end))
 
 
 def _is_of_something_else(mention: Mention, page: PageFacts) -> bool:
@@ -180,7 +180,8 @@ def _is_of_something_else(mention: Mention, page: PageFacts) -> bool:
     )
     is_prose = len(before) + len(after) > _MOST_WORDS_BESIDE and piece.endswith(".")
     if before and (is_prose or min(len(before), len(after)) > 3):
-        return not _POSTED.search(piece, 0, start + 60)
+        is_dateline = _DATELINE.fullmatch(piece, 0, start) and after and after[0][0] in ".:)"
+        return not (is_dateline or _POSTED.search(piece, 0, start + 60))
     masthead = element.closest(_MASTHEAD)
     return bool(
         element.closest(_OF_SOMETHING_ELSE)
@@ -209,7 +210,7 @@ def _stamps(page: PageFacts) -> Iterator[Mention]:
     shown = page.shown
     for element in page.document.select(_STAMPED)[:MAX_MENTIONS] if shown.pieces else ():
         text = next(filter(None, map(element.attr, _STAMPS)), "").strip()
-        if moment := read_stamp(text, page):
+        if len(moment := read_stamp(text, page)) >= DAY_LENGTH:
             at = shown.piece_from(element)
             end = shown.starts[at + 1] - 1 if element.text.strip() else shown.starts[at]
             yield Mention(moment[:DAY_LENGTH], moment, element, shown.starts[at], end, {"stamp"})

@@ -13,6 +13,8 @@ from mmd.extraction.default.values import comparable
 
 _UNREAD = "title script style option textarea noscript template".split()
 _MENU = "li, nav, header:not(article *)"
+_LINE = "p, div, li, td, dd, h1, h2, h3, h4"
+_MAX_LABEL = 30
 _MAX_PIECES = 15_000
 _MAX_PIECE_LENGTH = 1000
 _MIN_HEADLINE = 8
@@ -62,6 +64,22 @@ class ShownText:
         """Return the first piece in `element`, or if it has none the first that follows."""
         nodes = islice(chain(element.descendants, element.following), _MAX_STEPS)
         return next((self._numbers[node] for node in nodes if node in self._numbers), 0)
+
+    def label_before(self, offset: int) -> str:
+        """Return the last words before `offset`, as far back as they may say what follows.
+
+        Those of an earlier line do only if they are few, and are no heading or link.
+        """
+        start, at = max(offset - _MAX_LABEL, 0), min(self.piece_at(offset), len(self.pieces) - 1)
+        line = self.element(at).closest(_LINE)
+        while at and self.starts[at] > start:
+            element = self.element(at - 1)
+            if element.closest(_LINE) != line and (
+                self.pieces[at - 1].count(" ") > 2 or element.closest("a, h1, h2")
+            ):
+                break
+            at -= 1
+        return self.text[max(start, self.starts[at]) : offset]
 
     def _find_headline(self, document: html.Document, titles: Sequence[str]) -> int:
         """Prefer a heading that says what the title says, then other such text, then any `h1`."""

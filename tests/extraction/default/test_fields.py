@@ -37,6 +37,8 @@ def test_title(read, markup, title):
         (meta(author="Ann Example, Senior Reporter, Daily"), ["Ann Example"]),
         (meta(author="Ann Example, Daily Post", og__site_name="Daily Post"), ["Ann Example"]),
         (meta(article__author="https://social.test/ann"), []),
+        (meta(author="Developed by Bo Sample"), []),
+        (meta(author="Gazette") + "<p class=byline>By A. Ex", ["A. Ex"]),
         (meta(author="Daily", og__site_name="Daily") + "<p class=byline>By A. Ex", ["A. Ex"]),
         ("<p class=byline>By Ann Example on 3 May 2024</p>", ["Ann Example"]),
         ("<div id=comments><b class=author>Bo Sample</b></div>", []),
@@ -96,6 +98,14 @@ def test_dublin_core(read):
         ("<p>21-Jan-22</p>", "2022-01-21"),
         ("<p>January 21<sup>st</sup>, 2022</p>", "2022-01-21"),
         ("<p>21 de enero del 2022</p>", "2022-01-21"),
+        ("<p>21. Januar 22</p>", "2022-01-21"),
+        ("<p>2022-Jan-21</p>", "2022-01-21"),
+        ("<p>21 January 12 comments</p>", None),
+        ("<time datetime=2022>21 January 2022</time>", "2022-01-21"),
+        ("<p>York, 21 January 2022. The council met to talk of the dam.</p>", "2022-01-21"),
+        ("<p>Then, on 21 January 2022, the council met to talk of the dam.</p>", None),
+        ("<p>By Ann Example on 21 January 2022 in Town and Country</p>", "2022-01-21"),
+        (meta(og__pubdate="2022-01-21"), "2022-01-21"),
         ("<p>12 comments</p><p>2022-01-21</p>", "2022-01-21"),
         ("<p>Awards 2020</p><p>Posted</p><p>21 January 2022</p>", "2022-01-21"),
         ("<span data-timestamp=1642752000>yesterday</span>", "2022-01-21T08:00:00+00:00"),
@@ -148,9 +158,33 @@ def test_dates_and_names_round_the_story_are_not_its_own(read, story, before, af
     assert (record["published"], record["authors"]) == ("2022-01-21", [{"name": "Ann Example"}])
 
 
-def test_a_headline_is_no_label_of_the_date(read, story):
-    page = f"<title>Flood update</title><h1>Flood update</h1><p>21 January 2022</p>{story}"
-    assert read(page)["published"] == "2022-01-21"
+@pytest.mark.parametrize(
+    "above",
+    [
+        "<h1>Flood %s</h1>",
+        "<h1>Flood</h1><p>All that we know, in one %s</p>",
+        "<h1>Flood</h1><div><a href=/section>%s</a></div>",
+    ],
+    ids=["headline", "standfirst", "section"],
+)
+def test_the_line_above_is_no_label(read, story, above):
+    record = read(f"<title>Flood</title>{above % 'update'}<p>21 January 2022</p>{story}")
+    assert record["published"] == "2022-01-21"
+    record = read(f"<title>Flood</title>{above % 'review'}<p>By Ann Example</p>{story}")
+    assert record["authors"] == [{"name": "Ann Example"}]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "published"),
+    [
+        ("2023-11-08T23:30:00-06:00", "2023-11-08T23:30:00-06:00"),
+        ("2023-11-08T20:30:00-06:00", "2023-11-09T05:30:00+00:00"),
+    ],
+    ids=["the same moment", "another"],
+)
+def test_a_time_in_utc_is_given_in_the_sites_own_zone(read, story, stamp, published):
+    tag = meta(article__published_time="2023-11-09T05:30:00Z")
+    assert read(f"{tag}<div data-at={stamp}>{story}</div>")["published"] == published
 
 
 def test_a_vague_tag_gives_way_to_the_date_in_view(read, story):
@@ -208,7 +242,12 @@ def test_the_url_settles_which_time_zones_day_is_meant(read, story):
         (f"<p>A map by <a href=/bo>Bo Sample</a>{' shows where it rose.' * 20}</p>", []),
         ("<p>Posted by Ann Example under <a rel=tag href=/t>Town Life</a></p>", ["Ann Example"]),
         ("<p>Text: Ann Example, Fotos: Bo Sample</p>", ["Ann Example"]),
+        ("<p>03.05.2024, 10:22 von Ann Example</p>", ["Ann Example"]),
         ("<p>Category: Local News</p>", []),
+        ("<h2>Quiet Days</h2><p>3 May 2024</p>", []),
+        ("<p>Press Release</p><p>3 May 2024</p>", []),
+        ("<p><a href=/automobile/>Used Cars</a> <time>3 May 2024</time></p>", []),
+        ("<div class=author-box><p>Staff Writer</p><p class=job>Head Gardener</p></div>", []),
         ("<p>Translated by Bo Sample</p>", []),
         ("<p>A novel by Bo Sample</p>", []),
         ("<p>New York, 3 May 2024</p>", []),
@@ -246,6 +285,10 @@ def test_a_headline_that_looks_like_a_name_is_no_author(read, story, before, tit
         ("<h1>Winter Garden<br>Quiet Days</h1>", []),
         ("<h1>An evening with <b>Maria Callas</b></h1>", []),
         ("<h1>Flood <a href=/tag/x>Climate Change</a></h1>", []),
+        ("<h1><a href=/people/winter-garden>Winter Garden</a></h1>", []),
+        ("<p>Text</p><h1 class=with-author>Winter Garden</h1>", []),
+        ("<div class=has-author><h1>Flood <i>Quiet Days</i></h1></div>", []),
+        ("<h1>Flood <span class=author><b>Ann Lee</b></span></h1>", ["Ann Lee"]),
         ("<h1>Ann Lee</h1><p class=byline>By <a rel=author href=/a>Ann Lee</a></p>", ["Ann Lee"]),
         ("<h2 class=byline>By Ann Lee</h2>", ["Ann Lee"]),
     ],
