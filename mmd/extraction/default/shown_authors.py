@@ -19,7 +19,8 @@ _BYLINES = (
 _NO_PERSON = "a:is([rel~=tag], [rel~=category], [href*='#c'], [href*='#respond']), span.cat-links"
 _ABOUT_A_PERSON = "[class*=descr i], [class*=job i], [class*=role i], [itemprop=jobTitle]"
 _BEFORE_NAMES = lazy_pattern(
-    r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |^(?:[Dd]i|[Aa][fv]) |(?<!\d)[:：] ?"
+    r"\b(?:[Bb]y|BY|[Pp][ao]r|[Dd]oor):? |(?:^[Vv]|(?<=[t\d,|] )v)on |^(?:[Dd]i|[Aa][fv]) "
+    r"|(?<!\d)[:：] ?"
 )
 _AFTER_A_DATE = lazy_pattern(r"\d\d ?[|·•,] (?=[^\W\d]+ [^\W\d][^\d]*$)")
 _OTHER_CREDIT = lazy_pattern(
@@ -125,6 +126,7 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
         "follows by": bool(_WROTE.search(before)),  # Another language's word for it.
         "in title": value in comparable(page.window_title[:300]),
         "the site": value in page.host,
+        "in a byline": _is_in_a_byline(element, page),
         "marked": bool(element.closest("[rel~=author], [itemprop~=author]")),
         "profile": _leads_to_a_profile(element),
         "said again": shown.text.count(names[0]) > 1,
@@ -143,10 +145,15 @@ def _is_of_the_headline(at: int, before: str, page: PageFacts) -> bool:
         return False
     if at == shown.headline:
         return True
-    # The class of the heading, or of what holds it, says nothing of one part.
-    byline = element.closest(_BYLINES)
-    is_marked = byline is not None and byline not in {headline, *shown.round_headline}
-    return not (is_marked or _leads_to_a_profile(element) or _WROTE.search(before))
+    is_marked = _is_in_a_byline(element, page) or _leads_to_a_profile(element)
+    return not (is_marked or _WROTE.search(before))
+
+
+def _is_in_a_byline(element: Element, page: PageFacts) -> bool:
+    """The class of the headline, or of what holds it, says nothing of one part."""
+    shown, byline = page.shown, element.closest(_BYLINES)
+    is_round = byline in shown.round_headline or byline == shown.element(shown.headline)
+    return byline is not None and not is_round
 
 
 def _leads_to_a_profile(element: Element) -> bool:
