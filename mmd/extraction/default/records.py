@@ -45,10 +45,14 @@ def widest(box: Box, start: int, end: int) -> Box:
     return box
 
 
-def alike(boxes: list[Box], more: list[list[object]] | None = None) -> list[list[Box]]:
-    """Group boxes by their own and their parent's names, as replies may nest to any depth."""
+def alike(boxes: list[Box], by_tags: bool = False) -> list[list[Box]]:
+    """Group boxes by their own and their parent's names, as replies may nest to any depth.
+
+    `by_tags` adds groups by the tags from the root alone, for classes that alternate.
+    """
     groups: dict[object, list[Box]] = defaultdict(list)
     kinds: list[int] = []
+    paths: list[int] = []
     numbers: dict[object, int] = {}
     for box in boxes:
         name = first_class(box.classes)
@@ -57,8 +61,11 @@ def alike(boxes: list[Box], more: list[list[object]] | None = None) -> list[list
         kind = numbers.setdefault((box.tag, name or (kinds and kinds[parent]) or 0), len(numbers))
         kinds.append(kind)
         keys: list[object] = [kind, (kind, box.template)]
-        if more:
-            keys += more[box.number]
+        if by_tags:
+            paths.append(
+                numbers.setdefault((paths[parent] if paths else -1, box.tag), len(numbers))
+            )
+            keys.append(paths[-1])
         if box.tag in ("tr", "li"):
             keys.append((box.tag, parent))
         for group in map(groups.__getitem__, keys):
