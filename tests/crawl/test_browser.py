@@ -346,15 +346,6 @@ def test_a_page_finds_nothing_that_an_earlier_page_of_its_site_left(render, serv
 
 
 @needs_chromium
-def test_a_page_that_hides_the_names_of_the_dom_is_read(render, serve):
-    markup = (
-        "<!doctype html><img name=implementation><img name=doctype><img name=childNodes><li>A</li>"
-    )
-    site = serve({"/shelf": markup + "<script>XMLSerializer = undefined</script>"})
-    assert items(render(site.url("/shelf"))) == [["A"]]
-
-
-@needs_chromium
 def test_time_in_which_a_page_is_too_busy_to_answer_is_no_rest(render, serve):
     script = page("""
       await get("/one");

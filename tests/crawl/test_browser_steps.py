@@ -95,6 +95,34 @@ def test_more_and_scroll_give_all_items_live_and_from_an_archive(serve, crawl, t
     assert site.requests == []
 
 
+def test_a_page_that_hides_the_names_of_the_dom_is_read(serve, crawl):
+    hides = """<form><p>Search</p></form><div></div><script type=module>
+      const [list, button, form] = document.querySelectorAll("ul, button, form");
+      document.querySelector("div").attachShadow({mode: "open"});
+      let count = 0;
+      const more = () => count < 2 && list.insertAdjacentHTML("beforeend", `<li>${++count}`);
+      button.onclick = more;
+      if (location.pathname === "/scroll/") addEventListener("scroll", more);
+      const names = [Node, Element, Document].flatMap(each => Object.keys(each.prototype));
+      const named = tag => names.map(name => `<${tag} hidden name=${name}>`).join("");
+      form.innerHTML += named("input");
+      document.body.insertAdjacentHTML("beforeend", named("img"));
+      XMLSerializer = undefined;
+    </script>"""
+    site = serve({"*": f"<!doctype html><ul><li>0</ul><button>More</button>{hides}"})
+    repository = wrappers(
+        plain=f"render: browser\n{ITEMS}",
+        steps=f"steps: [{{click: button}}, {{wait_for: li + li}}]\n{ITEMS}",
+        click=f"paging: {{click: button}}\n{ITEMS}",
+        scroll=f"paging: scroll\n{ITEMS}",
+    )
+    counts = {"/plain/": 1, "/steps/": 2, "/click/": 3, "/scroll/": 3}
+    result = crawl(map(site.url, counts), repository=repository, wrapper=None, timeout=30)
+    assert [failure.message for failure in result.failures] == []
+    found = by_path(site, result.records)
+    assert {path: len(record["items"]) for path, record in found.items()} == counts
+
+
 def test_paging_that_ends_early_keeps_its_items_and_says_so(serve, crawl, monkeypatch):
     monkeypatch.setattr("mmd.net.browser.interception.MAX_REQUESTS", 3)
     on_click = 'let n = 0; add("0"); document.querySelector("button").onclick = async () => '

@@ -34,6 +34,7 @@ _USER_BOX = """(controls, password) => {
 _LABELS_AFTER = """(buttons, password) => buttons.map(button =>
   password.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING
     ? (button.innerText || button.value || "").trim() : "")"""
+_TEXTS = "notes => notes.map(note => note.innerText ?? '')"
 _RESTORE = """(([origin, stores]) => {
   if (window.origin === origin)
     for (const [store, items] of Object.entries(stores))
@@ -97,7 +98,7 @@ async def _log_in(tab: Tab, login: Login, route: str, again: bool) -> Profile:
     # A site may send the user on to a page that does not exist.
     has_failed = traffic.shown.status >= 400 and traffic.shown.status != 404
     if not is_in or has_failed or traffic.login_status >= 400 or not await is_past_the_form():
-        notes = await tab.page.locator(ERROR_NOTES).filter(visible=True).all_inner_texts()
+        notes = await tab.run_on(tab.page.locator(ERROR_NOTES).filter(visible=True), _TEXTS)
         said = " ".join(login.masked(next(filter(str.strip, notes), "")).split())[:200]
         said = said or ("" if traffic.shown.ok else traffic.shown.status_error().message)
         raise PageError(Cause.FORM, f"it did not let {login.user} in" + (said and f": {said}"))
@@ -106,7 +107,7 @@ async def _log_in(tab: Tab, login: Login, route: str, again: bool) -> Profile:
 
 async def _password_box(tab: Tab) -> Locator | None:
     boxes = tab.page.locator(PASSWORD_BOX).filter(visible=True)
-    index = await boxes.evaluate_all(_LONE_BOX) if await tab.count(boxes) else -1
+    index = await tab.run_on(boxes, _LONE_BOX) if await tab.count(boxes) else -1
     return boxes.nth(index) if index >= 0 else None
 
 
@@ -118,14 +119,14 @@ async def _send(tab: Tab, login: Login, box: Locator) -> None:
         problem = f"its form is at {host_of(page.url)}, or unencrypted"
         raise PageError(Cause.FORM, f"{problem}. If that is right, give that page as --login")
     controls = page.locator(f"{TEXT_BOXES}, {PASSWORD_BOX}").filter(visible=True)
-    if (index := await controls.evaluate_all(_USER_BOX, password)) >= 0:
+    if (index := await tab.run_on(controls, _USER_BOX, password)) >= 0:
         await controls.nth(index).fill(login.user, timeout=ACTION_MS)
     for name, value in login.fields.items():
         await _set_field(tab, name, value)
     traffic.guards_password = True
     await password.fill(login.password, timeout=ACTION_MS)
     buttons = page.locator(_BUTTONS).filter(visible=True)
-    labels = await buttons.evaluate_all(_LABELS_AFTER, password)
+    labels = await tab.run_on(buttons, _LABELS_AFTER, password)
     await password.focus()
     await page.keyboard.press("Enter")
     await tab.settle()

@@ -80,7 +80,7 @@ class Pager:
 
     async def _click(self) -> bool:
         assert self._button
-        has_clicked = bool(await self._button.evaluate_all(_CLICK))
+        has_clicked = bool(await self._tab.run_on(self._button, _CLICK))
         self.lacks_button &= not has_clicked
         return has_clicked
 

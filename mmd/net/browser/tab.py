@@ -41,6 +41,11 @@ class Tab:
     async def run(self, script: str, argument: Any = None) -> Any:
         return await _across_navigation(lambda: self.page.evaluate(script, argument))
 
+    async def run_on(self, locator: Locator, script: str, other: Any = None) -> Any:
+        """Call `script` with the matches and `other`. A page's names can break `evaluate_all`."""
+        matches = await locator.element_handles()
+        return await self.page.evaluate(f"both => ({script})(...both)", [matches, other])
+
     async def html(self) -> str:
         return str(await self.run(scripts.HTML))
 
