@@ -126,6 +126,7 @@ def css_to_xpath(css: str, xml: bool = False, without_self: bool = False) -> str
     from cssselect import SelectorError
     from parsel.csstranslator import GenericTranslator, HTMLTranslator
 
+    css = _split_negations(css)
     if css.startswith(("::", ">", "+", "~")):
         css = f":scope{css}"
     axis = "descendant::" if without_self else "descendant-or-self::"
@@ -137,6 +138,20 @@ def css_to_xpath(css: str, xml: bool = False, without_self: bool = False) -> str
     xpath = _NEXT_SIBLING.sub("following-sibling::*[1][", xpath)
     # `:scope` is the context itself; said this way, it costs no walk of the subtree.
     return xpath.replace(f"{axis}*[position() = 1]", "self::*")
+
+
+def _split_negations(css: str) -> str:
+    """cssselect refuses `:not(a, b)`, which means `:not(a):not(b)`."""
+    opened: list[str] = []
+
+    def rewrite(piece: re.Match[str]) -> str:
+        if piece[0] in ("(", ":not("):
+            opened.append(piece[0])
+        elif piece[0] == ")":
+            del opened[-1:]
+        return "):not(" if piece[0] == "," and opened[-1:] == [":not("] else piece[0]
+
+    return re.sub(r"""\\.|'[^']*'|"[^"]*"|:not\(|[(),]""", rewrite, css)
 
 
 def plain_css(css: str) -> tuple[str, str | None] | None:

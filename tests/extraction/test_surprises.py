@@ -217,3 +217,16 @@ def test_a_span_of_hours_is_no_time_zone():
 def test_text_nodes_come_in_the_pages_order(css, texts):
     page = "<h1>a<b>b</b>c</h1><div>1<div>2</div>3</div>"
     assert extract(f"t: {{each: '{css}'}}", page) == {"t": texts}
+
+
+@pytest.mark.parametrize(
+    ("css", "texts"),
+    [
+        ("i:not(.a, .b)", ["3", "4"]),
+        ("i:not(del *,[title='x, (y'], :is(.b, .c))", ["1"]),
+        ("i:not(.a, .b, del > *), .a", ["1", "3"]),
+    ],
+)
+def test_not_takes_a_list_of_selectors(css, texts):
+    page = "<i class=a>1</i><i class=b>2</i><i title='x, (y'>3</i><del><i>4</i></del>"
+    assert extract(f'found: {{each: "{css}"}}', page) == {"found": texts}
