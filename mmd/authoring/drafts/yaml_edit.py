@@ -14,6 +14,7 @@ from mmd.language.grammar import RULE_STEPS
 from mmd.language.paths import rule_language
 
 _RULE_KEYS = (*RULE_STEPS, "from", "each")
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def set_field(text: str, wrapper: str, parents: Sequence[str], draft: FieldDraft) -> str:
@@ -126,7 +127,7 @@ def _data(node: Node) -> Any:
 
 
 def _wrapper(text: str, name: str) -> Node:
-    for document in yaml.compose_all(text, yaml.BaseLoader):
+    for document in yaml.compose_all(text, _LOADER):
         for node in document.value if isinstance(document, SequenceNode) else [document]:
             member = _member(node, "name") if isinstance(node, MappingNode) else None
             if member and member[1].value == name:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from mmd.authoring import drafts
@@ -50,77 +51,89 @@ def repair(
 
 
 class _Mender:
+    """Fields of one depth are tried together, since each trial loads and runs the whole wrapper."""
+
     def __init__(
         self, text: str, load: Callable[[str], Wrapper], example: Resource, pages: list[Resource]
     ) -> None:
         self._text, self._load, self._wrapper = text, load, load(text)
         self._old = Observation(self._wrapper, index_page(example))
-        self._new, *self._siblings = (Observation(self._wrapper, index_page(p)) for p in pages)
-        siblings = [each.page_index for each in self._siblings]
-        self._pages = Pages(self._old, self._new.page_index, siblings)
+        self._news = [Observation(self._wrapper, index_page(page)) for page in pages]
+        new, *siblings = (each.page_index for each in self._news)
+        self._pages = Pages(self._old, new, siblings)
 
     def mend(self, tell: Callable[[str], object]) -> Repair:
-        original, mended, unsure = self._text, list[Mended](), list[Path]()
-        lacking: list[Path] = []
-        # A trace has each list before its fields, which are judged once the list is found again.
-        for path in self._old.attempts:
-            search = Search(self._pages, [self._new, *self._siblings], path)
-            is_below_broken = any(path[: len(other)] == other for other in unsure + lacking)
-            if is_below_broken or not search.is_needed():
-                continue
-            for rule in search.rules():
-                if result := self._apply(path, rule):
-                    mended.append(result)
-                    if rule in search.doubts:
-                        tell(search.doubts[rule])
-                    break
-            else:
-                if search.works_elsewhere():
+        original, rules, broken, unsure = self._text, dict[Path, RuleDraft](), set[Path](), []
+        # The fields of a list are judged once the list is found again.
+        for _, paths in groupby(sorted(self._old.attempts, key=len), key=len):
+            reached = (p for p in paths if broken.isdisjoint(p[:n] for n in range(len(p))))
+            searches = {path: Search(self._pages, self._news, path) for path in reached}
+            searches = {path: search for path, search in searches.items() if search.is_needed()}
+            pending = {path: search.rules() for path, search in searches.items()}
+            while offered := {
+                path: rule
+                for path, own in pending.items()
+                if path not in rules and (rule := next(own, None))
+            }:
+                rules |= self._apply(offered)
+            broken |= searches.keys() - rules.keys()
+            for path, search in searches.items():
+                if path in rules and rules[path] in search.doubts:
+                    tell(search.doubts[rules[path]])
+                elif path in broken and search.works_elsewhere():
                     tell(f"{'.'.join(path)} is on some of the pages only.")
-                    lacking.append(path)
-                else:
+                elif path in broken:
                     unsure.append(path)
+        mended = [self._mended(path, rules[path]) for path in self._old.attempts if path in rules]
         names = [".".join(path) for path in unsure]
         if sum(len(path) == 1 for path in unsure) > 2 * len(self._old.values) / 3:
             # This is an error page or the like, and its heading is not the title.
             return Repair(original, [], [*(each.field for each in mended), *names])
         return Repair(self._text, mended, names)
 
-    def _apply(self, path: Path, rule: RuleDraft) -> Mended | None:
-        """Write a rule in, if it works. The old rules stay where they can, for the old pages."""
-        field = self._old.field(path)
-        own = field.layers[0]
+    def _apply(self, offered: dict[Path, RuleDraft]) -> dict[Path, RuleDraft]:
+        """Write in and return the rules that work. Old ones stay where they can, for old pages."""
+        try:
+            text = self._edited({path: [rule] for path, rule in offered.items()})
+            alone = Observation(self._load(text), self._pages.new)
+            chosen = {path: [offered[path]] for path in offered if alone.successes(path)}
+            for is_first in (False, True):  # If both orders work, the new rule comes first.
+                joined = {path: self._with_old(path, offered[path], is_first) for path in chosen}
+                wrapper = self._load(self._edited(joined))
+                seen = [(was, Observation(wrapper, was.page_index)) for was in (alone, self._old)]
+                for path, rules in joined.items():
+                    if all(_given(was, path) == _given(now, path) for was, now in seen):
+                        chosen[path] = rules
+        except MmdError:  # One rule must not keep the others out.
+            singles = [{path: rule} for path, rule in offered.items() if len(offered) > 1]
+            return {path: rule for each in singles for path, rule in self._apply(each).items()}
+        self._text = self._edited(chosen)
+        wrapper = self._load(self._text)
+        self._news = [Observation(wrapper, each.page_index) for each in self._news]
+        return {path: offered[path] for path in chosen}
+
+    def _with_old(self, path: Path, rule: RuleDraft, is_first: bool) -> list[RuleDraft]:
+        own = self._old.field(path).layers[0]
         is_own = own.home is self._wrapper or own.home.home is self._wrapper
         kept = [RuleDraft.of(each) for each in own.declaration.rules] if is_own else []
         kept = [self._as_written(each) for each in kept if each.steps and each != rule]
-        if (alone := self._edited(path, [rule])) is None or not alone[1].successes(path):
-            return None
-        wanted = _given(alone[1], path)
-        best = alone
-        for rules in ([rule, *kept], [*kept, rule]):
-            edited = self._edited(path, rules)
-            if edited and _given(edited[1], path) == wanted:
-                before = Observation(self._load(edited[0]), self._old.page_index)
-                if _given(before, path) == _given(self._old, path):
-                    best = edited
-                    break
-        self._text, self._new = best
-        self._siblings = [Observation(self._load(self._text), p) for p in self._pages.siblings]
-        values = [value for attempt in self._new.successes(path) for value in attempt.values]
-        return Mended(".".join(path), str(rule), to_json(values[0]) if values else None)
+        return [rule, *kept] if is_first else [*kept, rule]
 
     def _as_written(self, rule: RuleDraft) -> RuleDraft:
         """Loading puts a dot before an XPath's first slash."""
         is_added = rule.xpath.startswith("./") and rule.xpath not in self._text
         return replace(rule, xpath=rule.xpath[1:]) if is_added else rule
 
-    def _edited(self, path: Path, rules: Sequence[RuleDraft]) -> tuple[str, Observation] | None:
-        draft = FieldDraft(path[-1], tuple(rules), self._old.field(path).many)
-        try:
-            text = drafts.set_field(self._text, self._wrapper.name, draft, path[:-1])
-            return text, Observation(self._load(text), self._new.page_index)
-        except MmdError:
-            return None
+    def _edited(self, rules: Mapping[Path, list[RuleDraft]]) -> str:
+        text = self._text
+        for path, own in rules.items():
+            draft = FieldDraft(path[-1], tuple(own), self._old.field(path).many)
+            text = drafts.set_field(text, self._wrapper.name, draft, path[:-1])
+        return text
+
+    def _mended(self, path: Path, rule: RuleDraft) -> Mended:
+        values = [value for attempt in self._news[0].successes(path) for value in attempt.values]
+        return Mended(".".join(path), str(rule), to_json(values[0]) if values else None)
 
 
 def _given(observation: Observation, path: Path) -> list[Any]:
