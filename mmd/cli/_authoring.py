@@ -111,5 +111,5 @@ def deliver(learnt: LearntWrapper, pages: Sequence[Resource], output: Path | Non
         say(f"With no --url it has no selector: use it with --wrapper {learnt.name}.")
     elif "url_stripped" in learnt.text:
         return
-    elif not (selector := selector_for(pages)).partition("/")[2] and selector:
+    elif isinstance(selector := selector_for(pages), str) and re.fullmatch("[^/]+/?", selector):
         say(f"Its selector, {selector}, takes the whole site. Narrow it if that has other pages.")

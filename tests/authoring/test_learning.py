@@ -197,6 +197,8 @@ def test_bad_values_are_refused(values, message):
         ("https://www.a.test/books/7", "", "https://a.test/books/8", "https://a.test/about"),
         ("https://a.test/ada/engine", "/bob/loom", "https://a.test/bob/loom", "https://b.test/"),
         ("https://a.test/find?q=x", "", "https://a.test/find?q=y", "https://a.test/about"),
+        ("https://a.test/oak-chair", "", "https://www.a.test/rug/?a=/", "https://a.test/help/pay"),
+        ("https://a.test/", "", "https://a.test/?page=2", "https://a.test/about"),
         ("http://a.test:8000/x", "", "http://a.test:8000/y", "http://a.test:9000/y"),
     ],
 )

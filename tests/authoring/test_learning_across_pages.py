@@ -1,5 +1,7 @@
 """What is taught on one page must hold on the next."""
 
+import re
+
 import pytest
 
 import mmd
@@ -240,3 +242,42 @@ def test_one_paragraph_where_other_pages_have_several_is_a_doubt():
 def test_a_part_number_is_a_text():
     page = mmd.Resource("<dl><dt>Part number<dd>1207</dl>", URL)
     assert learn([(page, {"part_number": "1207"})], "site").records == [{"part_number": "1207"}]
+
+
+TEASERS = "<div class=grid><div><span class=price>$51</span></div><div><span class=price>$7</span>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "value"),
+    [
+        ("<p><b>Owner:</b> [Ann Reed]<br><b>Town:</b> Bath", "Ann Reed"),
+        ("<b>Owner:</b> [<span>Ann Reed</span>] <b>Town:</b> <span>Bath</span>", "Ann Reed"),
+        ("<dl><dt>Owner[<dd>Ann Reed]<dt>Town<dd>Bath</dl>", "Ann Reed"),
+        ("<table>[<tr><th>Author<td>Ann Reed]<tr><th>Author rank<td>7</table>", "Ann Reed"),
+        ("[<p><i class=k>Owner</i><i class=v>Ann</i>]<p><i class=k>Town</i><i class=v>Ely</i>", "Ann"),
+        ("<div class=meta>[<i class=by>Ann</i>] May</div><div id=posts><i class=by>Bo</i>", "Ann"),
+        ("<div class=flex><h1>Lamp</h1>[<span class=price>$5</span>]</div>" + TEASERS, "$5"),
+    ],
+)  # fmt: skip
+def test_a_page_that_lacks_the_value_does_not_give_another(markup, value):
+    learnt = taught(re.sub(r"[\[\]]", "", markup), value)
+    assert learnt.records == [{"value": value}]
+    assert read(learnt.text, re.sub(r"\[.*\]", "", markup)) is None
+
+
+@pytest.mark.parametrize("old", ["<s class=sum>$30</s>", "<del><span class=sum>$30</span></del>"])
+def test_a_reduced_price_is_foreseen(old):
+    page = "<h1>Lamp</h1><p>{}<span class=sum>${}</span></p>".format
+    assert read(taught(page("", 20), 20).text, page(old, 21)) == 21
+
+
+def test_a_title_may_have_the_dash_that_precedes_the_sites_name():
+    text = taught("<title>Brass lamp - Shop</title>", "Brass lamp").text
+    assert read(text, "<title>Oak chair - blue - Shop</title>") == "Oak chair - blue"
+
+
+def test_a_position_that_no_other_page_has_tried_is_a_doubt():
+    page = "<ul class=facts><li>{}<li>{} rooms<li>{}</ul>".format
+    [doubt] = taught(page("Ann", 2, "Ely"), "2 rooms").doubts
+    assert "goes by position" in doubt
+    assert not taught(page("Ann", 2, "Ely"), "2 rooms", page("Bo", 3, "Bath")).doubts

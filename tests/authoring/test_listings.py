@@ -300,3 +300,52 @@ def test_dialogs_give_neither_the_list_nor_a_column():
     row = "<div class=pick><h4><a href=/u/{0}>Share it with reader {0} of the club</a></h4><i>Seen {0} times this year by the others</i></div>"
     dialog = f"<div class=modal>{''.join(map(row.format, range(20)))}</div>"
     assert read(page(item, "<ul>{}</ul>" + dialog))[0] == {"title": NAMES[0], "link": link(1)}
+
+
+@pytest.mark.parametrize("every", [1, 2])
+@pytest.mark.parametrize(
+    "sale",
+    [
+        "<del>$40.00</del> Now ${}.50",
+        "Was <del>$40.00</del> now <ins>${}.50</ins>",
+        "<span class=off>-20%</span> <s>$40.00</s> ${}.50",
+        "<del>$40.00</del> ${}.50 (-20%)",
+        "<span>Was $40.00</span> <span>Now ${}.50</span>",
+        "<del>$40.00</del> ${}.50 Save $9.50",
+    ],
+)
+def test_a_sale_price_is_a_number_whatever_stands_beside_it(sale, every):
+    def price(number):
+        return "<p class=price>" + ("${}.50" if number % every else sale).format(number) + "</p>"
+
+    items = read(page(lambda n, name, _: f"<li><h3><a href=/p/{n}>{name}</a></h3>{price(n)}</li>"))
+    assert [item["price"] for item in items] == [n + 0.5 for n in range(1, 7)]
+    bodies = (f"<h1>{name}</h1>{price(n)}" for n, name in enumerate(NAMES))
+    records = suggest([mmd.Resource(b, link(n)) for n, b in enumerate(bodies)], "lamp")[0].records
+    assert [record["price"] for record in records] == [n + 0.5 for n in range(6)]
+    assert set().union(*records) <= {"title", "price", "old_price", "was"}
+
+
+@pytest.mark.parametrize(
+    ("markup", "lists"),
+    [
+        ("<ul class=tags><li>{0}<li>{1}</ul>", {"tags": ["Bath", "Leeds"]}),
+        ("<p><i class='tag {2}'>{0}</i> <i class='tag {3}'>{1}</i></p>", {"tags": ["Bath", "Leeds"]}),
+        (
+            "<ul class=tags><li><a href=/tag/{0}>{0}</a><li><a href=/tag/{1}>{1}</a></ul>"
+            "<ul class=tags><li><a href=/genre/{1}>{1}</a><li><a href=/genre/{0}>{0}</a></ul>",
+            {"tags": ["Bath", "Leeds"], "genres": ["Leeds", "Bath"]},
+        ),
+    ],
+)  # fmt: skip
+def test_tags_are_one_list_though_all_have_as_many(markup, lists):
+    def tags(number):
+        looks = [("hot", "cold"), ("hot", "hot"), ("cold", "cold")][number % 3]
+        return markup.format(TOWNS[number - 1], TOWNS[number - 2], *looks)
+
+    item = "<div class=card><h3><a href=/p/{0}>{1}</a></h3>{2}</div>".format
+    items = read(page(lambda n, name, _: item(n, name, tags(n)), "<div>{}</div>"))
+    assert items[1] == {"title": NAMES[1], "link": link(2), **lists}
+    bodies = (f"<h1>{name}</h1>{tags(n)}" for n, name in enumerate(NAMES, 1))
+    records = suggest([mmd.Resource(b, link(n)) for n, b in enumerate(bodies)], "lamp")[0].records
+    assert records[1] == {"title": NAMES[1], **lists}

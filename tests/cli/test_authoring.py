@@ -128,7 +128,7 @@ def test_what_new_and_learn_write_crawls_a_paged_site_unedited(cli, serve, suffi
     lamp = f"{site.origin}/p/lamp-1"
     learnt = cli("learn", lamp, "--field", "title=Lamp", "-o", f"w/lamp.{suffix}")
     assert "whole site" not in learnt.stderr
-    assert "whole site" in cli("new", f"{site.origin}/about").stderr
+    assert "whole site" in cli("new", f"{site.origin}/2020/about").stderr
     assert cli("which", f"{site.origin}/makers/1", "-w", "w").stdout.endswith("web_page\n")
     assert cli("check", "w", "--strict").exit_code == 0
     assert "lamp: 7, shop: 3" in cli("crawl", start, "-w", "w", "--depth", 1, "--delay", 0).stderr

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 
@@ -18,8 +18,10 @@ from mmd.authoring.page_index.labels import (
     is_wording,
     stem_of,
 )
+from mmd.authoring.page_index.prices import FORMER, MONEY, sale_in
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS
+from mmd.extraction.default.shown_prices import STRUCK
 
 _FLOW = HEADINGS | {"p", "ul", "ol", "pre", "blockquote", ""}
 _LABEL_NAME = re.compile(r"label|lbl|(?<![a-z])(key|term)(?![a-z])", re.IGNORECASE)
@@ -38,6 +40,7 @@ class Piece:
     is_prose: bool = False
     label_tags: tuple[str, ...] = ()  # Of the label and around it. The rows of a table share them.
     is_row: bool = False  # One of several pairs of a label and a value.
+    is_price: bool = False  # Some page has a reduced price in this box.
     part: int = 0  # Its number among the texts of a larger piece.
 
     @property
@@ -141,6 +144,21 @@ def _heads_a_pair(text: Box) -> bool:
     return len(row.children) == 2 or (row.tag == "tr" and len(row.children) == 4)
 
 
+def sale_paths(outline: Outline) -> Iterator[int]:
+    """Yield the path of the smallest box around each reduced price."""
+    for text in (text for text in outline.texts if MONEY.search(text.text[:80])):
+        for box in takewhile(lambda each: each.size < 8, islice(text.lineage(), 1, 5)):
+            if isinstance(box.node, html.Element) and sale_in([box.node]):
+                yield box.path
+                break
+
+
+def _is_former(text: Box) -> bool:
+    element = text.place.element
+    is_said = FORMER.match(text.text) and MONEY.search(text.text)
+    return bool(is_said or (element and element.closest(STRUCK)))
+
+
 class Cutter:
     def __init__(self, outline: Outline, wording: Wording) -> None:
         self._outline, self._texts, self._wording = outline, outline.texts, wording
@@ -148,9 +166,10 @@ class Cutter:
         self._taken: set[Box] = set(self._stated)  # Texts that need no piece of their own.
         self._parts: dict[Box, int] = {}
 
-    def pieces(self) -> list[Piece]:
-        pieces = [*self._cells(), *self._labelled(), *self._prose(), *self._lines()]
-        pieces += self._others()
+    def pieces(self, sales: Container[int]) -> list[Piece]:
+        """`sales` are the paths of the boxes in which some page has a reduced price."""
+        pieces = [*self._prices(sales), *self._cells(), *self._labelled(), *self._prose()]
+        pieces += [*self._lines(), *self._others()]
         return sorted(pieces, key=lambda piece: piece.box.start)
 
     def _take(self, piece: Piece) -> Piece:
@@ -162,6 +181,15 @@ class Cutter:
                 own = (text for text in texts if text not in self._taken)
                 self._parts |= {text: number for number, text in enumerate(own, 1)}
         return piece
+
+    def _prices(self, sales: Container[int]) -> Iterator[Piece]:
+        """The box is one value, whatever parts it has on this page. A former price is another."""
+        for box in self._outline.boxes:
+            if box.path in sales and box.size < _MAX_VALUE:
+                texts = [text for text in self._texts[box.start : box.end] if not _is_former(text)]
+                self._taken.update(texts)
+                self._stated.difference_update(texts)
+                yield Piece([box], is_price=True)
 
     def _cells(self) -> Iterator[Piece]:
         """In a table with one row of data, each heading is a label."""

@@ -9,9 +9,11 @@ from functools import cached_property
 from itertools import accumulate
 
 from mmd.authoring.comparing.outline import Box, Outline, outlines_of
-from mmd.authoring.comparing.pieces import Cutter, Piece, Wording
+from mmd.authoring.comparing.pieces import Cutter, Piece, Wording, sale_paths
 from mmd.authoring.page_index.labels import is_plural, stem_of
+from mmd.authoring.page_index.marks import is_named_as_item
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
+from mmd.authoring.page_index.prices import Sale, sale_in
 from mmd.extraction import html
 
 _MAX_COUNTED = 8  # Pieces of one kind, for each to be a field by its position.
@@ -40,6 +42,16 @@ class Slot:
     def first(self) -> Piece:
         return next(iter(self.pieces.values()))
 
+    @property
+    def elements(self) -> list[html.Element]:
+        nodes = (piece.box.node for piece in self.pieces.values())
+        return [node for node in nodes if isinstance(node, html.Element)]
+
+    @cached_property
+    def sale(self) -> Sale | None:
+        is_whole = not self.many and len(self.elements) == len(self.pieces)
+        return sale_in(self.elements) if is_whole else None
+
     @cached_property
     def texts(self) -> dict[Outline, list[str]]:
         return {
@@ -58,9 +70,10 @@ class Template:
             for outline in self.outlines
         }
         groups: dict[object, Group] = defaultdict(dict)
+        sales = {path for outline in self.outlines for path in sale_paths(outline)}
         for outline in self.outlines:
-            for piece in Cutter(outline, self.wording).pieces():
-                key = stem_of(piece.label) or _path(piece)
+            for piece in Cutter(outline, self.wording).pieces(sales):
+                key = (piece.box.path,) if piece.is_price else stem_of(piece.label) or _path(piece)
                 groups[key].setdefault(outline, []).append(piece)
         self.slots = [slot for group in groups.values() for slot in self._slots(group)]
         self.slots += self._lists()
@@ -197,6 +210,7 @@ def _with_lists(group: Group) -> Group:
     sizes = {tuple(map(len, own)) for own in runs.values()}
     box = next(iter(group.values()))[0].box
     is_item = box.tag not in ("", "td", "th", "tr") and (len(sizes) > 1 or len(group) == 1)
+    is_item |= isinstance(box.node, html.Element) and is_named_as_item(box.node)
     if not (is_link(box) or is_item):
         return group
     return {

@@ -11,6 +11,8 @@ from mmd.language.grammar import RULE_STEPS
 from mmd.language.model import PATH_STEPS
 
 Ops: TypeAlias = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]  # Names, with their settings.
+# A domain; with a slash a path tree; or settings such as `url_regex` and `domain`.
+Selector: TypeAlias = str | Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,7 @@ class FieldDraft:
 class WrapperDraft:
     name: str
     extends: str
-    # A domain; with a slash a path tree; or settings such as `url_regex` and `domain`.
-    selector: str | Mapping[str, str] = ""
+    selector: Selector = ""
     example_urls: tuple[str, ...] = ()
     fields: tuple[FieldDraft, ...] = ()
     follow: tuple[str, ...] = ()  # Paths of URL fields, such as `items.link`.

@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 from mmd.authoring.comparing.outline import Box
 from mmd.authoring.comparing.slots import Slot
 from mmd.authoring.drafts import FieldDraft
-from mmd.authoring.induction.naming import is_usual
+from mmd.authoring.induction.naming import from_link, is_usual, plural
 from mmd.authoring.induction.shown import LEAST, MAIN, Candidate
 from mmd.authoring.learning.samples import form_of, infer_type
 from mmd.authoring.learning.trials import run_drafts
+from mmd.authoring.learning.types import likely_type
 from mmd.authoring.learning.values import Siblings, ValueLearner
 from mmd.authoring.page_index.marks import words_of
 from mmd.authoring.page_index.occurrences import PageIndex, key_of
@@ -60,7 +61,7 @@ class Chosen:
     def add_shown(self, candidates: Sequence[Candidate]) -> None:
         taken = [words_of(name) for name in (*self._names, *(f.name for f in self.fields))]
         added: list[tuple[Candidate, FieldDraft]] = []
-        for candidate in candidates[: 3 * MAX_FIELDS]:
+        for candidate in _named_apart(candidates[: 3 * MAX_FIELDS]):
             if len(self.fields) + len(added) >= MAX_FIELDS:
                 break
             others = [other for other, _ in added]
@@ -98,11 +99,24 @@ class Chosen:
         learnt = learner.learn(fallbacks=False, enough=0)
         if not learnt or learnt.cost >= most:
             return None
+        if candidate.slot and (sale := candidate.slot.sale):
+            prices = [*map(sale.price_in, candidate.slot.elements)]
+            rules = tuple(replace(rule, regex="") for rule in learnt.draft.rules)
+            return sale.applied_to(FieldDraft(name, rules, type=likely_type(name, prices)))
         if candidate.slot and (omitted := _omitted(candidate.slot)):
             options = {**learnt.draft.options}
             options["omit"] = ", ".join(filter(None, [options.get("omit"), *omitted]))
             return replace(learnt.draft, options=options)
         return learnt.draft
+
+
+def _named_apart(candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+    """Two lists in the same markup may link to different sections, as tags and genres do."""
+    lists = Counter(each.name for each in candidates if each.many)
+    for each in candidates:
+        names = from_link(each.slot) if each.slot and lists[each.name] > 1 else ()
+        usual = (plural(name.text) for name in names if is_usual(name.text))
+        yield each._replace(name=next(usual, each.name))
 
 
 def _omitted(slot: Slot) -> list[str]:

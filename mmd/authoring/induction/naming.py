@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from mmd.authoring.comparing.outline import Box
 from mmd.authoring.comparing.slots import Slot
-from mmd.authoring.learning.types import MONEY, is_date
+from mmd.authoring.learning.types import is_date
 from mmd.authoring.page_index.labels import TIME_UNIT
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.names import name_from, name_from_markup
+from mmd.authoring.page_index.prices import MONEY
 from mmd.extraction import html
 from mmd.extraction.default.shown_prices import STRUCK
 
@@ -64,7 +65,7 @@ def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
     marked = [*from_markup(slot.first.box)]
     if slot.many:
         marked = [name._replace(text=plural(name.text)) for name in marked]
-    names = [*marked, *_from_form(texts), *_from_link(slot)]
+    names = [*marked, *_from_form(texts), *from_link(slot)]
     if (name := name_from(label)) and name not in ("in", "on", "at", "to", "of"):
         is_stated = slot.first.is_stated or label != slot.first.label
         is_row = slot.first.is_row
@@ -112,7 +113,7 @@ def _from_form(texts: Sequence[str]) -> Iterator[Name]:
         yield Name(f"{counts[0].lower()}_count", 2.6 * any(text.endswith("s") for text in texts))
 
 
-def _from_link(slot: Slot) -> Iterator[Name]:
+def from_link(slot: Slot) -> Iterator[Name]:
     """Links to `/genre/war` and `/genre/love` are genres."""
     words = Counter[str]()
     for outline, piece in slot.pieces.items():

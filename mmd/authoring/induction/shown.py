@@ -251,12 +251,13 @@ class ShownFields:
         }
         firsts = [texts[0] for texts in values.values()]
         parts = [*parts_of(firsts, piece.label)]
-        if slot.many or piece.is_prose or slot is self._heading:
+        if slot.many or piece.is_prose or slot.sale or slot is self._heading:
             extras = [part for part in parts if part.is_extra and not slot.many]
             parts = [Part(piece.label, firsts), *extras]
         base = self._score(slot)
         for part in parts:
-            name, worth = name_of(slot, part.label, [text for text in part.texts if text])
+            texts = [*map(slot.sale.price_in, slot.elements)] if slot.sale else part.texts
+            name, worth = name_of(slot, part.label, [text for text in texts if text])
             is_optional = piece.is_row and len(firsts) < self._pages
             is_constant = len({*part.texts}) == 1 < len(firsts) and not is_optional
             score = base + worth - 2.5 * part.is_extra - 1.5 * is_constant
@@ -423,7 +424,7 @@ def _places(piece: Piece) -> Iterator[Occurrence]:
     """After a label the whole cell is the value. Elsewhere a box may hold more on other pages."""
     for box in piece.boxes:
         blocks = (each for each in box.wrappers() if each.tag in html.BLOCKS)
-        yield (box if piece.label or piece.is_prose else next(blocks, box)).place
+        yield (box if piece.label or piece.is_prose or piece.is_price else next(blocks, box)).place
 
 
 def _apart(box: Box, other: Box) -> Iterator[Box]:

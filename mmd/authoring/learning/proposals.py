@@ -168,6 +168,10 @@ def _cuts(blank: FieldDraft, text: str, place: Occurrence) -> Iterator[_Cut]:
     # In a long text the value is more likely mentioned than stated.
     cost = 1.2 + lumped + 2.5 * blank.many + min(len(before + after) / 50, 4)
     body = r"(\d[\d.,]*)" if blank.type in ("Integer", "Float") else "(.+?)"
+    is_title = place.element is not None and place.element.tag == "title" and not before
+    if is_title and (name := re.fullmatch(r"( [-–—|·] )[^-–—|·]+", after)):
+        # The site's name comes last, and the value may have the same dash.
+        yield _Cut(cost + 0.25, f"(.+){_escaped(name[1])}")
     if blank.many and not after and len(before) < 6:
         # A bullet or a number. An item without one must not be lost.
         yield _Cut(0.4, f"^(?:{_escaped(before)})?(.+)")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from mmd.authoring.drafts import WrapperDraft, load, wrapper_text
+from mmd.authoring.drafts.model import Selector
 from mmd.authoring.learning.lists import shared_start
 from mmd.authoring.learning.trials import find_items
 from mmd.authoring.page_index.occurrences import PageIndex
@@ -19,8 +20,8 @@ _ID = re.compile(r"(?!(19|20)\d\d$|0)\d+(\.\w+)?$")
 _SECTION = re.compile(r"[A-Za-z]+([_-][A-Za-z]+)?(\.\w+)?")
 
 
-def selector_for(pages: Sequence[Resource]) -> str:
-    """Return a domain, or a path tree if the pages are in a section of their site; or nothing."""
+def selector_for(pages: Sequence[Resource]) -> Selector:
+    """Return the pages' section, or else their depth or their site; or nothing."""
     addresses = [urlsplit(page.url) for page in pages if page.url.startswith("http")]
     hosts = {(address.hostname or "").removeprefix("www.") for address in addresses}
     if len(hosts) != 1:
@@ -31,6 +32,10 @@ def selector_for(pages: Sequence[Resource]) -> str:
     is_script = all(address.query for address in addresses) and len(paths[0]) == 1
     if is_script and all(path == paths[0] for path in paths) and _SECTION.fullmatch(paths[0][0]):
         return f"{host}/{paths[0][0]}"
+    if not any(paths):
+        return {"url_stripped": re.split("[?#]", addresses[0].geturl())[0]}
+    if all(len(path) == 1 for path in paths):  # A path tree would take the deeper pages too.
+        return {"domain": host, "url_regex": r"https?://[^/]+/[^/?]+/?(\?.*)?"}
     alike = _alike(paths[0], pages[0])
     # A word before a number says what is numbered, as in /ada/engine/issues/7.
     number = max((n for n, segment in enumerate(paths[0]) if _ID.match(segment)), default=0)

@@ -10,7 +10,6 @@ from mmd.errors import ConversionError
 from mmd.metadata import parse_date
 
 JSON_TYPES = {bool: "Boolean", int: "Integer", float: "Float"}
-MONEY = re.compile(r"[A-Z]{0,2}[$£€¥₹]\s?\d[\d,.]*|\d[\d,.\s]*\s?(?:[$£€¥₹]|USD|EUR|GBP)")
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,8}|[1-9]\d{0,2}(,\d{3})+)")
 _FLOAT = re.compile(r"-?(0|[1-9]\d*|[1-9]\d{0,2}(,\d{3})+)(\.(\d\d?|\d{4,}))?")
 _FRAMED = re.compile(

@@ -20,6 +20,7 @@ from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.marks import words_for, words_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.authoring.page_index.paths import element_siblings
+from mmd.authoring.page_index.prices import MONEY
 from mmd.extraction import html, nodes
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
@@ -199,8 +200,8 @@ class ValueLearner:
                 cost += self._likeness.cost(forms, wanted, result.found) if hits else 0
             elif forms and not hits:
                 cost += _MISS / 2
-            else:
-                cost += _ambiguity(result)
+            elif _has_rivals(proposal.draft.rules[0], result, labelled.page_index):
+                cost += 1.4 if self._contexts[1:] else 2.7  # Further pages may show it to be safe.
             if hits and not self._blank.type:
                 cost += misspelling(labelled.samples, result.values, hits)
         cost, recall = cost / len(self._labelled), recall / len(self._labelled)
@@ -238,6 +239,13 @@ class ValueLearner:
                 forms = [[*map(form_of, each.values)] for each in (ours, theirs)]
                 if all(forms) and forms[0] != forms[1]:
                     yield disagreement(best.proposal.draft, ours, other.proposal.draft, theirs)
+        is_counted = re.search(r":nth-| \+ ", own.css)
+        is_untried = len(self._contexts) == 1 and not self._blank.many
+        if is_untried and (is_counted or _has_rivals(own, best.results[0], self._contexts[0])):
+            yield (
+                f"{self._blank.name}: {own} goes by position, so a page with other parts may give "
+                "another value. Give a few more pages, to try it on."
+            )
         many = (result.found for result in best.results[len(self._labelled) :])
         most = max(map(len, many), default=0)
         if not self._blank.many and len(best.results[0].found) == 1 < most:
@@ -275,9 +283,9 @@ class ValueLearner:
         firsts = [e for each in best.results for e in each.found[:1] if isinstance(e, html.Element)]
         if draft.many or not place or place.closest(_STRUCK) or len(place.text) > _LINE:
             return best
-        old = next(filter(None, (each.closest(_STRUCK) for each in firsts)), None)
-        if old and re.fullmatch("[^:,]+", rule.css):
-            rule = replace(rule, css=f"{rule.css}:not({old.tag}{' *' * (old not in firsts)})")
+        is_old = _may_be_doubled(place) or any(each.closest(_STRUCK) for each in firsts)
+        if is_old and re.fullmatch("[^:,]+", rule.css):
+            rule = replace(rule, css=f"{rule.css}:not({_STRUCK}, del *, s *)")
             draft = replace(draft, rules=(rule, *others))
         elif any(each.select_one(_STRUCK) for each in firsts) and "omit" not in draft.options:
             draft = replace(draft, options={**draft.options, "omit": _STRUCK})
@@ -391,7 +399,7 @@ def _with_first_link(draft: FieldDraft, place: Occurrence) -> FieldDraft:
     if draft.many or draft.type or rule.regex or place.node or place.attribute or cell is None:
         return draft
     link = cell.select_one("a[href]")
-    is_labelled = re.search(r"following-sibling::\w+\[\d\]$", rule.xpath)
+    is_labelled = re.search(r"following-sibling::[\w*]+\[\d\](\[self::\w+\])?$", rule.xpath)
     if not (is_labelled and link and html.text_of(link) == place.text):
         return draft
     return replace(draft, rules=(replace(rule, xpath=f"{rule.xpath}//a"), *draft.rules))
@@ -409,6 +417,13 @@ def _with_list_items(draft: FieldDraft, page_indexes: Sequence[PageIndex]) -> Fi
     return replace(draft, rules=(*draft.rules, listed))
 
 
+def _may_be_doubled(element: html.Element) -> bool:
+    """A sum that is alone in its box has the former one beside it when it is reduced."""
+    text, box = html.text_of(element), element.parent
+    is_alone = isinstance(box, html.Element) and html.text_of(box) == text
+    return is_alone and element.tag not in html.BLOCKS and bool(MONEY.fullmatch(text))
+
+
 def _goes_on(result: Result) -> bool:
     """Is the value a paragraph of prose, with another after it?"""
     first = result.found[0] if result.found else None
@@ -418,10 +433,10 @@ def _goes_on(result: Result) -> bool:
     return any(each.tag == "p" and each.attr("class") == first.attr("class") for each in after)
 
 
-def _ambiguity(result: Result) -> float:
-    """A rule that is right only because its match comes first may not be so on the next page."""
-    texts = {nodes.text_of(item) for item in result.found[:4]}
-    return 0.0 if len(texts) < 2 else 0.7 if len(result.found) < 4 else 1.4
+def _has_rivals(rule: RuleDraft, result: Result, page_index: PageIndex) -> bool:
+    """Would a page that lacks the value give the rule's next match?"""
+    found = find_items(rule, page_index)[:30] if rule.regex else result.found[:4]
+    return len({text for text in map(nodes.text_of, found) if re.search(rule.regex, text)}) > 1
 
 
 def _source(proposal: Proposal) -> str:

@@ -9,13 +9,13 @@ from dataclasses import replace
 from itertools import islice
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
-from mmd.authoring.learning.types import MONEY
 from mmd.authoring.listings.links import are_actions
 from mmd.authoring.listings.naming import Column, hints_for, names_a_value
 from mmd.authoring.listings.selectors import slot_selector
 from mmd.authoring.listings.slots import Found, Slot, lasting_classes
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.authoring.page_index.prices import FORMER, MONEY, Sale, sale_in
 from mmd.extraction import html
 from mmd.extraction.default.shown_prices import STRUCK
 from mmd.extraction.html import Element
@@ -23,7 +23,7 @@ from mmd.extraction.pictures import picture_source
 
 _WORD = re.compile(r"\w")
 _SUM = re.compile(r"[^\w\s]{1,3} ?\d[\d., ]*|\d[\d., ]* ?[^\w\s.,]")
-_LEAD = re.compile(r"[^\W\d][^\d:]{0,28}: *(?=\S)|(?:[Pp]osted |[Ww]ritten )?[Bb]y +")
+_LEAD = re.compile(r"[^\W\d][^\d:]{0,28}: *(?=\S)|(?:[Pp]osted |[Ww]ritten )?[Bb]y +|Was +")
 _SEPARATOR = re.compile(r"\s([·•|])\s")
 _FURNITURE = re.compile(r"btn|button|label|icon|sep|sr-only|hidden|more|action|link|head", re.I)
 _UNSEEN = re.compile(r"sr-only|visually-?hidden|screen-reader")
@@ -52,10 +52,10 @@ class ColumnFinder:
             yield from self._links(slot)
         if wants_text and not slot.texts:
             yield from self._attributes(slot)
-        elif wants_text and (struck := _beside_a_sum(slot)):
-            yield from self._texts(slot, omit=struck)
+        elif wants_text and not slot.many and (sale := sale_in(_firsts(slot.found).values())):
+            yield from self._price(slot, sale)
             for child in slot.children:
-                yield from self._under(child, wants_text=_is_struck(child))
+                yield from self._under(child, wants_text=not _has_price(child))
             return
         elif wants_text and _is_whole(slot):
             yield from self._texts(slot)
@@ -89,6 +89,13 @@ class ColumnFinder:
             if _is_struck(slot):
                 hints = [f"old_{hint}" if hint == "price" else hint for hint in hints]
             yield from _trimmed(Column(draft, texts, hints, slot))
+
+    def _price(self, slot: Slot, sale: Sale) -> Iterator[Column]:
+        css, found = self._found(slot)
+        texts = {number: sale.price_in(box) for number, box in _firsts(found).items()}
+        if texts:
+            draft = FieldDraft("", (RuleDraft(css=css) if css else RuleDraft(xpath="."),))
+            yield Column(sale.applied_to(draft), texts, hints_for(slot, texts), slot)
 
     def _links(self, slot: Slot) -> Iterator[Column]:
         css, found = self._found(slot)
@@ -164,14 +171,9 @@ def _is_struck(slot: Slot) -> bool:
     return all(element.closest(STRUCK) for element in _firsts(slot.found).values())
 
 
-def _beside_a_sum(slot: Slot) -> str:
-    """Return a selector for what is struck out, if the slot has one sum of money besides."""
-    elements = _firsts(slot.found).values()
-    struck = ", ".join(
-        css for css in STRUCK.split(", ") if any(each.select_one(css) for each in elements)
-    )
-    is_sum = struck and all(MONEY.fullmatch(_text_of([each], struck)) for each in elements)
-    return struck if is_sum and not slot.many else ""
+def _has_price(slot: Slot) -> bool:
+    sums = (text for text in slot.texts.values() if MONEY.search(text))
+    return not (_is_struck(slot) or all(map(FORMER.match, sums)))
 
 
 def _is_prose(found: Found) -> bool:

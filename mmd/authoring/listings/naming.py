@@ -132,7 +132,8 @@ def _from_icon(element: Element) -> list[str]:
 
 def _from_target(slot: Slot) -> str:
     """A name that links to /authors/ada is an author's."""
-    targets = (unquote(each[0].attr("href") or "")[:300] for each in slot.found.values())
+    links = ((slot.many and each[0].select_one("a")) or each[0] for each in slot.found.values())
+    targets = (unquote(link.attr("href") or "")[:300] for link in links)
     matches = [_SECTION.fullmatch(re.sub(r"^\w*:?//[^/]*", "", target)) for target in targets]
     names = {(match[1] or match[2]) if match else "" for match in matches}
     return names.pop().removesuffix("s") if len(names) == 1 else ""

@@ -9,7 +9,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse, islice
 
-from mmd.authoring.page_index.marks import classes_of, is_closed, name_cost, tag_of, words_of
+from mmd.authoring.page_index.marks import (
+    LISTED,
+    classes_of,
+    is_closed,
+    is_named_as_item,
+    name_cost,
+    tag_of,
+    words_of,
+)
 from mmd.extraction import html
 from mmd.extraction.html import Element
 
@@ -122,6 +130,8 @@ def _told_apart(found: Found, step: str, tried: int = 0) -> Iterator[Slot]:
     for number, mark in list(enumerate(marks))[tried:]:
         if (most == 1 or first.tag == "td") and mark is not _by_label:
             break
+        if mark is _by_classes and LISTED.search(step):
+            continue  # A tag's further class is its colour or the like.
         groups = _grouped(found, mark)
         is_marked = "" not in groups and all(len(group) > 1 for group in groups.values())
         is_split = most > 1 and len(groups) > 1
@@ -139,7 +149,7 @@ def _told_apart(found: Found, step: str, tried: int = 0) -> Iterator[Slot]:
             return
     if most == 1:
         yield Slot(found, step)
-    elif first.tag != "td" and (_is_list(found) or Counter(counts)[most] < 0.8 * len(counts)):
+    elif first.tag != "td" and (is_named_as_item(first) or counts.count(most) < 0.8 * len(counts)):
         yield Slot(found, step, many=True)
     else:
         for place in range(most):
@@ -147,14 +157,6 @@ def _told_apart(found: Found, step: str, tried: int = 0) -> Iterator[Slot]:
             element = next(iter(group.values()))[0]
             earlier = sum(getattr(e, "tag", "") == first.tag for e in element.previous_siblings)
             yield Slot(group, f"{tag_of(first)}:nth-of-type({earlier + 1})")
-
-
-def _is_list(found: Found) -> bool:
-    """Tags and names are a list even if each item has as many."""
-    first = next(iter(found.values()))[0]
-    around = first.parent if isinstance(first.parent, Element) else first
-    names = " ".join([*classes_of(first), *classes_of(around), first.attr("rel") or ""])
-    return bool(re.search(r"tag|categor|genre|author|topic|labels", names, re.IGNORECASE))
 
 
 def _label_before(element: Element) -> Element | None:

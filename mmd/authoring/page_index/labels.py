@@ -61,11 +61,12 @@ def label_rules(line: Sequence[html.Node], field: str, many: bool) -> Iterator[t
                     # Items may follow a heading side by side, but a cell holds them all.
                     is_cell = _name(holder) == "td" and level > 0
                     extra = 0.3 if is_cell else 1.5
-                    yield f"{start}{_next(holder, skipped)}{inner}", cost + extra * many
+                    yield f"{start}{_next(holder, skipped, many)}{inner}", cost + extra * many
                 is_next = all(type(e) in _SHOWN and not _spaced(e) for e in skipped)
                 if is_next and not (many or isinstance(holder, html.Element)):
-                    # On another page the value may be a link.
-                    yield f"{start}node()[normalize-space()][1]", cost - 0.05
+                    # On another page the value may be a link, or lacking before the next label.
+                    guard = f"[not(self::{_name(label)})]" * is_heading
+                    yield f"{start}node()[normalize-space()][1]{guard}", cost - 0.05
             if distance or is_heading:
                 break
     yield from _from_afar(line, field, many)
@@ -167,13 +168,15 @@ def _tests(label: html.Node, field: str, many: bool) -> Iterator[tuple[str, floa
         return
     is_stated |= "label" in classes.lower()
     is_named = bool(words_of(field) & words_of(bare[:60]))
-    is_bold = tag in LABEL_TAGS or (tag == "td" and not any(_before(label)))
+    is_cell = (tag == "td" or _heads_a_row(label)) and not any(_before(label))
+    is_bold = is_cell or tag in LABEL_TAGS
     cost = 0.85 if is_named else 1.0 if is_stated else 3.2 if is_bold else 4.6
     cost += 0.8 * (bare.partition(" (")[0].count(" ") > 3)  # A sentence is seldom on every page.
     has_count = re.search(r"\(\d|\s\d" if is_stated else r"\d", bare)
     if is_wording(bare) and not has_count and (literal := _literal(text)):
         if counted := _COUNTED.fullmatch(bare):
-            yield f"starts-with(normalize-space(), '{counted[1]}')", cost - 0.02
+            forms = (text.replace(bare.rstrip(":"), counted[1] + end) for end in ("", "s"))
+            yield " or ".join(f"normalize-space()='{form}'" for form in forms), cost - 0.02
         if text[0].isalnum():
             yield f"normalize-space()={literal}", cost + 0.1 * (text != bare)
             if text == bare and not (many and tag[0] == "h"):
@@ -181,6 +184,16 @@ def _tests(label: html.Node, field: str, many: bool) -> Iterator[tuple[str, floa
     words = re.match(r"\W*([^\W\d][^\d'(\xa0]{0,38}[^\W\d]:?)\W*(\d|$)", text)
     if words and (is_bold or is_stated or not words[2]):
         yield f"contains(normalize-space(), '{words[1]}')", cost - 0.05 * many
+
+
+def _heads_a_row(label: html.Node) -> bool:
+    """Is it one of two parts, in one of several like rows?"""
+    row = label.parent
+    if not (isinstance(label, html.Element) and isinstance(row, html.Element) and row.parent):
+        return False
+    near = (*islice(row.previous_siblings, 2), *islice(row.next_siblings, 2))
+    rows = [each for each in near if isinstance(each, html.Element) and each.attrs == row.attrs]
+    return bool(rows) and all(len(each.select(":scope > *")) == 2 for each in (row, *rows))
 
 
 def _opening_tests(box: html.Element, field: str, many: bool) -> Iterator[tuple[str, float]]:
@@ -205,8 +218,11 @@ def _name(node: html.Node) -> str:
     return tag_of(node) if isinstance(node, html.Element) else "text()"
 
 
-def _next(node: html.Node, skipped: Sequence[html.Node]) -> str:
+def _next(node: html.Node, skipped: Sequence[html.Node], many: bool) -> str:
     if isinstance(node, html.Element):
+        is_adjacent = not any(isinstance(each, html.Element) for each in skipped)
+        if is_adjacent and not (many or node.tag == "td"):
+            return f"*[1][self::{tag_of(node)}]"  # Or a lacking value would be the next label's.
         return f"{tag_of(node)}[{1 + sum(getattr(e, 'tag', '') == node.tag for e in skipped)}]"
     return text_step(skipped)
 

@@ -36,6 +36,7 @@ _CLOSED = (
     "dialog, [role=dialog], [role=menu], [role=listbox], .modal, .dropdown-menu, .dropdown > .menu,"
     f":is(span, p, a, form){HIDDEN_BY_CLASS}, {HIDDEN_BY_CLASS}:has(> form)"
 )
+LISTED = re.compile(r"(?:(?<![a-z])t|T)ag(?!line)|(?i:categor|genre|author|topic|labels|keyword)")
 ICON = re.compile(r"(?:icon|fa|bi|lucide)-+(?!solid|regular|fw|sm|lg)([a-z]{3,})")
 _LINK_START = re.compile(r"(?:https?://[\w.-]+)?/?[a-z]{3,}[/?]|mailto:|tel:")
 _TAG_COSTS = {"h1": 1.2, "title": 2.0, "div": 4.0, "span": 4.0, "html": 9.0, "body": 9.0}
@@ -127,6 +128,13 @@ def marks_of(element: html.Element, field: str, value: str = "") -> list[tuple[s
     marks = sorted(marks, key=lambda mark: mark[1])[:4]
     tag_cost = 0.75 if tag == "h1" and "name" in wanted else _TAG_COSTS.get(tag, 3.0)
     return sorted([*marks, (tag, tag_cost)], key=lambda mark: mark[1])
+
+
+def is_named_as_item(element: html.Element) -> bool:
+    """Tags and names are a list even if each page, or each record, has as many."""
+    around = element.parent if isinstance(element.parent, html.Element) else element
+    names = " ".join([*classes_of(element), *classes_of(around), element.attr("rel") or ""])
+    return bool(LISTED.search(names)) and not element.select(":scope > li")
 
 
 def kind_of(element: html.Element) -> tuple[str, ...]:

@@ -1,14 +1,13 @@
 """Generalises the addresses of one kind of page to a selector."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from mmd import urls
-
-Selector = str | Mapping[str, str]
+from mmd.authoring.drafts.model import Selector
 
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z_.-]{0,24}")
 

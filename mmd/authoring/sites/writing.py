@@ -8,13 +8,14 @@ from typing import Any
 
 from mmd.authoring import drafts
 from mmd.authoring.drafts import FieldDraft, WrapperDraft
+from mmd.authoring.drafts.model import Selector
 from mmd.authoring.drafts.yaml_text import inline
 from mmd.authoring.induction import suggest_fields
 from mmd.authoring.learning.wrappers import checked, draft_for, index_page
 from mmd.authoring.listings import Listing, find_listing
 from mmd.authoring.listings.links import is_page_of_site
 from mmd.authoring.listings.paging import Paging, clicking, items_of, read_listing
-from mmd.authoring.sites.addresses import Selector, listing_selector, segments
+from mmd.authoring.sites.addresses import listing_selector, segments
 from mmd.authoring.sites.joining import joined_fields
 from mmd.authoring.sites.kinds import Kind, kinds_of
 from mmd.authoring.sites.sampling import Sample

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
+from mmd.authoring.drafts.model import Selector
 from mmd.authoring.learning.selector import selector_for
-from mmd.authoring.sites.addresses import Selector, listing_selector, pattern_of
+from mmd.authoring.sites.addresses import listing_selector, pattern_of
 from mmd.extraction.resource import Resource
 from mmd.net.addresses import WEB_SCHEMES, host_of
 from mmd.repository import Repository
