@@ -11,6 +11,7 @@ from mmd.extraction.default.images import PARAGRAPH, Pictures, illustrations
 from mmd.extraction.default.items import list_items
 from mmd.extraction.default.maintext.excerpt import excerpt
 from mmd.extraction.default.page_facts import PageFacts
+from mmd.extraction.default.reviews import reviews
 from mmd.extraction.default.subject import Subject
 from mmd.extraction.default.threads import read_thread
 from mmd.extraction.html import Element
@@ -26,10 +27,14 @@ _LONGEST_TEASER = 700
 
 
 def content(page: PageFacts, subject: Subject, title: str) -> dict[str, Any]:
+    is_product = subject.type == "product"
+    if found := reviews(page.main_text, is_product):
+        page.main_text = page.main_text.without(found)
     main = page.main_text
     fields: dict[str, Any] = {"page_kind": "content"}
     chosen = list(compress(range(len(main.kept)), main.kept))
-    if posts := read_thread(page, subject):
+    # A product's reviews look like posts.
+    if not (is_product and (found or subject.is_certain)) and (posts := read_thread(page, subject)):
         fields["comments"] = [post for post, _ in posts]
         chosen = sorted({at for _, shown in posts for at in shown})
     elif items := _index(page, subject):

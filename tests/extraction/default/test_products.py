@@ -154,3 +154,34 @@ def test_the_offer_in_view_beats_the_cheapest(read, details, price):
 def test_availability_that_is_only_shown(read, details, availability):
     record = read(f"<title>Copper kettle</title><h1>Copper kettle</h1>{details}", PRODUCT)
     assert record.get("availability") == availability
+
+
+KETTLE = "A kettle of brushed steel that holds 1.7 litres and boils a cup of water in a minute."
+OPINION = "I have used it every morning since the spring, and the lid has not come loose once. " * 3
+
+
+def kettle(read, part, headline="Steel kettle"):
+    reviews = "".join(f"<div><div>{day} May 2024</div><p>{day}. {OPINION}</div>" for day in "2468")
+    return read(
+        f"<main><div><h1>{headline}</h1><div>€39.00</div>{part.format(KETTLE, reviews)}</main>",
+        {"@type": "Product", "name": "Steel kettle", "offers": {"price": "39.00"}},
+        url="https://pots.test/products/steel-kettle",
+    )["text"]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        "<p>{}</div><div class=ProductReviews>{}</div>",
+        "<p>{}</div><section><h2>Kundenbewertungen</h2>{}</section>",
+        "</div><div class=with-reviews><p id=description>{}<div id=reviews>{}</div></div>",
+    ],
+)
+def test_reviews_are_no_part_of_a_products_text(read, part):
+    text = kettle(read, part)
+    assert KETTLE in text and "every morning" not in text
+
+
+def test_a_page_of_reviews_keeps_them(read):
+    text = kettle(read, "<p>{}</div><div class=reviews>{}</div>", "Steel kettle: reviews")
+    assert text.count("every morning") == 12

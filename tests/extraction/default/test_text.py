@@ -56,8 +56,8 @@ def test_a_manual_keeps_its_chapters_code_and_tables(read, story):
 
 
 def test_a_page_with_no_prose_gives_what_it_has(read):
-    record = read("<title>Closed</title><nav>Home</nav><p>Back soon.</p>")
-    assert (record["page_kind"], record["text"]) == ("content", "Back soon.")
+    record = read("<title>Hours</title><nav>Home</nav><p>Open daily.</p>")
+    assert (record["page_kind"], record["text"]) == ("content", "Open daily.")
 
 
 def test_a_page_drawn_by_a_script_gives_its_embedded_text(read, prose):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate, compress
 from operator import mul
 
@@ -23,7 +24,7 @@ _STRUCTURE = HEADINGS | {"pre", "dt"}
 
 class MainText:
     def __init__(self, layout: Layout, judgement: Judgement) -> None:
-        self.layout = layout
+        self.layout, self._judgement = layout, judgement
         self.chances, self.kinds = judgement.chances, judgement.kinds
         self.headline = judgement.headline
         self._mass = [0.0, *accumulate(map(mul, self.chances, layout.lengths))]
@@ -47,6 +48,13 @@ class MainText:
     def mass(self, box: Box) -> float:
         """Return how many characters of main text `box` is expected to hold."""
         return self._mass[box.end] - self._mass[box.start]
+
+    def without(self, boxes: Iterable[Box]) -> MainText:
+        """Choose again, since the rest may have lost to the text of `boxes`."""
+        chances = self.chances.copy()
+        for box in boxes:
+            chances[box.start : box.end] = [0] * (box.end - box.start)
+        return MainText(self.layout, replace(self._judgement, chances=chances))
 
     def _drop_named_clutter(self, naming: Sequence[complex]) -> None:
         """Prose sways the trees, but in an article a box that calls itself comments is believed."""
