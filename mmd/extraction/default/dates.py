@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
-from itertools import islice
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
@@ -39,9 +37,9 @@ _IN_SCRIPT = lazy_pattern(
     r"""(?:ublish|ublication|ub_?[dD]ate)[\w-]{0,8}\\?["']?\s?[:=]\s{0,3}\\?["']"""
     r"""([12]\d{3}[-/]?\d\d[-/]?\d\d[^"'\\]{0,22})\\?["']"""
 )
-_TIME_AND_ZONE = r"T\d\d:\d\d:\d\d[-+]\d\d:?\d\d"
+_TIME_AND_ZONE = lazy_pattern(r"\d\d:\d\d:\d\d[-+]\d\d:?\d\d")
 _IN_AN_ARTICLE = 0.1  # Most articles have a date, and most other pages have none.
-_CLEARLY, _SURELY = 0.6, 0.85
+_CLEARLY = 0.6
 _MAX_STATED = 50
 
 
@@ -89,7 +87,7 @@ def _undeclared_day(page: PageFacts, subject: Subject, look_at_text: bool) -> st
     if not (look_at_text or (is_plain and not page.is_front_page)):
         return ""
     if is_plain and not page.may_be_written:
-        return _likeliest(date_mentions(page), _SURELY) if look_at_text else ""
+        return ""
     mentions = date_mentions(page)
     found = _likeliest(mentions, _CLEARLY) or day_in_url(page)
     if found or not look_at_text:
@@ -136,8 +134,9 @@ def _in_local_time(found: str, page: PageFacts) -> str:
         return found
     moment = datetime.fromisoformat(found).replace(microsecond=0)
     day = (moment + timedelta(hours=12 if moment.hour >= 12 else -12)).date()
-    for match in islice(re.finditer(f"{day}{_TIME_AND_ZONE}", page.resource.text), _MAX_STATED):
-        if (local := read_stamp(match[0], page)) and datetime.fromisoformat(local) == moment:
+    for rest in page.resource.text.split(f"{day}T", _MAX_STATED)[1:]:
+        local = (time := _TIME_AND_ZONE.match(rest)) and read_stamp(f"{day}T{time[0]}", page)
+        if local and datetime.fromisoformat(local) == moment:
             return local
     return found
 

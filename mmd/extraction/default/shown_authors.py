@@ -14,7 +14,7 @@ from mmd.extraction.html import Element
 
 _BYLINES = (
     "[rel~=author], [itemprop~=author], [class*=author i], [class*=autor], [class*=byline i], "
-    "a[href*='/author'], a[href*='/autor']"
+    "[class*=writer i], [id*=author i], [id*=byline i], a[href*='/author'], a[href*='/autor']"
 )
 _NO_PERSON = "a:is([rel~=tag], [rel~=category], [href*='#c'], [href*='#respond']), span.cat-links"
 _ABOUT_A_PERSON = "[class*=descr i], [class*=job i], [class*=role i], [itemprop=jobTitle]"
@@ -41,6 +41,7 @@ _AFTER_NAMES = lazy_pattern(
 )
 _OTHER_LABEL = lazy_pattern(r"(?<![Bb]y)\s?[:：]\s?$")
 _OPENS_WITH_BY = lazy_pattern(r"(?:^|\n)by:?\s$", re.IGNORECASE)
+_ENDS_WITH_BY = lazy_pattern(r"\bby\W*$", re.IGNORECASE)
 _PLACE = lazy_pattern(r"^([^,]+ [^,]+), [^ ]+$")  # Or a paper, or a degree.
 _NAME = lazy_pattern(r"[^\W\d][\w.'’-]*(?:,? [^\W\d][\w.'’-]*){0,4}")
 _EAST_ASIAN = lazy_pattern("[一-鿿가-힣]{2,4}")  # A full name, with no space in it.
@@ -50,14 +51,6 @@ _PROFILE = lazy_pattern(
     re.IGNORECASE,
 )
 CONJUNCTIONS = "and", "und", "et", "y", "e", "en"
-_SIGNS = [
-    *("labelled", "marked", "profile", "follows by"),
-    *(
-        f"{where} {word}"
-        for where in ("near", "in")
-        for word in "author byline autor writer".split()
-    ),
-]
 _PIECES_BEFORE, _PIECES_AFTER = 5, 16
 _MAX_BYLINES = 8
 _MAX_BYLINE_PIECES = 4
@@ -71,13 +64,8 @@ def author_mentions(page: PageFacts) -> list[Mention]:
     bylines = map(shown.piece_from, page.document.select(_BYLINES)[:_MAX_BYLINES])
     for first in (*bylines, page.text_span[1]):  # A story may be signed at its end.
         places.update(range(first, first + _MAX_BYLINE_PIECES))
-    found = [
-        mention
-        for at in sorted(places)
-        if at < len(shown.pieces) and (mention := _mention(at, page))
-    ]
-    # Its place alone does not tell a name from a section's or a town's.
-    return [one for one in describe(found, page) if not one.features.isdisjoint(_SIGNS)]
+    found = (_mention(at, page) for at in sorted(places) if at < len(shown.pieces))
+    return describe(list(filter(None, found)), page)
 
 
 def _mention(at: int, page: PageFacts) -> Mention | None:
@@ -98,14 +86,25 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     ):
         return None
     start += shown.starts[at]
-    before = shown.label_before(start)
+    before, link = shown.label_before(start), element.closest("a")
+    signs = {
+        "labelled": bool(label or _ENDS_WITH_BY.search(before)),
+        "follows by": bool(_WROTE.search(before) or _OPENS_WITH_BY.search(before)),
+        "in a byline": _is_in_a_byline(element, page),
+        "profile": bool(link and _PROFILE.search(link.attr("href") or "")),
+    }
+    # Its place alone does not tell a name from a section's or a town's.
+    if not any(signs.values()):
+        return None
     if _OTHER_CREDIT.search(before) or _is_a_phrase(names[0]):
         return None
-    is_credited = _WROTE.search(before) or element.closest(_BYLINES)
-    if _OTHER_LABEL.search(before) and not is_credited:
+    if _OTHER_LABEL.search(before) and not (signs["follows by"] or signs["in a byline"]):
         return None
-    if _is_of_the_headline(at, before, page):
-        return None
+    if _is_of_the_headline(at, page):
+        # "Saved by Modern Medicine" has a label too, so there the "by" must come first.
+        is_marked = signs["in a byline"] or signs["profile"] or signs["follows by"]
+        if not (_OPENS_WITH_BY.search(before) if at == shown.headline else is_marked):
+            return None
     if is_in_a_later_section(element, page, unless=_BYLINES):
         return None
     paragraph = element.closest("p")
@@ -114,7 +113,7 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
     if not label and re.search(r"\w{4}\.$", written):
         return None
     is_job = JOB.search(names[0]) or element.matches(_ABOUT_A_PERSON)
-    if is_job and not (label or _OPENS_WITH_BY.search(before)):
+    if is_job and not (label or _ENDS_WITH_BY.search(before)):
         return None
     words, value = names[0].split(), comparable(names[0])
     facts = {
@@ -122,31 +121,22 @@ def _mention(at: int, page: PageFacts) -> Mention | None:
         "capitals": not any(word[0].islower() for word in words),
         "lower case": words[-1].islower(),
         "common word": any(f" {word.lower()} " in shown.text for word in words),
-        "labelled": bool(label),
-        "follows by": bool(_WROTE.search(before)),  # Another language's word for it.
         "in title": value in comparable(page.window_title[:300]),
         "the site": value in page.host,
-        "in a byline": _is_in_a_byline(element, page),
         "marked": bool(element.closest("[rel~=author], [itemprop~=author]")),
-        "profile": _leads_to_a_profile(element),
         "said again": shown.text.count(names[0]) > 1,
         **{f"says {word.lower()}": True for word in words},
     }
-    features = {name for name, holds in facts.items() if holds}
+    features = {name for name, holds in (signs | facts).items() if holds}
     return Mention(value, written, element, start, start + len(written), features)
 
 
-def _is_of_the_headline(at: int, before: str, page: PageFacts) -> bool:
-    """The title "Winter Garden" looks like a name, also in a breadcrumb. A byline there says so."""
+def _is_of_the_headline(at: int, page: PageFacts) -> bool:
+    """The title "Winter Garden" looks like a name, also in a breadcrumb."""
     shown = page.shown
-    element, headline = shown.element(at), shown.element(shown.headline)
-    is_same = shown.pieces[at] == shown.pieces[shown.headline] and headline.closest("h1, h2")
-    if not (is_same or element.closest("h1")) or _OPENS_WITH_BY.search(before):
-        return False
-    if at == shown.headline:
-        return True
-    is_marked = _is_in_a_byline(element, page) or _leads_to_a_profile(element)
-    return not (is_marked or _WROTE.search(before))
+    is_same = shown.pieces[at] == shown.pieces[shown.headline]
+    headline = shown.element(shown.headline)
+    return bool(shown.element(at).closest("h1") or (is_same and headline.closest("h1, h2")))
 
 
 def _is_in_a_byline(element: Element, page: PageFacts) -> bool:
@@ -154,11 +144,6 @@ def _is_in_a_byline(element: Element, page: PageFacts) -> bool:
     shown, byline = page.shown, element.closest(_BYLINES)
     is_round = byline in shown.round_headline or byline == shown.element(shown.headline)
     return byline is not None and not is_round
-
-
-def _leads_to_a_profile(element: Element) -> bool:
-    link = element.closest("a")
-    return bool(link and _PROFILE.search(link.attr("href") or ""))
 
 
 def _is_a_phrase(name: str) -> bool:
