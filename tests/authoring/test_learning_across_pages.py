@@ -222,10 +222,11 @@ def test_the_last_of_a_trail_is_the_last_of_any_number():
 
 
 @pytest.mark.parametrize("sum_", ["{}", "<span class=amount>{}</span>"])
-def test_a_price_that_is_struck_out_is_not_read(sum_):
+@pytest.mark.parametrize("old", ["<del>{}</del>", "<i style=text-decoration:line-through>{}</i>"])
+def test_a_price_that_is_struck_out_is_not_read(sum_, old):
     def page(price, was=""):
         now = sum_.format(price)
-        shown = f"<del>{sum_.format(was)}</del> <ins>{now}</ins>" if was else now
+        shown = f"{old.format(sum_.format(was))} <ins>{now}</ins>" if was else now
         return f"<h1>Lamp</h1><p class=price>{shown}</p>"
 
     learnt = taught(page("$20"), "$20", page("$21", "$30"), *(page(f"${n}") for n in (22, 23, 24)))

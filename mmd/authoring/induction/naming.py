@@ -43,7 +43,7 @@ _FORMS: dict[str, Callable[[str], object]] = {
     "number": re.compile(r"#\d+").fullmatch,
     "year": re.compile(r"\(?(?:19|20)\d\d\)?").fullmatch,
 }
-_COUNT = re.compile(r"\(?\d[\d,]* ([A-Za-z]{4,}?)s?\)?")
+COUNT = re.compile(r"\(?(\d[\d,.]*) ([^\W\d]{4,}?)s?\)?")  # As in "284 points".
 _PLAINER = {"by": "author", "tel": "phone", "desc": "description", "descript": "description"}
 
 
@@ -108,7 +108,8 @@ def _from_form(texts: Sequence[str]) -> Iterator[Name]:
         if sum(len(text) < 90 and bool(fits(text)) for text in texts[:8]) > 0.7 * len(texts[:8]):
             yield Name(name, 3.5 if name == "number" else 1.4)
             return
-    counts = [match[1] for text in texts if (match := _COUNT.fullmatch(text))]
+    whole = (text for text in texts if text.isascii() and "." not in text)
+    counts = [match[2] for text in whole if (match := COUNT.fullmatch(text))]
     if len(counts) == len(texts) and len({*counts}) == 1 and not TIME_UNIT.fullmatch(counts[0]):
         yield Name(f"{counts[0].lower()}_count", 2.6 * any(text.endswith("s") for text in texts))
 

@@ -22,6 +22,7 @@ from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.authoring.page_index.paths import element_siblings
 from mmd.authoring.page_index.prices import MONEY
 from mmd.extraction import html, nodes
+from mmd.extraction.default.shown_prices import STRUCK
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
 _MIN_RECALL = 0.3  # A rule that gives less of a list has found it by chance.
@@ -31,7 +32,6 @@ CLOSE = 1.5  # In cost, for a rule to be as likely as the best.
 _MAX_TRIED = 900
 _MAX_FALLBACK_COST = 3.0
 _MAX_RULES = 3
-_STRUCK = "del, s"
 _LINE = 80  # Characters; a longer text is prose.
 
 
@@ -281,14 +281,17 @@ class ValueLearner:
         draft, place = best.proposal.draft, best.proposal.place.element
         rule, *others = draft.rules
         firsts = [e for each in best.results for e in each.found[:1] if isinstance(e, html.Element)]
-        if draft.many or not place or place.closest(_STRUCK) or len(place.text) > _LINE:
+        if draft.many or not place or place.closest(STRUCK) or len(place.text) > _LINE:
             return best
-        is_old = _may_be_doubled(place) or any(each.closest(_STRUCK) for each in firsts)
+        # The rule names the usual tags, and any other way of striking out that these pages use.
+        usual, rare = STRUCK.split(", ")[:2], STRUCK.split(", ")[2:]
+        ways = usual + [w for w in rare if any(e.closest(w) or e.select_one(w) for e in firsts)]
+        is_old = _may_be_doubled(place) or any(each.closest(STRUCK) for each in firsts)
         if is_old and re.fullmatch("[^:,]+", rule.css):
-            rule = replace(rule, css=f"{rule.css}:not({_STRUCK}, del *, s *)")
-            draft = replace(draft, rules=(rule, *others))
-        elif any(each.select_one(_STRUCK) for each in firsts) and "omit" not in draft.options:
-            draft = replace(draft, options={**draft.options, "omit": _STRUCK})
+            struck = ", ".join([*ways, *(f"{way} *" for way in ways)])
+            draft = replace(draft, rules=(replace(rule, css=f"{rule.css}:not({struck})"), *others))
+        elif any(each.select_one(STRUCK) for each in firsts) and "omit" not in draft.options:
+            draft = replace(draft, options={**draft.options, "omit": ", ".join(ways)})
         else:
             return best
         [tried] = self._try([best.proposal._replace(draft=draft)])

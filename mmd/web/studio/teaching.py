@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from mmd.authoring.induction.naming import COUNT
 from mmd.authoring.learning import Pick, learn_into
 from mmd.authoring.learning.samples import leaves, read_record
 from mmd.authoring.learning.types import likely_type
@@ -23,7 +24,6 @@ from mmd.web.studio.reading import Reading, field_at
 from mmd.web.studio.work import address_of
 
 _SOUND_MARK = 2.5
-_COUNT = re.compile(r"(\d[\d,.]*) ([^\W\d]{4,}?)s?")  # As in "284 points".
 
 
 class Lesson(msgspec.Struct, forbid_unknown_fields=True):
@@ -162,7 +162,7 @@ def _lost(
 def _type_counts(editor: Editor, path: str) -> None:
     """A number that always counts the same thing is most likely wanted as a number."""
     values = [value for reading in editor.read() for value in reading.values(path)]
-    counts = [match for each in values if type(each) is str and (match := _COUNT.fullmatch(each))]
+    counts = [match for each in values if type(each) is str and (match := COUNT.fullmatch(each))]
     if len(counts) == len(values) and len({match[2] for match in counts}) == 1:
         scalar_type = likely_type(path.rpartition(".")[2], [match[1] for match in counts])
         if scalar_type in ("Integer", "Float"):
