@@ -51,14 +51,14 @@ def published(page: PageFacts, subject: Subject, look_at_text: bool) -> str:
     if not found:
         found = _undeclared_day(page, subject, look_at_text)
     elif not any(cited):
-        found = _agreed(found, declared, page)
+        if not all(one.startswith(found[:DAY_LENGTH]) for one in declared if one):
+            found = _agreed(found, declared, page)
         if look_at_text and _is_in_doubt(found, page, subject):
             shown = _likeliest(date_mentions(page), _CLEARLY)
             found = found if shown[:DAY_LENGTH] in ("", found[:DAY_LENGTH]) else shown
-    found = _in_local_time(found, page)
     # A declared date that cannot be read is passed on as it is, and so becomes a warning.
     unread = (text for text in cited + declared if text and not text.startswith(NO_DATE))
-    return found or next(unread, "")
+    return _in_local_time(found, page) or next(unread, "")
 
 
 def modified(page: PageFacts, subject: Subject) -> str:
@@ -70,23 +70,20 @@ def declared_dates(page: PageFacts, subject: Subject) -> list[str]:
     """Return what the page's data gives as its date of publication, the most trusted first."""
     # A person is not published: such a date has strayed in from a news item on the page.
     item = subject.item if subject.type != "person" else {}
-    stories = [one for one in page.items if "headline" in one]
+    stories = [one.get("datePublished") for one in page.items if "headline" in one and not item]
     return [
         values.text(item.get("datePublished") or item.get("uploadDate")),
         *(text for name in (*_PUBLISHED, *_SOME_DATE) for text in page.tags.raw(name)),
         values.text(page.page_item.get("datePublished") or item.get("dateCreated")),
-        ""
-        if item
-        else _only_day(values.texts([one.get("datePublished") for one in stories]), page),
+        _only_day(values.texts(stories), page),
     ]
 
 
 def _undeclared_day(page: PageFacts, subject: Subject, look_at_text: bool) -> str:
     # A short post among many links may have been taken for an index.
     is_plain = subject.type == "web_page"
-    if not (look_at_text or (is_plain and not page.is_front_page)):
-        return ""
-    if is_plain and not page.may_be_written:
+    may_look = look_at_text or (is_plain and not page.is_front_page)
+    if not may_look or (is_plain and not page.may_be_written):
         return ""
     mentions = date_mentions(page)
     found = _likeliest(mentions, _CLEARLY) or day_in_url(page)
@@ -118,19 +115,16 @@ def _most_exact(texts: list[str], page: PageFacts) -> str:
 
 def _agreed(first: str, declared: list[str], page: PageFacts) -> str:
     """Where the page's data names several days, as in two time zones, take the one in view."""
-    in_url, day = day_in_url(page), first[:DAY_LENGTH]
-    if in_url == day or (not in_url and all(one.startswith(day) for one in declared if one)):
+    by_day = {one[:DAY_LENGTH]: one for one in _dates(declared[:_MAX_STATED][::-1], page)}
+    if len(by_day) <= 1:
         return first
-    stated = declared + _undeclared(page) if in_url else declared
-    by_day = {one[:DAY_LENGTH]: one for one in reversed(list(_dates(stated[:_MAX_STATED], page)))}
-    if len(by_day) == 1:
-        return first
-    return by_day.get(in_url) or by_day.get(_likeliest(date_mentions(page))[:DAY_LENGTH]) or first
+    in_url = by_day.get(day_in_url(page))
+    return in_url or by_day.get(_likeliest(date_mentions(page))[:DAY_LENGTH]) or first
 
 
 def _in_local_time(found: str, page: PageFacts) -> str:
     """Near midnight, UTC's day is not the site's. The page may give that moment in its own zone."""
-    if not found.endswith("+00:00"):
+    if not (found.endswith("+00:00") and "1900" < found < "2100"):
         return found
     moment = datetime.fromisoformat(found).replace(microsecond=0)
     day = (moment + timedelta(hours=12 if moment.hour >= 12 else -12)).date()

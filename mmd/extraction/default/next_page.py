@@ -80,8 +80,8 @@ _ARCHIVE = lazy_pattern(r"/page/\d+/?$")
 _BETWEEN_POSTS = ".post-navigation, .post-nav, .next-post, .post-next, .next-article"
 _OFFSET = lazy_pattern(r"[?&](?:offset|(?:limit)?start|skip|p)=(\d{1,6})(?:&|$)")
 _SETTING = lazy_pattern(r"sort|order|size|limit|slide|view|lang|colou?r|col(?:umn)?s")
-_CALENDAR = ":is([class*=calendar i], [id*=calendar i]):is(table, td, aside, .widget)"
-_DISABLED = (
+_CALENDAR_OR_DISABLED = (
+    ":is([class*=calendar i], [id*=calendar i]):is(table, td, aside, .widget), "
     ":is(a, li, span):is([aria-disabled=true], [disabled], .disabled, [class$=-disabled], "
     "[class*='-disabled '])"
 )
@@ -137,12 +137,7 @@ def _best(resource: Resource, is_listing: bool, is_article: bool) -> tuple[str, 
             weight = _weight_of_number(link, number, url, resource, rows)
         else:
             weight = _weight_by_direction(_weight_of_marks(link, label), own, url)
-        if (
-            not weight
-            or _is_a_setting(own, url)
-            or link.closest(_CALENDAR)
-            or link.closest(_DISABLED)
-        ):
+        if not weight or _is_a_setting(own, url) or link.closest(_CALENDAR_OR_DISABLED):
             continue
         links[url][link] = weight
         wording = label or _description(link)
@@ -193,9 +188,11 @@ def _candidates(document: html.Document, own: str, is_listing: bool) -> list[tup
         if not (_MAY_BE_A_PAGE.search(reference) or is_listing or link in named):
             continue
         label = " ".join(link.text.split())
+        is_icon = len(label) < 2
         if (
             (len(label) <= _MAX_LABEL and _MAY_LEAD_ON.match(label))
-            or (len(label) < 2 and _is_icon(link))
+            or (is_icon and _MAY_LEAD_ON.match(_description(link)))
+            or (is_icon and _FORWARD_NAME.search(_names(link)))
             or ("pag" in reference and _page_number(reference) == following)
             or link in named
         ):
@@ -213,10 +210,6 @@ def _rows_of_numbers(candidates: list[tuple[Element, str]]) -> set[html.Node]:
         if higher == number + 1:
             rows |= set(islice(link.ancestors, 2)) & set(islice(following.ancestors, 2))
     return rows
-
-
-def _is_icon(link: Element) -> bool:
-    return bool(_MAY_LEAD_ON.match(_description(link)) or _FORWARD_NAME.search(_names(link)))
 
 
 def _target(link: Element, resource: Resource) -> str:
@@ -249,11 +242,9 @@ def _names(link: Element) -> str:
 
 def _says_next_page(wording: str, link: Element) -> bool:
     """Manuals also say "Next page", and then name the chapter."""
-    if not (said := _SAYS_NEXT_PAGE.match(wording)):
-        return False
-    return not _is_title(wording[said.end() :]) or bool(
-        _MAY_BE_A_PAGE.search(link.attr("href") or "")
-    )
+    said = _SAYS_NEXT_PAGE.match(wording)
+    is_numbered = _MAY_BE_A_PAGE.search(link.attr("href") or "")
+    return bool(said and (is_numbered or not _is_title(wording[said.end() :])))
 
 
 def _is_title(wording: str) -> bool:

@@ -174,10 +174,8 @@ def _is_of_something_else(mention: Mention, page: PageFacts) -> bool:
     shown, element = page.shown, mention.element
     at = min(shown.piece_at(mention.start), len(shown.pieces) - 1)
     piece, start = shown.pieces[at], mention.start - shown.starts[at]
-    before, after = (
-        piece[:start].lstrip("([").split(),
-        piece[mention.end - shown.starts[at] :].split(),
-    )
+    before = piece[:start].lstrip("([").split()
+    after = piece[mention.end - shown.starts[at] :].split()
     is_prose = len(before) + len(after) > _MOST_WORDS_BESIDE and piece.endswith(".")
     if before and (is_prose or min(len(before), len(after)) > 3):
         is_dateline = _DATELINE.fullmatch(piece, 0, start) and after and after[0][0] in ".:)"

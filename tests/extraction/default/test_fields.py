@@ -53,6 +53,7 @@ def test_authors(read, story, markup, names):
     [
         (meta(article__published_time="2021-03-04T23:30:00-05:00"), "2021-03-04T23:30:00-05:00"),
         (meta(article__published_time="1614852000"), "2021-03-04T10:00:00+00:00"),
+        (meta(article__published_time="9999-12-31T23:00:00Z"), "9999-12-31T23:00:00+00:00"),
         (meta(citation_date="March 2021"), "2021-03"),
         (meta(citation_date="2021/08", citation_online_date="2021/07/15"), "2021-07-15"),
         (meta(date="0001-01-01T00:00:00Z") + "<time datetime=2021-03-04></time>", "2021-03-04"),
