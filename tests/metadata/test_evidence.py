@@ -1,5 +1,6 @@
 """A text that reads in two ways is settled by the locale, its column, then its page."""
 
+import json
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 from babel import Locale, numbers
 
 from mmd.errors import WrapperError
-from mmd.metadata.written import locales, scale_words, scales
+from mmd.metadata.written import locales, scale_words, scales, vocabulary
 from tests.metadata.samples import read, read_all
 from tests.wrappers import extract, from_yaml, load_fields
 
@@ -130,6 +131,14 @@ def test_what_is_known_without_data_agrees_with_cldr():
         assert Locale.parse(tag, sep="-").date_formats["short"].pattern[0].upper() == order[0]
     words = [word for word in scales._everywhere() if word[0] not in {*scale_words.HAN, "京"}]
     assert [word for word in words if not scale_words.may_scale(word)] == []
+
+
+def test_the_index_of_words_for_dates_is_current():
+    index = json.loads(vocabulary.INDEX.read_bytes())
+    tags = [tag.lower() for tag in locales.LANGUAGES if not locales.is_english(tag)]
+    assert {tag: set(words.split()) for tag, words in index.items()} == {
+        tag: vocabulary.of(tag).tokens() for tag in tags
+    }, "run scripts/index_date_words.py"
 
 
 def test_usual_values_load_no_data():

@@ -39,7 +39,7 @@ def month_named(word: str, language: str, may_guess: bool = True) -> int | None:
     month = vocabulary.of(locales.normal(language)).months.get(word)
     if month or not may_guess:
         return month
-    months = {words.months.get(word) for words in vocabulary.everywhere()} - {None}
+    months = {words.months.get(word) for words in vocabulary.that_may_read(word)} - {None}
     return months.pop() if len(months) == 1 else None
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import timedelta
 from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from mmd.metadata.written import english, informal, locales
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+INDEX = Path(__file__).with_name("date_words.json")
+"""The `tokens` of each language. Loading them all from CLDR takes 0.3 s and 60 MB."""
 _BABEL_SECONDS = english.SECONDS | {"month": 30 * 86400, "year": 365 * 86400}
 _PLURAL_SAMPLES = (1, 2, 3, 5, 11, 21, 100)
 _LENGTHS: Any = ("long", "short", "narrow")
@@ -146,7 +150,6 @@ class Vocabulary:
     def relative(self) -> RelativeWords:
         return RelativeWords(self)
 
-    @cached_property
     def tokens(self) -> frozenset[str]:
         """What a text must have one of for this language to add anything to English."""
         tables = zip(self._tables(), ENGLISH._tables(), strict=True)
@@ -240,7 +243,7 @@ def tokens_of(text: str) -> Iterator[str]:
     for word in words_in(text):
         if word.isascii() or not any(map(is_unspaced, word)):
             yield word
-            if "\u0590" <= word < "\u0600":  # Hebrew joins `in` to a month's name.
+            if "\u0590" <= word < "\u0600" and word[1:]:  # Hebrew joins `in` to a month's name.
                 yield word[1:]
         else:
             yield from word
@@ -256,11 +259,11 @@ def of(tag: str) -> Vocabulary:
 
 
 @cache
-def everywhere() -> list[Vocabulary]:
-    return [of(tag.lower()) for tag in locales.LANGUAGES if not locales.is_english(tag)]
+def _indexed_tokens() -> dict[str, set[str]]:
+    return {tag: set(words.split()) for tag, words in json.loads(INDEX.read_bytes()).items()}
 
 
 def that_may_read(text: str) -> list[Vocabulary]:
     """Return the languages that have a word of a folded text."""
     tokens = set(tokens_of(text))
-    return [words for words in everywhere() if not tokens.isdisjoint(words.tokens)]
+    return [of(tag) for tag, own in _indexed_tokens().items() if not tokens.isdisjoint(own)]
