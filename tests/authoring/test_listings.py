@@ -349,3 +349,8 @@ def test_tags_are_one_list_though_all_have_as_many(markup, lists):
     bodies = (f"<h1>{name}</h1>{tags(n)}" for n, name in enumerate(NAMES, 1))
     records = suggest([mmd.Resource(b, link(n)) for n, b in enumerate(bodies)], "lamp")[0].records
     assert records[1] == {"title": NAMES[1], **lists}
+
+
+def test_a_saving_is_no_price():
+    item = "<li><h3><a href=/p/{n}>{name}</a></h3><p class=offer>{n}5% off, save ${n}0</p></li>"
+    assert read(page(item))[0]["offer"] == "15% off, save $10"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -126,6 +127,7 @@ def _data(node: Node) -> Any:
     return [_data(item) for item in node.value] if isinstance(node, SequenceNode) else node.value
 
 
+@lru_cache(maxsize=1)  # One edit asks several times.
 def _wrapper(text: str, name: str) -> Node:
     for document in yaml.compose_all(text, _LOADER):
         for node in document.value if isinstance(document, SequenceNode) else [document]:

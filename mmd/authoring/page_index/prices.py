@@ -29,7 +29,10 @@ class Sale(NamedTuple):
         """Return the one sum that is left, if little else is."""
         rest = self.rest_of(element)
         words = MONEY.sub(" ", rest, count=1)
-        is_alone = not re.search(r"\d", words) and len(re.findall(r"\w+", words)) <= _MAX_WORDS
+        is_alone = (
+            not re.search(r"(?i)\d|\bsave\b", words)
+            and len(re.findall(r"\w+", words)) <= _MAX_WORDS
+        )
         return match[0] if is_alone and (match := MONEY.search(rest)) else ""
 
     def applied_to(self, draft: FieldDraft) -> FieldDraft:
