@@ -21,13 +21,13 @@ from mmd.net.addresses import typed_url, without_password
 from mmd.net.compression import GZIP_MAGIC
 from mmd.sources import sitemaps, url_lists
 from mmd.sources.saved import PAGE_TYPES, suffix_of
-from mmd.sources.seeds import BadLine, Seed, StoredAt, source_url
+from mmd.sources.seeds import BadLine, Seed, StoredAt, UntrustedURL, source_url
 from mmd.text import decode, read_lines
 
 if TYPE_CHECKING:
     from mmd.sources.warc.index import Index
 
-Inputs: TypeAlias = StrPath | Iterable[StrPath | Seed]
+Inputs: TypeAlias = StrPath | Iterable[StrPath]
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _LOOK_AHEAD = 2000  # Items of a generator, such as `Path.glob`, that are checked for files.
@@ -57,10 +57,10 @@ class InputReader:
         # Files are known beforehand so that no output replaces one.
         items = iter(inputs)
         known = list(items if isinstance(inputs, Sized) else islice(items, _LOOK_AHEAD))
-        self.files = [Path(item) for item in known if not isinstance(item, Seed) and is_file(item)]
+        self.files = [Path(item) for item in known if is_file(item)]
         self.items = chain(known, items)
         self.is_sized = isinstance(inputs, Sized)  # If not, the caller's code may raise any time.
-        texts = (item.url if isinstance(item, Seed) else str(item) for item in known)
+        texts = map(str, known)
         self._has_password = any(_USERINFO.search(ascii(t).encode()) for t in texts if "@" in t)
         self._unchecked = len(self.files) + known.count("-")
 
@@ -75,9 +75,7 @@ class InputReader:
     def __iter__(self) -> Iterator[Seed | BadLine]:
         with closing(_Archives()) as archives:
             for number, item in enumerate(self.items, 1):
-                if isinstance(item, Seed):
-                    yield item
-                elif item == "-":
+                if item == "-":
                     yield from _read(None, archives, self._note_checked)
                 elif not is_file(item):
                     yield given_url(item, number)
@@ -232,17 +230,18 @@ def _read(
 
 def given_url(item: StrPath, number: int) -> Seed | BadLine:
     if "://" in str(item):
-        return seed_of(url_lists.Entry(number, str(item)), "inputs")
+        is_trusted = not isinstance(item, UntrustedURL)
+        return seed_of(url_lists.Entry(number, str(item)), "inputs", is_trusted)
     text = without_password(str(item))
     return BadLine(text, f"inputs:{number}: {text!r} is neither a URL nor a file")
 
 
-def seed_of(entry: url_lists.Entry, name: str) -> Seed | BadLine:
+def seed_of(entry: url_lists.Entry, name: str, is_trusted: bool = True) -> Seed | BadLine:
     text = _REMARK.split(entry.text, maxsplit=1)[0] if "#" in entry.text else entry.text
     has_several = text.count("://") > 1 and _SECOND_URL.search(text)
     url = None if has_several else typed_url(text)
     if url is not None:
-        return Seed(url, entry.columns)
+        return Seed(url, entry.columns, is_trusted=is_trusted)
     text = without_password(entry.text)[:200]
     problem = f"{text!r} is not a web URL" if text else "the row has no URL"
     if has_several:

@@ -23,6 +23,10 @@ class StoredAt(NamedTuple):
     body_path: str | None = None  # If that record is in another file.
 
 
+class UntrustedURL(str):
+    """An input that a stranger chose, as a visitor of the studio does."""
+
+
 class Seed(NamedTuple):
     url: str
     row: dict[str, str] | None = None  # The rest of its row in a table.

@@ -39,20 +39,14 @@ def tables_in(reader: inputs.InputReader) -> Iterator[InputTable]:
     for is_list, items in groupby(enumerate(reader.items, 1), lambda each: _is_list(each[1])):
         if is_list:
             for _, item in items:
-                assert not isinstance(item, Seed)
                 yield from _read(None if item == "-" else Path(item))
         else:
-            yield InputTable("urls", (_given_row(item, number) for number, item in items), 0)
+            rows = (Row([Cell(str(item))], inputs.given_url(item, n)) for n, item in items)
+            yield InputTable("urls", rows, 0)
 
 
-def _is_list(item: StrPath | Seed) -> bool:
-    return not isinstance(item, Seed) and (item == "-" or inputs.is_file(item))
-
-
-def _given_row(item: StrPath | Seed, number: int) -> Row:
-    if isinstance(item, Seed):
-        return Row([Cell(item.url)], item)
-    return Row([Cell(str(item))], inputs.given_url(item, number))
+def _is_list(item: StrPath) -> bool:
+    return item == "-" or inputs.is_file(item)
 
 
 def _read(path: Path | None) -> Iterator[InputTable]:

@@ -25,7 +25,6 @@ from mmd.extraction.resource import Resource
 from mmd.repository import Repository
 from mmd.request import NO_PROVENANCE, Provenance, Request
 from mmd.semantics import Actions, Link, Page
-from mmd.sources.seeds import Seed
 
 MAX_PAGES = 26
 _LIST_PAGES = 3
@@ -54,7 +53,7 @@ class Sample:
 
 
 def sample_site(
-    url: str | Seed,
+    url: str,
     repository: Repository,
     options: Mapping[str, Any],
     in_browser: bool = False,
@@ -65,7 +64,7 @@ def sample_site(
     sampler.sample.listing = listing
     actions.after(sampler.visit)
     pages = crawl(
-        [url] if isinstance(url, Seed) else url,
+        url,
         repository=repository.with_files({"sample.yaml": _WRAPPER + _IN_BROWSER * in_browser}),
         actions=actions,
         on_failure=sampler.sample.failures.append,

@@ -7,26 +7,27 @@ from typing import Any
 
 from mmd.masking import MASK, masked_text
 from mmd.net.options import HARMLESS_HEADER, RequestOptions
-from mmd.sources.seeds import Seed
+from mmd.sources.seeds import UntrustedURL
 
 
 def crawl_command(
-    seed: Seed, wrappers: Sequence[str], depth: int, name: str, options: Mapping[str, Any]
+    url: str, wrappers: Sequence[str], depth: int, name: str, options: Mapping[str, Any]
 ) -> str:
-    words = ["mmd", "crawl", masked_text(seed.url)]
+    words = ["mmd", "crawl", masked_text(url)]
     words += [word for path in wrappers for word in ("-w", path)]
     words += ["--depth", str(depth), "--same-site", "--items"]
-    for flag, value in _request_flags(RequestOptions(**options), seed):
+    for flag, value in _request_flags(RequestOptions(**options), url):
         words += [flag] if value is True else [flag, masked_text(str(value))] if value else []
     return shlex.join([*words, "-o", f"{name}.csv"])
 
 
-def _request_flags(options: RequestOptions, seed: Seed) -> Iterator[tuple[str, object]]:
+def _request_flags(options: RequestOptions, url: str) -> Iterator[tuple[str, object]]:
     yield "--user-agent", options.user_agent
     for name, value in options.headers.items():
         if HARMLESS_HEADER.fullmatch(name):
             yield "-H", f"{name}: {value}"
-        elif seed.is_trusted or options.credentials_for:  # Or the command would send it elsewhere.
+        elif options.credentials_for or not isinstance(url, UntrustedURL):
+            # Or the command would send it elsewhere.
             yield "-H", f"{name}: {MASK}"
     if not isinstance(options.cookies, Mapping):
         yield "--cookies", options.cookies

@@ -12,7 +12,6 @@ from mmd.authoring.sites.writing import SiteWriter
 from mmd.errors import NotLearnt, PageError
 from mmd.language import Field
 from mmd.repository import Repository
-from mmd.sources.seeds import Seed
 from mmd.web.studio.editor import Editor
 from mmd.web.studio.placing import is_free
 from mmd.web.studio.selecting import has_wrapper
@@ -20,7 +19,7 @@ from mmd.web.studio.work import Work
 
 
 def linked_wrappers(
-    given: Repository, work: Work, seed: Seed, options: Mapping[str, Any]
+    given: Repository, work: Work, url: str, options: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Return a wrapper and its examples for each kind of page that the draft's list links to."""
     editor = Editor(work.draft.text, (), work.around(given))
@@ -31,7 +30,7 @@ def linked_wrappers(
     listing = Listing(_draft_of(wrapper.fields[name], "items"), link)
     in_browser = bool(options.get("render") or wrapper.render)
     manners = {key: value for key, value in options.items() if key != "render"}
-    sample = sample_site(seed, given, manners, in_browser, listing)
+    sample = sample_site(url, given, manners, in_browser, listing)
     for failure in sample.failures if not sample.linked else ():
         raise PageError(failure.cause, f"{failure.url}: {failure.message}")
     if not sample.linked:

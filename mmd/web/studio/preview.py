@@ -16,7 +16,6 @@ from mmd.crawler.summary import Failure
 from mmd.errors import UsageError, WrapperError
 from mmd.repository import Repository
 from mmd.semantics import Actions, Page
-from mmd.sources.seeds import Seed
 from mmd.web.studio.command import crawl_command
 from mmd.web.studio.folder import is_inside
 from mmd.web.studio.reading import Reading
@@ -49,10 +48,8 @@ def start_of(given: Repository, work: Work) -> tuple[int, str]:
     return path[-1], first if path[-1] in linked else work.shown
 
 
-def preview(
-    given: Repository, work: Work, seed: Seed, options: Mapping[str, Any]
-) -> dict[str, Any]:
-    """Crawl a few pages from `seed` into the tables that the returned command writes."""
+def preview(given: Repository, work: Work, url: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Crawl a few pages from `url` into the tables that the returned command writes."""
     repository, wrapper = drafts.load(work.draft.text, over=work.around(given))
     settings = SiteWrappers(repository, wrapper.name).crawl_options(options)
     actions, failures, asked, turns = Actions(), list[Failure](), set[str](), list[str]()
@@ -68,9 +65,7 @@ def preview(
     with TemporaryDirectory() as scratch:
         settings |= {"max_pages": _MOST_PAGES, "workers": 1, "retries": 0}
         output = Path(scratch, "table.csv")
-        pages = crawl(
-            [seed], output=output, actions=actions, on_failure=failures.append, **settings
-        )
+        pages = crawl(url, output=output, actions=actions, on_failure=failures.append, **settings)
         with closing(pages):
             read = sum(1 for _ in pages)
         tables = [_table(path, asked) for path in sorted(Path(scratch).glob("*.csv"))]
@@ -81,7 +76,7 @@ def preview(
         "pages": read,
         "tables": [table for table in tables if table["rows"]],
         "failures": [f"{each.url}: {each.message}" for each in failures],
-        "command": crawl_command(seed, paths, settings["depth"], wrapper.name, options),
+        "command": crawl_command(url, paths, settings["depth"], wrapper.name, options),
     }
 
 

@@ -16,7 +16,7 @@ from mmd.errors import InvalidURL, Refusal, UsageError
 from mmd.extraction.resource import Resource
 from mmd.metadata.presentation import record_css
 from mmd.net.addresses import WEB_SCHEMES, host_of, typed_url
-from mmd.sources.seeds import Seed
+from mmd.sources.seeds import UntrustedURL
 from mmd.web.service import pages
 from mmd.web.service.guard import PAGE_AGENT
 from mmd.web.service.replies import json_reply, read_body, read_json, read_query
@@ -180,12 +180,13 @@ class Studio:
         """It may reach what the opening of its first page may, and no more."""
         if not (url := work.page.url).startswith(WEB_SCHEMES):
             raise UsageError("A crawl needs this page's address. Open the page again, with it.")
-        seed = Seed(url, is_trusted=host_of(url) == self._named_host)
+        is_trusted = host_of(url) == self._named_host
         given = request.app.state.settings.request_options
         options = {each.name: getattr(given, each.name) for each in fields(given)}
-        if given.login and not (seed.is_trusted or given.login.covers(url)):
+        if given.login and not (is_trusted or given.login.covers(url)):
             options["login"] = None
-        return await request.app.state.crawlers.run(job, work, seed, options)
+        start = url if is_trusted else UntrustedURL(url)
+        return await request.app.state.crawlers.run(job, work, start, options)
 
     async def _asset(self, request: Request) -> Response:
         url = read_query(request, "url")[0] or ""

@@ -10,7 +10,6 @@ import pytest
 from mmd import Repository
 from mmd.extraction.resource import Resource
 from mmd.net.login import Login
-from mmd.sources.seeds import Seed
 from mmd.web.service.settings import ServiceSettings
 from mmd.web.studio.command import crawl_command
 from tests.servers import Answer, redirect
@@ -111,7 +110,7 @@ def test_the_preview_s_command_has_the_service_s_options_and_no_secret(start, se
         "verify": False,
     }
     options = ServiceSettings(request=request | {"render": True}).request_options
-    words = shlex.split(crawl_command(Seed(site.url()), ["w"], 1, "a", vars(options)))
+    words = shlex.split(crawl_command(site.url(), ["w"], 1, "a", vars(options)))
     assert "hush" not in " ".join(words)
     assert {"x-key: ***", "accept-language: de", "otp=***", "--insecure", "--render"} < {*words}
     assert words[words.index("--login") :][:4] == ["--login", site.url("/in"), "--user", "ada"]
