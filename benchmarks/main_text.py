@@ -115,13 +115,15 @@ def main():
     print_scores("all", read_all(repository, "articles", options), shingle_f1)
 
     threads = [
-        (page, record.get("comments", []) + record.get("answers", []))
+        (page, record, record.get("comments", []) + record.get("answers", []))
         for page, record, _ in read_all(repository, "forums", options)
     ]
+    # With no posts, `text` may still be the opening one.
     score = mean(
-        post_f1([one.get("text", "") for one in found], page.posts) for page, found in threads
+        post_f1([one.get("text", "") for one in found or [record]], page.posts)
+        for page, record, found in threads
     )
-    posts = [post for _, found in threads for post in found]
+    posts = [post for *_, found in threads for post in found]
     named, dated = (mean(name in post for post in posts) for name in ("author", "published"))
     print(f"  posts: F1 {score:.3f}; {named:.0%} have an author, {dated:.0%} a date")
 

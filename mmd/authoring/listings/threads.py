@@ -10,7 +10,7 @@ from mmd.authoring.listings.slots import Slot, align, parts_of
 from mmd.authoring.page_index.marks import HIDDEN_BY_CLASS, is_in_closed, kind_of
 from mmd.authoring.page_index.occurrences import PageIndex, key_of
 from mmd.extraction import html
-from mmd.extraction.default.bylines import byline, shown_date
+from mmd.extraction.default.bylines import bylines, shown_date
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import Post, find_posts
 from mmd.extraction.html import Element
@@ -29,17 +29,17 @@ def thread_field(pages: Sequence[Resource]) -> FieldDraft | None:
     if len(posts) < 2:
         return None
     holders = Counter[html.Node](node for post in posts for node in post.element.ancestors)
-    bylines = [byline(post, known) for post in posts[:_MAX_POSTS]]
+    signed = bylines(posts[:_MAX_POSTS], known)
     items = [_widest(post.element, holders) for post in posts]
     items = _at_one_level([post.element for post in posts], items)
     page, each = known.resource, items_selector(known.resource, items) or "body"
     dates = [
         next((b for at in s.blocks[::-1] if shown_date(b := known.layout.blocks[at], known)), None)
-        for s in bylines
+        for s in signed
     ]
     bodies = [_text_box(post.element) for post in posts]
     wanted: dict[str, list[Element | None]] = {
-        "author": [signed.author for signed in bylines],
+        "author": [byline.author for byline in signed],
         "published": [_holder_of_date(block.nodes) if block else None for block in dates],
         "text": [*bodies[:_MAX_POSTS]],
     }
@@ -70,7 +70,7 @@ def _shown_posts(facts: PageFacts) -> list[Post]:
 def _count_signed(found: tuple[list[Post], PageFacts]) -> tuple[int, int]:
     """On a page with no replies, the boxes of a sidebar may pass for posts."""
     posts, facts = found
-    return sum(bool(byline(post, facts).author) for post in posts[:_MAX_POSTS]), len(posts)
+    return sum(bool(one.author) for one in bylines(posts[:_MAX_POSTS], facts)), len(posts)
 
 
 def _text_box(body: Element) -> Element:

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
+from math import inf
 
 from mmd.caching import lazy_pattern
 from mmd.extraction import html
-from mmd.extraction.default.layout import Block
+from mmd.extraction.default.layout import Block, first_class
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import Post
 from mmd.extraction.default.shown_dates import read_date
 from mmd.extraction.html import Element
 
-_PROFILE = lazy_pattern(r"member|user|profil|people|author|/u/|/@|[?&;]u(?:id)?=", re.IGNORECASE)
-_NAMED = lazy_pattern(
-    r"author|user-?_?name|poster|profile|creator|nick|\bname|\buser\b", re.IGNORECASE
+_PROFILE = lazy_pattern(
+    r"(?i)(?:(?:https?:)?//[^/]*)?+.*?(?:member|user|profil|people|author|/u/|/[@~]|[?&;]u(?:id)?=)"
 )
+_NAMED = lazy_pattern(r"(?i)author|user-?_?name|poster|profile|creator|nick|\bname|\buser\b")
 _NO_NAME = lazy_pattern(
-    r"[\W\d]*|.|.*:.*|(?:posted |written )?by|says|advertisement", re.IGNORECASE
+    r"(?i)[\W\d]*[km]?|.|.*:.*|@.*\..*|(?:posted |written )?by|says|advertisement"
 )
 _NO_BOLD_NAME = lazy_pattern(r"(?i)\b(?:\d+|post\w*|repl\w+|date|today|yesterday|heute|gestern)\b")
 _NAME_LABEL = lazy_pattern(r"(?i)(?:^(?:posted )?by|\b(?:author|name|from):) $")
 _HAS_YEAR = lazy_pattern(r"\d{4}|\d\D{1,16}\d")
+_CLOCK = lazy_pattern(r"\d:\d\d")
 _LONGEST_NAME = 40
 _LONGEST_BYLINE = 200
 
@@ -39,10 +40,22 @@ class Byline:
     blocks: list[int]
 
 
-def byline(post: Post, page: PageFacts) -> Byline:
-    published, dated = _published(post, page)
-    author, named = _author(post, page, dated[0] if dated else post.body.start)
-    return Byline(author, published, named + dated)
+def bylines(posts: list[Post], page: PageFacts) -> list[Byline]:
+    """A name differs from post to post, more than a rank or a button in its place does."""
+    names = [list(_names(post, page)) for post in posts]
+    variety = Counter(place for place, _ in {one[:2] for one in chain(*names)})
+    most = min(max(variety.values(), default=1), len(posts) / 2)
+    found = []
+    for post, candidates in zip(posts, names, strict=True):
+        published, lines = _published(post, page)
+        dateline, best, top = [*lines, post.body.start][0], Byline(None, published, lines), -inf
+        for place, _, element, at, fitness in candidates:
+            is_across = (at < post.body.start) != (dateline <= post.body.start)
+            fitness *= (1 + min(1, variety[place] / most)) / (1 + 2 * is_across)
+            if (score := fitness - abs(at - dateline) / 10) > top:
+                best, top = Byline(element, published, [at, *lines]), score
+        found.append(best)
+    return found
 
 
 def _holders(block: Block) -> Iterator[Element]:
@@ -56,28 +69,25 @@ def target(element: Element) -> str:
     return (link and link.attr("href")) or ""
 
 
-def _author(post: Post, page: PageFacts, dateline: int) -> tuple[Element | None, list[int]]:
-    """A name links to a profile or is called a name, and stands near the date."""
-    best: tuple[Element | None, list[int]] = None, []
-    most = 0.0
+def _names(post: Post, page: PageFacts) -> Iterator[tuple[object, str, Element, int, float]]:
+    """Yield what may be a name: its place in the markup, text, element, block and fitness."""
+    blocks, headline = page.layout.blocks, page.main_text.headline
+    top = headline * (blocks[headline].box.tag == "h1" and headline < post.body.start)
     for at in post.head:
-        block = page.layout.blocks[at]
-        for element in _holders(block) if len(block.text) < _LONGEST_BYLINE else ():
-            score = 2.0 * bool(_PROFILE.search(target(element))) + _fitness_of_names(element)
-            if not score and at in (*post.head[:2], dateline) and _is_set_off(element, block):
-                score = 0.4
-            if (at < post.body.start) != (dateline <= post.body.start):
-                score /= 2
-            if (score := score - abs(at - dateline) / 50) > most:
-                name = html.text_of(element)
-                if len(name) <= _LONGEST_NAME and not _NO_NAME.fullmatch(name):
-                    most, best = score, (element, [at])
-    return best
+        block, box = blocks[at], blocks[at].box
+        for element in _holders(block) if at >= top and len(block.text) < _LONGEST_BYLINE else ():
+            text = html.text_of(element) if len(element) < _LONGEST_NAME else ""
+            fitness = 2 * bool(_PROFILE.match(target(element))) + _fitness_of_names(element)
+            if not fitness and at in (*post.head[:2], *post.datelines):
+                fitness = _is_set_off(text, element, block)
+            if fitness and len(text) <= _LONGEST_NAME and not _NO_NAME.fullmatch(text):
+                line = at - (box.parent or box).start
+                place = line, box.tag, element.tag, first_class(element.attr("class") or "")
+                yield place, text, element, at, min(3, fitness)
 
 
-def _is_set_off(element: Element, block: Block) -> bool:
+def _is_set_off(name: str, element: Element, block: Block) -> bool:
     """Old programs mark a name only by making it bold, or by a label."""
-    name = html.text_of(element)
     before = block.text.partition(name or " ")[0]
     is_marked = _NAME_LABEL.search(before) if before else element.tag in ("b", "strong")
     return bool(is_marked) and len(name.split()) < 4 and not _NO_BOLD_NAME.search(name)
@@ -85,28 +95,28 @@ def _is_set_off(element: Element, block: Block) -> bool:
 
 def _fitness_of_names(element: Element) -> float:
     for steps, one in enumerate([element, *islice(element.ancestors, 2)]):
-        if type(one) is Element and _is_name(one.attr("class"), one.attr("itemprop")):
+        if type(one) is Element and _NAMED.search(f"{one.attr('class')} {one.attr('itemprop')}"):
             return 2 - steps / 2
     return 0
 
 
-@lru_cache(maxsize=1024)
-def _is_name(classes: str | None, itemprop: str | None) -> bool:
-    return bool(_NAMED.search(f"{classes} {itemprop}"))
-
-
 def _published(post: Post, page: PageFacts) -> tuple[str, list[int]]:
     """A member's profile has dates too, but they are further from the text and have no time."""
-    lines = sorted(post.datelines, key=lambda at: (at >= post.body.stop, abs(at - post.body.start)))
+    blocks, body = page.layout.blocks, post.body
+    lines = sorted(
+        post.datelines,
+        key=lambda at: (at >= body.stop, not _CLOCK.search(blocks[at].text), abs(at - body.start)),
+    )
     for at in lines[:3]:
-        if published := shown_date(page.layout.blocks[at], page):
+        if published := shown_date(blocks[at], page):
             return published, [at]
     return "", lines[:1]
 
 
 def shown_date(block: Block, page: PageFacts) -> str:
     """Return the date in a line, from the attribute that has it in full if there is one."""
-    for element in _holders(block):
+    for holder in _holders(block):
+        element = holder.closest("time") or holder
         stamp = element.attr("datetime") or element.attr("title") or ""
         if stamp[-1:] and any(map(str.isdecimal, stamp)) and (date := read_date(stamp, page)):
             return date

@@ -21,7 +21,7 @@ _MAX_FOOT = 8
 _EDGE = 4
 _UNLIKELY = 0.35
 _MARKUP = 20
-_COST_OF_POST, _COST_OF_OPENING = 0.6, 6
+_COST_OF_POST, _COST_OF_OPENING = 0.6, 5
 _NOT_POSTED = lazy_pattern(r"(?i)\b(?:join|regist|since|seit|inscri|edit|last |bearbeitet|modifi)")
 _SENTENCE_END = lazy_pattern(r"[^\W\d]{2}[.?!]")
 _COUNT = lazy_pattern(r"\d+")
@@ -167,16 +167,14 @@ class _Thread:
 
     def _texts(self, bodies: list[Box]) -> list[range]:
         """Cut off the lines that most bodies begin or end with, if text has no box of its own."""
-        spans = [range(body.start, self._end(body)) for body in bodies]
+        spans = [range(body.start, body.end) for body in bodies]
+        spans = [span[: [*self._signatures[span.start : span.stop], 1].index(1)] for span in spans]
         for side in (1, -1):
             edges = [span[::side] for span in spans]
             cuts = [self._edge(edge) for edge in edges]
             if sum(map(bool, cuts)) >= 0.8 * len(spans):
                 spans = [edge[cut:][::side] for edge, cut in zip(edges, cuts, strict=True)]
         return spans
-
-    def _end(self, body: Box) -> int:
-        return next((at for at in range(body.start, body.end) if self._signatures[at]), body.end)
 
     def _edge(self, span: range) -> int:
         """Return how many blocks at the start of `span` are a head: unlikely, or up to a date."""
@@ -212,7 +210,8 @@ def _chances(main: MainText) -> Iterator[float]:
     for chance, block, shape, dated in zip(
         main.chances, blocks, shapes, main.layout.dated, strict=True
     ):
-        if dated or repeats[shape] > 2 or (block.is_link and "/" not in block.text):
+        is_button = block.is_link and len(block.text) < LONGEST_DATELINE and "/" not in block.text
+        if dated or repeats[shape] > 2 or is_button:
             yield chance / 2
         else:  # The model may have taken the thread for an article's comments.
             yield max(chance, 0.5 - 0.5 * (block.linked + 40) / len(block.text))
@@ -221,9 +220,12 @@ def _chances(main: MainText) -> Iterator[float]:
 def _datelines(layout: Layout) -> list[bool]:
     """Return whether each block may say when a post was made, and not when its author joined."""
     blocks, found = layout.blocks, list(layout.dated)
-    for at in compress(range(len(blocks)), layout.dated):
+    if stamps := {node for one in layout.document.select("time") for node in one.descendants}:
+        for at, block in enumerate(blocks):
+            found[at] |= len(block.text) < LONGEST_DATELINE and not stamps.isdisjoint(block.nodes)
+    for at in compress(range(len(blocks)), found):
         block, label = blocks[at], blocks[before := max(at - 1, 0)]
-        is_label = len(label.text) < 16 and not label.link and not layout.dated[before]
+        is_label = len(label.text) < 20 and not label.link and not layout.dated[before]
         is_other = _NOT_POSTED.search(f"{label.text * is_label} {block.text[:20]}")
         is_prose = (
             len(block.text) > 40 and not block.link and _SENTENCE_END.fullmatch(block.text[-3:])

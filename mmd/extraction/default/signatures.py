@@ -3,7 +3,7 @@
 from mmd.caching import lazy_pattern
 from mmd.extraction.default.layout import Box, Layout
 
-_LONGEST = 600
+_LONGEST = 1000
 _NAMED = (
     ":is([class*=signatur i], [data-role*=signatur i], .sig)"
     ":not([class*=has i], [class*=with i], blockquote *)"

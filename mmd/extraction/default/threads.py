@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from itertools import compress, pairwise
+from math import inf, log
 from typing import Any
 
 from mmd.caching import lazy_pattern
 from mmd.extraction import html
-from mmd.extraction.default.bylines import byline, target
+from mmd.extraction.default.bylines import Byline, bylines, target
 from mmd.extraction.default.layout import first_class
-from mmd.extraction.default.maintext.model import THREAD
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import Post, find_posts
 from mmd.extraction.default.subject import Subject
@@ -18,73 +18,70 @@ from mmd.extraction.default.values import comparable
 Fields = dict[str, Any]
 
 _MOMENT = lazy_pattern(r"(?i)\d:\d\d|\b(?:ago|yesterday|today|vor|hace|il y a)\b")
-_HARDLY, _PERHAPS, _SURELY = 0.02, 0.1, 0.7
+_PERSONAL = lazy_pattern(
+    r"(?i)[?？我私]|\b(?:i|my|thanks|ich|mein\w*|je|j|mon|mi|yo|ho|eu|meu|ik|jag|я|меня)\b"
+)
+_MOST_DOUBT = 6
 _LONGEST_OPENING = 1500
 
 
 def read_thread(page: PageFacts, subject: Subject) -> list[tuple[Fields, list[int]]]:
     """Return what `_read_post` gives for each post, or nothing if the page is no thread."""
-    chance = 1 if subject.type == "discussion" else page.main_text.kinds["thread"]
-    if chance < _HARDLY or page.main_text.manual:
+    doubt = _doubt(page.main_text.kinds, subject)
+    if doubt > _MOST_DOUBT or page.main_text.manual or not (posts := find_posts(page.main_text)):
         return []
-    found = find_posts(page.main_text)
-    # Any article is one post with a name and a date.
-    if len(found) < 2 and chance <= _SURELY:
+    signed = bylines(posts, page)
+    if _signs(posts, signed, page) < doubt:
         return []
-    posts = [_read_post(post, page) for post in found]
-    fields = [post for post, _ in posts]
-    return posts if chance > _SURELY or _are_posts(found, fields, page, subject) else []
+    return [_read_post(post, byline, page) for post, byline in zip(posts, signed, strict=True)]
 
 
-def _are_posts(found: list[Post], posts: list[Fields], page: PageFacts, subject: Subject) -> bool:
-    """The less a page looks like a thread, the more its posts must."""
-    main, blocks = page.main_text, page.layout.blocks
-    chance, is_conversation = main.kinds["thread"], _is_conversation(posts)
-    # An article's markup is not that of its comments.
-    first, *replies = ((p.element.tag, first_class(p.element.attr("class") or "")) for p in found)
-    held = sum(len(blocks[at].text) for post in found for at in post.body if main.kept[at])
-    share = held / (sum(compress(page.layout.lengths, main.kept)) or 1)
-    if first in replies and share > 0.7 and is_conversation:
-        return True
-    if chance < _PERHAPS or (subject.is_certain and chance < 0.5):
-        return False
-    named = sum(bool(post["author"]) for post in posts)
-    timed = sum(any(_MOMENT.search(blocks[at].text) for at in post.datelines) for post in found)
-    dates = [post["published"] for post in posts if post["published"]]
-    if chance > THREAD:
-        return named + max(timed, len(dates)) >= len(posts) / 2
-    is_story = len(posts[0]["text"]) > _LONGEST_OPENING and not (first[1] and first in replies)
-    is_newest_first = not timed and len(dates) > 2 and dates == sorted(dates, reverse=True)
-    is_list = (is_newest_first or main.kinds["index"] > 2 * chance) and not is_conversation
-    return named + timed >= 0.9 * len(posts) and share > 0.5 and not (is_story or is_list)
+def _doubt(kinds: dict[str, float], subject: Subject) -> float:
+    """Return how many signs of a thread the posts must show, given the model's odds against one."""
+    if subject.type == "discussion":
+        return -inf
+    odds = (1.001 - kinds["thread"]) / (kinds["thread"] + 1e-9)
+    declared = 2 if subject.is_certain else 0.7 * (subject.type == "article")
+    return 2 + log(odds) + 2 * kinds["index"] + declared
 
 
-def _is_conversation(posts: list[Fields]) -> bool:
-    """A list has the newest first. A calendar does not, but has no authors and round times."""
-    dates = [post["published"] for post in posts if post["published"]]
-    names = {post["author"]["name"] for post in posts if post["author"]}
-    minutes = {date[14:16] for date in dates} - {"", "00", "15", "30", "45"}
-    return (
-        len(dates) >= max(2, 0.75 * len(posts))
-        and max(len(names), len(minutes)) > 1
-        and dates[0] < dates[-1]
-        and sum(a <= b for a, b in pairwise(dates)) >= 0.8 * (len(dates) - 1)
+def _signs(posts: list[Post], signed: list[Byline], page: PageFacts) -> float:
+    """Count seven signs, each by the share of posts that show it. A thread may lack any."""
+    blocks, lengths, kept = page.layout.blocks, page.layout.lengths, page.main_text.kept
+    own = sum(
+        bool(byline.author)
+        + bool(post.datelines)
+        + any(_MOMENT.search(blocks[at].text) for at in post.datelines)
+        + any(_PERSONAL.search(blocks[at].text[:300]) for at in post.body[:5])
+        - blocks[post.body.start].is_link  # As the entries of a list are.
+        for post, byline in zip(posts, signed, strict=True)
     )
+    # A list has the newest first.
+    dates = [byline.published for byline in signed if byline.published]
+    forward = sum((a < b) - (a > b) for a, b in pairwise(dates)) / max(len(posts) - 1, 2)
+    held = sum(lengths[at] for post in posts for at in post.body if kept[at])
+    share = held / (sum(compress(lengths, kept)) or 1)
+    # An article is long, and its markup is not that of its comments.
+    first, *replies = ((p.element.tag, first_class(p.element.attr("class") or "")) for p in posts)
+    is_long = sum(lengths[at] for at in posts[0].body) > _LONGEST_OPENING
+    markup = 1 if first in replies else -2 * is_long
+    # Any article is one post with a name and a date, so one counts for half.
+    return own / max(len(posts), 2) + forward + share + markup
 
 
-def _read_post(post: Post, page: PageFacts) -> tuple[Fields, list[int]]:
+def _read_post(post: Post, byline: Byline, page: PageFacts) -> tuple[Fields, list[int]]:
     """Return a post's fields, and the numbers of the blocks that show them."""
-    blocks, kept, signed = page.layout.blocks, page.main_text.kept, byline(post, page)
+    blocks, kept = page.layout.blocks, page.main_text.kept
     body = [at for at in post.body if not blocks[at].box.is_hidden] or list(post.body)
-    fields: Fields = {"published": signed.published}
+    fields: Fields = {"published": byline.published}
     fields["text"] = "\n\n".join(blocks[at].text for at in body)
-    fields["author"] = signed.author and {
-        "name": html.text_of(signed.author),
-        "location": page.web_url(target(signed.author)),
+    fields["author"] = byline.author and {
+        "name": html.text_of(byline.author),
+        "location": page.web_url(target(byline.author)),
     }
     # The thread's text need not repeat what one post quotes of another.
     own = [at for at in body if kept[at] or not blocks[at].element.closest("blockquote")]
-    return fields, signed.blocks + own
+    return fields, byline.blocks + own
 
 
 def whole_thread(shown: Fields, declared: Fields, page: PageFacts) -> Fields:

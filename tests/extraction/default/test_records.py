@@ -35,17 +35,17 @@ LAYOUTS = {
 }
 
 
-def thread(layout="boxes"):
+def thread(layout=LAYOUTS["boxes"], count=None):
     posts = "".join(
-        LAYOUTS[layout].format(*post, day, ("light", "dark")[day % 2])
-        for day, post in enumerate(POSTS, 1)
+        layout.format(*post, day, ("light", "dark")[day % 2])
+        for day, post in enumerate(POSTS[:count], 1)
     )
     return f"<title>Mooring lines</title><h1>Mooring lines</h1><div class=posts>{posts}</div>"
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_thread_gives_every_post_with_its_author_and_day(read, layout):
-    record = read(thread(layout), url=THREAD_URL)
+    record = read(thread(LAYOUTS[layout]), url=THREAD_URL)
     assert record["_type"] == "discussion"
     assert [(post["author"]["name"], post["text"]) for post in record["comments"]] == POSTS
     assert [post["published"][:10] for post in record["comments"]] == [
@@ -54,8 +54,58 @@ def test_a_thread_gives_every_post_with_its_author_and_day(read, layout):
     assert all(text in record["text"] for _, text in POSTS)
 
 
+def test_a_thread_at_a_plain_address_may_lack_marked_names_and_times(read):
+    post = "<div class=a><div class=b>{0} {2} May 2024</div><div class=c>{1}</div><a href=#r>Reply</a></div>"
+    record = read(thread(post), url=PLAIN_URL)
+    assert [post["text"] for post in record["comments"]] == [text for _, text in POSTS]
+
+
+@pytest.mark.parametrize("layout", ["boxes", "one box", "table", "alternating"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_notices_and_other_topics_are_no_posts_of_a_short_thread(read, layout, count):
+    notice = "<div class=note>Be kind to other members, and read the rules before you post.</div>"
+    others = "".join(
+        f"<li><a href=/t/{day}>Anchors, part {day}</a><div>{day} April 2024</div><div>Replies: {day}</div>"
+        for day in range(1, 6)
+    )
+    page = thread(LAYOUTS[layout], count).replace("<h1>", f"{notice}<h1>")
+    record = read(f"{page}<ul>{others}</ul>{notice}", url=THREAD_URL)
+    assert [(post["author"]["name"], post["text"]) for post in record["comments"]] == POSTS[:count]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_opening_post_may_have_markup_of_its_own(read, count):
+    text = (
+        "Our berth dries at low water, and I cannot keep the lines from wearing. What would you do?"
+    )
+    opening = f"<section><p><a href=/user/Gull>Gull</a> 30 April 2024</p><p>{text}</p></section>"
+    page = thread(count=count).replace("</h1>", f"</h1>{opening}")
+    posts = read(page, url=THREAD_URL)["comments"]
+    expected = [("Gull", text), *POSTS[:count]]
+    assert [(post["author"]["name"], post["text"]) for post in posts] == expected
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<div class=user><p>{0}<p>Member</div><p>{2} May 2024, 09:15",
+        "<p><a href=/user/{0}>{0}</a><p><a href=/user/{0}/all>4.{2}k</a><p>{2} May 2024, 09:15",
+        "<p><a href=/~{0}>{0}</a> <time datetime=2024-05-0{2}><span>Monday</span></time>",
+        "<p><a href=/user/{0}>{0}</a><p>{2} May 2024, 09:15<p>Lid sinds 3 March 2011",
+    ],
+)
+def test_ranks_counts_and_days_of_joining_are_no_byline(read, head):
+    post = f"<div class=post><div class=head>{head}</div><div class=text>{{1}}</div></div>"
+    posts = read(thread(post), url=THREAD_URL)["comments"]
+    assert [(post["author"]["name"], post["published"][:10]) for post in posts] == [
+        (name, f"2024-05-0{day}") for day, (name, _) in enumerate(POSTS, 1)
+    ]
+
+
 def test_a_rule_inside_one_post_starts_no_signature(read):
-    page = thread("one box").replace("Thanks!", "Thanks!" + "<br>----------<br>It worked." * 2)
+    page = thread(LAYOUTS["one box"]).replace(
+        "Thanks!", "Thanks!" + "<br>----------<br>It worked." * 2
+    )
     assert read(page, url=THREAD_URL)["comments"][2]["text"].count("It worked.") == 2
 
 
