@@ -74,7 +74,7 @@ class _Thread:
             (self._score(group), group)
             # Of two that score alike, the inner one comes later and wins.
             for group in reversed(parts + [[box] for box in self._layout.boxes] + groups)
-            if mass[group[-1].end] - mass[group[0].start] > mass[-1] / 30
+            if sum([mass[box.end] - mass[box.start] for box in group]) > mass[-1] / 30
         ]
         scored.sort(key=itemgetter(0), reverse=True)
         openings = [(score - _COST_OF_OPENING, group) for score, group in scored if len(group) == 1]
