@@ -75,14 +75,13 @@ def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
     # An article's sections are alike too, and a product's page has a list of other products.
     if held > _LONGEST_TEASER * len(boxes):
         return []
-    is_priced = all(item["price"] for item in items)
+    priced = sum(bool(item["price"]) for item in items) / (len(items) or 1)
     is_whole_page = sum(map(layout.length, boxes)) > 0.8 * layout.offsets[-1]
-    if is_whole_page and (is_priced or subject.type != "product"):
+    if is_whole_page and (priced == 1 or subject.type != "product"):
         return items
     if subject.type == "product" and (share < 0.5 or not subject.is_certain):
         return []
-    is_likely = chance + 0.3 * share + 0.02 * min(len(items), _MANY) > 0.75
-    return items if is_likely or (share > 0.9 and chance > main.kinds["article"]) else []
+    return items if chance + 0.3 * (share + priced) + 0.02 * min(len(items), _MANY) > 0.75 else []
 
 
 def _paragraphs(page: PageFacts, chosen: list[int], title: str) -> list[str]:

@@ -30,7 +30,7 @@ _SUM = lazy_pattern(
 _BARE_SUM = lazy_pattern(r"\D{0,4}\d[\d., ]*\D{0,4}")
 _MAX_BLOCKS = 20
 _MAX_TRIES = 5
-_LEAST_CHANCE = 0.05
+_LEAST_CHANCE = 0.02
 
 
 def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:

@@ -213,3 +213,14 @@ def test_a_list_of_lines_gives_titles_and_days(read):
         "link": "https://shop.test/Copper",
         "published": "2024-03-02",
     }
+
+
+def test_prices_make_an_index_of_a_list_beside_some_prose(read, prose):
+    cards = "".join(
+        f"<div class=card><img src=/{name}.jpg><h3><a href=/{name}>{name} lamp</a></h3>"
+        f"<p class=price>${price}.50</p></div>"
+        for price, name in enumerate(LAMPS, 60)
+    )
+    page = f"<h1>Lamps</h1><div class=grid>{cards}</div><p>{'<p>'.join(prose[:3])}"
+    record = read(page, url="https://shop.test/lamps/")
+    assert [item["price"] for item in record["items"]] == [60.5, 61.5, 62.5, 63.5, 64.5, 65.5]
