@@ -40,6 +40,7 @@ class Host:
         self.begun: deque[Task] = deque()  # Redirects, retries and subrequests go first.
         self.backlog: deque[Task] = deque()
         self.more_on_disk = False
+        self.batch = _BACKLOG_OF_ONE  # How many pages to take from there next.
         self.running = 0
         self.awaiting_retry = 0
         self.unanswered = 0  # Tasks in a row that ended without a response.
@@ -99,6 +100,7 @@ class Hosts:
             if host.backlog and priority < host.backlog[-1].priority:
                 self._frontier.give_back(host.backlog)
                 host.backlog.clear()
+                host.batch = 1  # As with a form for each row, the next may well be put back too.
             self.mark_ready(host, urgent=priority == URGENT)
 
     def scan(self) -> None:
@@ -116,7 +118,8 @@ class Hosts:
 
     def has_backlog(self, host: Host) -> bool:
         if not host.backlog and host.more_on_disk:
-            size = max(4, min(_BACKLOG_OF_ONE, _BACKLOG_OF_ALL // len(self.busy)))
+            size = max(4, min(host.batch, _BACKLOG_OF_ALL // len(self.busy)))
+            host.batch = min(2 * size, _BACKLOG_OF_ONE)
             host.backlog.extend(self._frontier.take(host.name, size))
             host.more_on_disk = len(host.backlog) == size
         return bool(host.backlog)

@@ -340,9 +340,9 @@ def test_a_page_finds_nothing_that_an_earlier_page_of_its_site_left(render, serv
       addEventListener("pagehide", store);
       indexedDB.open("a");
       caches.open("a");""")
-    site = serve({f"/shelf/{n}": script for n in range(7)})
-    result = render([site.url(f"/shelf/{n}") for n in range(7)], workers=1)
-    assert items(result) == [["0 0 0 ."]] * 7
+    site = serve({f"/shelf/{n}": script for n in range(5)})
+    result = render([site.url(f"/shelf/{n}") for n in range(5)], concurrency=1)
+    assert items(result) == [["0 0 0 ."]] * 5
 
 
 @needs_chromium

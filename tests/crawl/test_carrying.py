@@ -107,9 +107,11 @@ def test_a_function_can_carry_what_the_page_has_a_field_for(site, crawl):
     ]
 
 
-def test_a_listing_whose_selector_takes_its_items_is_told_of_a_narrower_one(serve, cli):
+@pytest.mark.parametrize("forced", [[], ["--wrapper", "one"]])
+def test_a_listing_whose_selector_takes_its_items_is_told_of_a_narrower_one(serve, cli, forced):
     site = serve({"/one": CARD.format("/one/1", "7"), "*": "<h1>A book</h1>"})
     Path("w.yaml").write_text(shelf("one", "price: b"))
-    cli("crawl", site.url("/one"), "-w", "w.yaml", "--depth", 1, "--delay", 0, "-o", "out.jsonl")
+    options = ["-w", "w.yaml", "--depth", 1, "--delay", 0, "-o", "out.jsonl", *forced]
+    cli("crawl", site.url("/one"), *options)
     (failure,) = read_jsonl("out.failures.jsonl")
-    assert "url_stripped" in failure["message"]
+    assert ("url_stripped" in failure["message"]) == (not forced)

@@ -23,13 +23,13 @@ WATCH = """
   };
   window.clearTimeout = id => { short.delete(id); long.delete(id); clear(id); };
   // The document and a form have a member for each named element, which hides the DOM's own.
-  const Form = HTMLFormElement, {get, getPrototypeOf} = Reflect, serializer = new XMLSerializer();
-  const own = node => node !== document && !(node instanceof Form) ? node : new Proxy({}, {
+  const Form = HTMLFormElement, {get, getPrototypeOf} = Reflect, page = document;
+  const own = node => node !== page && !(node instanceof Form) ? node : new Proxy({}, {
     get(_, name) {
       const member = get(getPrototypeOf(node), name, node);
       return typeof member === "function" ? member.bind(node) : member;
     }});
-  const dom = own(document);
+  const dom = own(page), serializer = new XMLSerializer();
   const elements = (root = dom, found = []) => {
     for (const element of root.querySelectorAll("*")) {
       found.push(element);
@@ -76,13 +76,13 @@ STAY_IN_WINDOW = """() => {
 
 # The fields of `paging.Size`. It runs after each batch, so it asks little of the earlier ones.
 MEASURE = """() => {
-  const {own, dom, last} = __mmd, elements = __mmd.elements();
+  const {own, dom, last} = __mmd, elements = __mmd.elements(), unseen = /^(script|style|title)$/;
   const roots = [document], grown = new Set(), before = last.texts, texts = new Set();
   let height = 0, bytes = new Blob([dom.documentElement.outerHTML]).size, shown = 0, kept = 0;
   for (const element of elements) {
-    const {shadowRoot} = own(element);
+    const members = own(element), {shadowRoot} = members;
     if (shadowRoot) bytes += shadowRoot.innerHTML.length, roots.push(shadowRoot);
-    shown += own(element).checkVisibility();
+    shown += members.checkVisibility();
     if (last.seen.has(element)) continue;
     last.seen.add(element);
     for (let up = element; up && !grown.has(up); up = own(up).parentNode ?? own(up).host)
@@ -92,9 +92,11 @@ MEASURE = """() => {
     height = Math.max(height, own(element).scrollHeight ?? 0);
   for (const root of roots) {
     const walker = dom.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-    for (let node; node = walker.nextNode();)
-      if (!/^(script|style|title)$/.test(own(node.parentNode).localName) && node.data.trim())
-        texts.add(node.data);
+    for (let node; node = walker.nextNode();) {
+      const {data} = node;
+      if (before.has(data) || data.trim() && !unseen.test(own(node.parentNode).localName))
+        texts.add(data);
+    }
   }
   for (const text of before) kept += texts.has(text);
   Object.assign(last, {shown, texts});
