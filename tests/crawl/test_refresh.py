@@ -309,7 +309,8 @@ def test_one_page_that_has_lost_its_content_is_kept(shop, tmp_path, has_wrapper)
 @pytest.mark.parametrize(
     ("size", "path", "answer"),
     [
-        (10, "/books", "<title>Shelf</title><p>Hitilafu"),
+        (12, "/books", "<title>Shelf</title><p>Hitilafu"),
+        (3, "/books", "<title>Shelf</title><p>Hitilafu"),
         (3, "/books?page=2", "<title>Shelf</title><p>Hitilafu"),
         (3, "/books?page=2", redirect("/books")),
     ],

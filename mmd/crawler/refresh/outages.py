@@ -46,9 +46,9 @@ class Outages:
         state: State,
         output: Output,
         first: CatchAlls,
-        record_of: Callable[[int], tuple[Values, set[str]] | None],
+        record_of: Callable[[int], tuple[Values, set[str], int] | None],
     ) -> None:
-        """`record_of` gives a page's record, and the fields whose rules have changed since."""
+        """`record_of` gives a page's record, its edited fields, and how many pages its list had."""
         self._state, self._output, self._first, self._record_of = state, output, first, record_of
         self._known: set[str] = set(state.get("outages", ()))
         self._notices: set[str] = set()  # The hosts and headings of those that this run has met.
@@ -89,7 +89,7 @@ class Outages:
             if any(title not in task.url.lower() for title in _outage_titles(headings)):
                 return [_failed(task, f"is a notice titled {headings[0]!r}")]
             return self._hold(_Held(finished, heading, task.url))
-        record, edited = found
+        record, edited, pages = found
         old, new = _own(record, task), _own(values, task)
         is_unlike, before = _is_unlike(old, new), json.dumps(old, ensure_ascii=False).lower()
         says_so = any(title not in before for title in _outage_titles(headings))
@@ -97,7 +97,7 @@ class Outages:
         if is_hollow or (says_so and (is_unlike or old.keys() - new.keys())):
             self._notices.add(heading)
             return [_failed(task, f"is now a notice titled {headings[0]!r}")]
-        if not edited and _has_only_lost_items(old, new):
+        if not edited and _has_only_lost_items(old, new, pages):
             return [_failed(task, "has lost all its items and says nothing new")]
         if not is_unlike:
             return [finished]
@@ -170,10 +170,10 @@ def _has_lost_its_subject(old: Values, new: Values, headings: tuple[str, ...]) -
     return bool(before) and 2 * len(before & now) <= len(before) and has < min(had / 4, _NOTICE)
 
 
-def _has_only_lost_items(old: Values, new: Values) -> bool:
+def _has_only_lost_items(old: Values, new: Values, pages: int) -> bool:
     """A long list that is really empty says so, in a count or a heading."""
     lost = (old[name] for name in old.keys() - new.keys())
-    is_long = any(isinstance(each, list) and len(each) >= _LONG_LIST for each in lost)
+    is_long = any(isinstance(each, list) and len(each) * pages >= _LONG_LIST for each in lost)
     return is_long and all(old.get(name) == value for name, value in new.items())
 
 

@@ -50,6 +50,12 @@ _ENDINGS = (
 )
 _PUT = "REPLACE INTO new VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0, ?)"
 _OLD = "SELECT stream, data, outdated FROM records JOIN old USING (page) WHERE page = ?"
+_PAGES_OF_LIST = """
+WITH RECURSIVE list (page) AS (
+    SELECT ?1 UNION SELECT id FROM list JOIN pages ON parent = list.page JOIN old ON old.page = id
+    WHERE chain = ?1 AND turns LIMIT 10
+) SELECT count(*) FROM list
+"""
 _ALL = """
 pages LEFT JOIN records ON records.page = id LEFT JOIN old ON old.page = id
 LEFT JOIN new ON new.page = id
@@ -204,9 +210,10 @@ class Revision:
         output = self._checkpoint.output
         assert output
 
-        def record_of(page: int) -> tuple[Values, set[str]] | None:
+        def record_of(page: int) -> tuple[Values, set[str], int] | None:
             for stream, data, outdated in self._db.execute(_OLD, (page,)).fetchall():
-                return output.codec(stream).decode(data), {*(outdated or "").split()}
+                (pages,) = self._db.execute(_PAGES_OF_LIST, (page,)).fetchone()
+                return output.codec(stream).decode(data), {*(outdated or "").split()}, pages
             return None
 
         return Outages(self._state, output, first, record_of)

@@ -68,15 +68,15 @@ WHERE own.offer IS NOT NULL AND NOT own.is_linked AND (above.id IS NULL OR visit
 """
 _UNREACHED = f"""step = {Step.DUE} AND status != {Status.DUPLICATE}
 AND (chain IS NULL OR parent NOT IN (SELECT page FROM visits WHERE step))"""
+# Not if it is the answer to a posted form, whose token may have expired.
 _ENDS_SOONER = f"""asks AND status IN {ENDS} AND json_extract(context, '$.paging.guessed')
+AND (json_type(context, '$.forms') IS NULL OR json_type(context, '$.request') IS NULL)
 AND id IN (SELECT page FROM records)"""
-# They are compared with the pages that the end was, since a site may repeat its last page there.
-# The token of a form that was posted has expired.
+# The later pages are judged as the end was, since a site may repeat its last page there.
 _PASS_THE_END = f"""
 WITH RECURSIVE later (page, paging) AS (
     SELECT id, json_extract(context, '$.paging') FROM {_VISITED}
     WHERE step = {Step.REPEATED} AND {_ENDS_SOONER}
-        AND (json_type(context, '$.forms') IS NULL OR json_type(context, '$.request') IS NULL)
     UNION SELECT id, paging FROM later JOIN pages ON parent = later.page
     JOIN visits ON visits.page = id JOIN records ON records.page = id
     WHERE step = {Step.DUE} AND json_extract(context, '$.paging.guessed')
