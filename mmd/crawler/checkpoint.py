@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 
 from mmd.crawler.archive import Archive
@@ -96,7 +96,7 @@ class Checkpoint:
         except BaseException:
             self.state.abandon()
             raise
-        self._lines_without_page = count(-1, -1)
+        self.lines_without_page = 0  # Each run finds them anew. Their ids count down from -1.
         summary.resumed = bool(self.state.db.execute("SELECT 1 FROM pages LIMIT 1").fetchone())
         summary.records.update(self.state.get("records", {}))
         self.follows_other_links = self.state.get("wrappers", self._links)[-1] != self._links[-1]
@@ -123,11 +123,6 @@ class Checkpoint:
             self._summary.duplicates_path = self._duplicates_path
         elif duplicates:
             self._duplicates_path.unlink(missing_ok=True)
-
-    def lines_without_page(self) -> int:
-        return int(
-            self.state.db.execute("SELECT count(*) FROM failures WHERE page < 0").fetchone()[0]
-        )
 
     def cookies(self) -> list[Cookie]:
         """Return those that servers set in earlier runs: a resumed crawl sees the same site."""
@@ -156,10 +151,9 @@ class Checkpoint:
 
     def fail(self, page: int | None, failure: Failure) -> None:
         line = json_line(failure.to_dict())
-        number = page or next(self._lines_without_page)
-        self.state.db.execute(
-            "REPLACE INTO failures VALUES (?, ?, ?)", (number, failure.cause, line)
-        )
+        self.lines_without_page += not page
+        row = page or -self.lines_without_page, failure.cause, line
+        self.state.db.execute("REPLACE INTO failures VALUES (?, ?, ?)", row)
         self._new_failures.append(line)
         self._summary.failures[failure.cause] += 1
 

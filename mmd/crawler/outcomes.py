@@ -1,12 +1,11 @@
 """Looks up what became of an input's request: its record, or why it has none."""
 
-import json
 import sqlite3
 from typing import Any, NamedTuple
 
 from mmd.crawler.checkpoint import Checkpoint
 from mmd.crawler.frontier import Status
-from mmd.exporting.writers.json import json_line
+from mmd.metadata import to_json
 
 OK, NOT_CRAWLED = "ok", "not crawled"
 _LEFT_OUT: dict[int | None, str] = {Status.EXCLUDED: "excluded", Status.SITEMAP: "not one page"}
@@ -34,8 +33,7 @@ class Outcomes:
             "CREATE TABLE urls (url TEXT PRIMARY KEY, page) WITHOUT ROWID;"
             "CREATE TABLE forms (page INTEGER PRIMARY KEY, result);"
         )
-        records = checkpoint.records.read(checkpoint.output)
-        rows = ((page, stream, json_line(values)) for page, stream, values in records)
+        self._codec, rows = checkpoint.output.codec, checkpoint.records.lines(checkpoint.output)
         self._db.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
         urls = self._state.execute("SELECT url, page FROM records")
         self._db.executemany("INSERT OR IGNORE INTO urls VALUES (?, ?)", urls)
@@ -64,4 +62,8 @@ class Outcomes:
     def _record(self, page: str, value: object) -> Outcome | None:
         query = f"SELECT stream, line FROM records WHERE page = {page}"
         found = self._db.execute(query, (value,)).fetchone()
-        return Outcome(OK, (found[0], json.loads(found[1]))) if found else None
+        return (
+            Outcome(OK, (found[0], to_json(self._codec(found[0]).decode(found[1]))))
+            if found
+            else None
+        )

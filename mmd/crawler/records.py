@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from mmd.crawler.state import State
 from mmd.crawler.tasks import PageResult, Task
 from mmd.errors import UsageError
-from mmd.metadata import Values, to_json
 from mmd.output.writer import Output
 
 COLUMNS = "page, stream, number, type, wrapper, url, fetched_at, etag, modified, carried"
@@ -49,8 +48,3 @@ class RecordIndex:
                     "the output was changed after the crawl wrote it; choose another output, "
                     "or pass --overwrite to start again"
                 ) from None
-
-    def read(self, output: Output) -> Iterator[tuple[int, str, Values]]:
-        """Like `lines`, with the values in JSON form."""
-        for page, stream, line in self.lines(output):
-            yield page, stream, to_json(output.codec(stream).decode(line))

@@ -149,7 +149,7 @@ class Results:
         summary.duplicates += summary.repeats + self._checkpoint.state.get("uncounted", 0)
         uncounted = counts[Status.TARGET] + counts[Status.GONE] + counts[Status.KEPT]
         pages = counts.total() - uncounted + summary.kept
-        summary.total = pages + summary.repeats + self._checkpoint.lines_without_page()
+        summary.total = pages + summary.repeats + self._checkpoint.lines_without_page
         if summary.failures[Cause.ROBOTS]:
             disallowed = f"id IN (SELECT page FROM failures WHERE cause = '{Cause.ROBOTS}')"
             summary.disallowed_links = summary.failures[Cause.ROBOTS] - self._frontier.inputs(

@@ -270,13 +270,13 @@ class Scheduler:
                 return None
         if task.initiator:  # A browser follows its own redirects.
             return self._finish(task, response)
+        is_page = task.purpose is Purpose.PAGE
         try:
             target = self._session.redirect(task.request, response, task.redirects)
-            if target and task.purpose is Purpose.PAGE:
+            if target and is_page:
                 self._session.check_for_login(task.asked_url, target)
         except PageError as error:
             return self._finish(task, error)
-        is_page = task.purpose is Purpose.PAGE
         if target is None:
             return self._finish(task, response.status_error() if is_page else response)
         if is_page and self._frontier.is_excluded(target.url, linked=not task.is_seed):

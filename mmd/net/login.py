@@ -111,13 +111,13 @@ class Login:
                 f"the form at {self.url} would send the password to {host_of(request.url)}, or "
                 "unencrypted. If that is right, give that site's own page as --login."
             )
-        self.check((yield request), _name(box))
+        self._check((yield request), _name(box))
 
-    def check(self, answer: Response, box_name: str | None = None) -> None:
+    def _check(self, answer: Response, box_name: str) -> None:
         """Raise `LoginError` unless `answer` shows that the site has let the user in."""
         page = _page(answer)
         box = _password_box(page)
-        is_asked_again = box is not None and box_name in (None, _name(box))
+        is_asked_again = box is not None and box_name == _name(box)
         # A site may send the user on to a page that does not exist.
         has_failed = not answer.ok and (answer.status != 404 or self.is_at(answer.url))
         if is_asked_again or has_failed:

@@ -78,7 +78,7 @@ class InputReader:
                 if item == "-":
                     yield from _read(None, archives, self._note_checked)
                 elif not is_file(item):
-                    yield given_url(item, number)
+                    yield seed_given(item, number)
                 elif Path(item).is_dir():
                     yield from _read_folder(Path(item), archives)
                 else:
@@ -228,7 +228,7 @@ def _read(
                         yield seed_of(entry, name)
 
 
-def given_url(item: StrPath, number: int) -> Seed | BadLine:
+def seed_given(item: StrPath, number: int) -> Seed | BadLine:
     if "://" in str(item):
         is_trusted = not isinstance(item, UntrustedURL)
         return seed_of(url_lists.Entry(number, str(item)), "inputs", is_trusted)

@@ -41,7 +41,7 @@ def tables_in(reader: inputs.InputReader) -> Iterator[InputTable]:
             for _, item in items:
                 yield from _read(None if item == "-" else Path(item))
         else:
-            rows = (Row([Cell(str(item))], inputs.given_url(item, n)) for n, item in items)
+            rows = (Row([Cell(str(item))], inputs.seed_given(item, n)) for n, item in items)
             yield InputTable("urls", rows, 0)
 
 

@@ -21,7 +21,7 @@ WHERE id IN (SELECT page FROM records UNION ALL SELECT page FROM new)
     AND NOT (step IS {Step.DUE} AND chain IS NOT NULL)
 GROUP BY host HAVING sum(is_gone) AND NOT sum(step > {Step.DUE} AND {HAS_RECORD}) AND (
     sum(coalesce(is_gone, 0) OR parent IN gone_lists) > 1
-    OR max(is_gone AND (key NOT GLOB '*://*/?*' OR id IN (SELECT chain FROM pages)))
+    OR max(is_gone AND id IN (SELECT chain FROM pages))
 )
 """
 # A listing may be served from a cache while the pages behind it are down.

@@ -17,7 +17,6 @@ from mmd.request import HEADER_CONTROL
 
 
 class Step(IntEnum):
-    IDLE = 0
     DUE = 1
     OPENED = 2
     REPEATED = 3  # Opened after all others, unconditionally, and for the last time.

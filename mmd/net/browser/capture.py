@@ -31,19 +31,14 @@ class Capture:
         self._replies.clear()
 
     @property
-    def bodies(self) -> list[bytes]:
-        """In the order of asking. The same reply to the same request is there once."""
-        return [body for _, _, body in dict.fromkeys(filter(None, self._replies.values()))]
-
-    @property
-    def urls(self) -> list[str]:
-        """One for each of `bodies`."""
-        return [url for url, _, _ in dict.fromkeys(filter(None, self._replies.values()))]
+    def replies(self) -> list[tuple[str, bytes]]:
+        """URLs and bodies, in the order of asking. A reply to the same request is there once."""
+        return [(url, body) for url, _, body in dict.fromkeys(filter(None, self._replies.values()))]
 
     @property
     def has_ended(self) -> bool:
         """Whether the last replies have only empty lists. Many pages go on asking for ever."""
-        last = self.bodies[-_MOST_EMPTY:]
+        last = self.replies[-_MOST_EMPTY:]
         return len(last) == _MOST_EMPTY and all(
-            _EMPTY_LIST.search(body) and not _FILLED_LIST.search(body) for body in last
+            _EMPTY_LIST.search(body) and not _FILLED_LIST.search(body) for _, body in last
         )

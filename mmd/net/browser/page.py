@@ -47,8 +47,9 @@ async def render(tab: Tab, how: RenderOptions, route: str, options: DownloaderOp
     if len(body) > options.max_bytes:
         raise too_large(options.max_bytes)
     rendered = Response(url, 200, [("content-type", RENDERED_TYPE)], body, traffic.page.fetched_at)
-    rendered.route, rendered.attachments = route, traffic.capture.bodies
-    rendered.attachment_urls = traffic.capture.urls
+    rendered.route, replies = route, traffic.capture.replies
+    rendered.attachment_urls = [address for address, _ in replies]
+    rendered.attachments = [reply for _, reply in replies]
     if how.capture and not rendered.attachments:
         warnings.append(f"capture: the page got no JSON from a URL that has {how.capture!r}")
     rendered.warnings = warnings + sorted(traffic.warnings)

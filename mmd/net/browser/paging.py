@@ -92,7 +92,7 @@ class Pager:
         size, before = Size(*await self._tab.run(scripts.MEASURE)), self._largest
         self._largest = Size(*map(max, size, before))
         traffic = self._tab.traffic
-        self._replies, replies = len(traffic.capture.bodies), self._replies
+        self._replies, replies = len(traffic.capture.replies), self._replies
         self._active_at, active_at = traffic.active_at, self._active_at
         self.has_dropped_rows |= size.has_replaced_rows
         is_larger = size.elements > before.elements or size.height > before.height

@@ -28,20 +28,16 @@ class Recorder:
         about = {"software": f"mmd/{__version__}", "format": "WARC File Format 1.1"}
         return self._bytes(self._writer.create_warcinfo_record(file_name, about))
 
-    def response(
-        self, response: Response, provenance: Provenance | None, request: Request | None = None
-    ) -> bytes:
+    def response(self, reply: Response, provenance: Provenance | None, request: Request) -> bytes:
         """Keep the body as it was sent, but not in chunks. No `provenance`: it is no page."""
-        body = response.raw_body
-        headers = [*response.headers_to_store(), ("content-length", str(len(body)))]
-        status = f"{response.status} {responses.get(response.status, 'Unknown')}"
+        body = reply.raw_body
+        headers = [*reply.headers_to_store(), ("content-length", str(len(body)))]
+        status = f"{reply.status} {responses.get(reply.status, 'Unknown')}"
         head = StatusAndHeaders(status, headers, protocol="HTTP/1.1")
-        record = self._record("response", response, body, provenance, request, http_headers=head)
-        return self._bytes(record, is_dense="content-encoding" in response.headers)
+        record = self._record("response", reply, body, provenance, request, http_headers=head)
+        return self._bytes(record, is_dense="content-encoding" in reply.headers)
 
-    def rendering(
-        self, page: Response, provenance: Provenance, request: Request | None = None
-    ) -> bytes:
+    def rendering(self, page: Response, provenance: Provenance, request: Request) -> bytes:
         """Return the page's record, and after it one for each reply that it has captured."""
         kind = page.headers.get("content-type", "application/octet-stream")
         record = self._record(
@@ -62,16 +58,16 @@ class Recorder:
         page: Response,
         body: bytes,
         provenance: Provenance | None,
-        request: Request | None,
+        request: Request,
         **more: Any,
     ) -> Any:
         noted: dict[str, Any] = {"record": False} if provenance is None else provenance.to_json()
         noted |= {"_warnings": page.warnings} if page.warnings else {}
         noted |= {"route": page.route} if page.route else {}
         noted |= {"attachments": len(page.attachments)} if page.attachments else {}
-        if request and request.url != page.url and kind == "conversion":
+        if request.url != page.url and kind == "conversion":
             request = request._replace(variant=request.fingerprint)  # Others may lead there too.
-        if request and not request.is_plain:  # Its method and a digest, and never its body.
+        if not request.is_plain:  # Its method and a digest, and never its body.
             noted["request"] = " ".join(request.fingerprint.rsplit(" ", 2)[1:])
         fields = {
             "WARC-Date": page.fetched_at.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
