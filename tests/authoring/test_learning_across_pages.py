@@ -258,6 +258,7 @@ TEASERS = "<div class=grid><div><span class=price>$51</span></div><div><span cla
         ("[<p><i class=k>Owner</i><i class=v>Ann</i>]<p><i class=k>Town</i><i class=v>Ely</i>", "Ann"),
         ("<div class=meta>[<i class=by>Ann</i>] May</div><div id=posts><i class=by>Bo</i>", "Ann"),
         ("<div class=flex><h1>Lamp</h1>[<span class=price>$5</span>]</div>" + TEASERS, "$5"),
+        ("<div class=buy>[<b class=price>$5</b>] each</div><aside><b class=price>$5</b>", "$5"),
     ],
 )  # fmt: skip
 def test_a_page_that_lacks_the_value_does_not_give_another(markup, value):
@@ -282,3 +283,8 @@ def test_a_position_that_no_other_page_has_tried_is_a_doubt():
     [doubt] = taught(page("Ann", 2, "Ely"), "2 rooms").doubts
     assert "goes by position" in doubt
     assert not taught(page("Ann", 2, "Ely"), "2 rooms", page("Bo", 3, "Bath")).doubts
+
+
+def test_data_in_an_attribute_that_css_cannot_name_is_passed_over():
+    page = """<shop-nav :menu='{"says": "Made by Ann Reed, in Ely"}'></shop-nav><p>By Ann Reed"""
+    assert taught(page, "Ann Reed").records == [{"value": "Ann Reed"}]

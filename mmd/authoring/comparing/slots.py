@@ -138,13 +138,6 @@ class Template:
         lists = filter(None, (self._repeated.get(each.path) for each in box.lineage()))
         return any(len(items) > 4 for each in lists for items in each.values())
 
-    def is_everywhere(self, text: str) -> bool:
-        return self._pages_with[text] >= max(0.7 * len(self.outlines), 2)
-
-    @cached_property
-    def _pages_with(self) -> Counter[str]:
-        return Counter(text for each in self.outlines for text in {t.text for t in each.texts})
-
     def strangers(self) -> list[PageIndex]:
         """Return the pages whose markup has little in common with the most typical page's."""
         kinds = {

@@ -13,7 +13,7 @@ from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import place_rules
 from mmd.authoring.learning.types import JSON_TYPES, likely_type
 from mmd.authoring.page_index.data import Datum, children_of, roots_in
-from mmd.authoring.page_index.names import name_from
+from mmd.authoring.page_index.names import free_name, name_from
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 
 _MAX_FIELDS = 40
@@ -139,7 +139,6 @@ def _records(items: Column, depth: int) -> FieldDraft | None:
 def with_distinct_names(fields: Iterable[FieldDraft]) -> tuple[FieldDraft, ...]:
     named: dict[str, FieldDraft] = {}
     for field in fields:
-        names = (field.name, *(f"{field.name}_{n}" for n in range(2, len(named) + 2)))
-        name = next(name for name in names if name not in named)
+        name = free_name([field.name], lambda name: name not in named)
         named[name] = replace(field, name=name)
     return tuple(named.values())

@@ -14,13 +14,12 @@ from mmd.authoring.induction.lists import own_list
 from mmd.authoring.induction.naming import is_plain
 from mmd.authoring.induction.shown import MAIN, Candidate, ShownFields
 from mmd.authoring.learning.lists import spread
-from mmd.authoring.learning.wrappers import draft_type, index_page
+from mmd.authoring.learning.wrappers import draft_type, index_page, unmistakable
 from mmd.authoring.listings import Listing, find_listing, find_thread
 from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.errors import UsageError, nearest
+from mmd.errors import UsageError
 from mmd.extraction.resource import Resource
 from mmd.language import Field
-from mmd.language.checks import SLIP_CUTOFF
 from mmd.repository import Repository
 
 _MAX_PAGES = 12
@@ -66,7 +65,7 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
         doubts.append(f"Left out, for having another template than the rest: {names}.")
     kind, records, is_manual = declared(page_indexes, repository)
     shown, base = ShownFields(template), kind if records else "document"
-    inherited, chosen = repository[base].fields, Chosen(page_indexes, records)
+    chosen = Chosen(page_indexes, records)
     if is_manual:
         chosen.add_shown([each for each in shown.candidates() if _is_row(each, len(page_indexes))])
         return Suggestion(tuple(chosen.fields), kind, tuple(doubts))
@@ -88,7 +87,7 @@ def _from_markup(page_indexes: list[PageIndex], repository: Repository, lists: b
         if own := own_list(listing, candidates, template, shown):
             listing, candidates = own
             if is_new or not records:
-                listed.append(_refining(listing.field, inherited.get(field.name)))
+                listed.append(listing.field)
             main = listing if listing.is_main and not records else None
             break
     if kind == "discussion" and records:  # The rest is of single posts, or of their writers.
@@ -142,17 +141,9 @@ def _fitted(field: FieldDraft, inherited: Mapping[str, Field]) -> FieldDraft:
     """Keep a field from being taken for an inherited one of another kind."""
     old = inherited.get(field.name)
     if old is None:
-        is_near = nearest(field.name, inherited, SLIP_CUTOFF) and not (field.type or field.fields)
-        return replace(field, type="String") if is_near else field
+        return unmistakable(field, inherited)
     is_same = field.many == old.many and (bool(field.fields) == bool(old.type) or not field.type)
     is_same &= field.type in ("", draft_type(old)) and not (field.fields and not old.type)
     if is_same and field.name != "location":
         return field
     return replace(field, name="place" if field.name == "location" else f"{field.name}_shown")
-
-
-def _refining(draft: FieldDraft, inherited: Field | None) -> FieldDraft:
-    if inherited is None:
-        return draft
-    nested = tuple(_refining(field, inherited.fields.get(field.name)) for field in draft.fields)
-    return replace(draft, type="" if not draft.many else draft.type, fields=nested)

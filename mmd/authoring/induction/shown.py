@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, islice, takewhile
@@ -126,22 +126,12 @@ class ShownFields:
         return bool(piece.label) and is_rare and firsts[0].count(" ") > 9
 
     def _is_one_of_many(self, slot: Slot) -> bool:
-        """A list of rows may differ in length too, but a label or a name tells each row apart."""
+        """A list of rows may differ in length too, but a label tells each row apart."""
         piece = slot.first
         is_row = piece.label and len(slot.pieces) > 2 and not slot.is_in_record
         if slot.many or is_row or piece.is_stated or piece.is_row:
             return False
-        is_sole = all(self._is_sole(own.box, page) for page, own in slot.pieces.items())
-        return not is_sole and self._template.is_in_list(piece.box)
-
-    def _is_sole(self, box: Box, outline: Outline) -> bool:
-        counts = self._name_counts[outline]
-        return any(counts[name] == 1 for each in box.wrappers() for name in each.names)
-
-    @cached_property
-    def _name_counts(self) -> dict[Outline, Counter[str]]:
-        outlines = self._template.outlines
-        return {each: Counter(name for b in each.boxes for name in b.names) for each in outlines}
+        return self._template.is_in_list(piece.box)
 
     @cached_property
     def _heading(self) -> Slot | None:
@@ -332,18 +322,8 @@ class ShownFields:
             and not re.search("title|name", name.text)
         )
         is_heading = any(box.tag in HEADINGS for box in piece.box.wrappers())
-        is_value = is_link(piece.box) and len(near_by) < 3 and self._is_proper(slot)
-        is_value |= (
-            piece.box.tag == "li"
-            and not is_link(piece.box)
-            and bool(re.search(r"\d", slot.texts[outline][0]))
-        )
-        return not is_heading and (is_named or is_value)
-
-    def _is_proper(self, slot: Slot) -> bool:
-        """A link such as `Change` or `See all` is the template's, and says nothing of the page."""
-        outline, [text, *_] = next(iter(slot.texts.items()))
-        return sum(each.text == text for each in outline.texts) > 1 and text.istitle()
+        is_figure = piece.box.tag == "li" and re.search(r"\d", slot.texts[outline][0])
+        return not is_heading and (is_named or bool(is_figure and not is_link(piece.box)))
 
     @cached_property
     def _ranks(self) -> dict[Outline, list[int]]:
@@ -370,9 +350,6 @@ class ShownFields:
             re.search(r"\d", slot.texts[outline][0][:40]) and not is_link(piece.box)
         )
         score -= 0.3 * slot.is_counted + 4 * bool(_ELSEWHERE.search(piece.label))
-        if is_link(piece.box) and not (piece.is_stated or piece.is_row or self._is_fixed(slot)):
-            # A menu may have more entries on some pages, or another one marked.
-            score -= 3 * all(self._template.is_everywhere(t[0]) for t in slot.texts.values())
         if slot.many and all(is_link(box) for box in piece.boxes):
             # Names and tags are short, and the titles of other pages are long.
             score -= 3 * (median(text.count(" ") for text in slot.texts[outline]) > 2.5)

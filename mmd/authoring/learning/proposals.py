@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.page_index.cells import cell_rules, row_rules
-from mmd.authoring.page_index.data import Datum, data_rules, headings_of
+from mmd.authoring.page_index.data import ATTRIBUTE, Datum, data_rules, headings_of
 from mmd.authoring.page_index.marks import marks_of, words_of
 from mmd.authoring.page_index.occurrences import (
     URL_ATTRIBUTES,
@@ -89,7 +89,7 @@ def place_rules(
     if element.tag == "script" and not attribute:
         yield RuleDraft(css="script"), 2.5
         return
-    if attribute and not re.fullmatch(r"[a-z][a-z0-9_-]*", attribute):
+    if attribute and not ATTRIBUTE.fullmatch(attribute):
         return
     extra = 0.8 * bool(not page_index.is_item and element.closest(MARGINS))
     if attribute and attribute not in _VALUE_ATTRIBUTES:

@@ -1,5 +1,6 @@
 """Runs drafts with the real extractor, so that what is learnt is what a user will get."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -9,13 +10,17 @@ from typing import Any, NamedTuple
 from mmd.authoring.drafts import FieldDraft, RuleDraft, WrapperDraft, wrapper_text
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import PageError, Position, WrapperError
-from mmd.extraction import nodes
+from mmd.extraction import html, nodes
 from mmd.extraction.finders import Finder, compile_rule
 from mmd.extraction.nodes import Item
 from mmd.extraction.plan import Plan
 from mmd.extraction.run import Attempt, Run
 from mmd.language import Rule
 from mmd.repository import Repository
+
+ENDING = re.compile(
+    r"(?:::attr\((?P<css>[\w-]+)\)|/@(?P<xpath>[\w-]+)|(?P<text>::text|/text\(\)))$"
+)
 
 
 class Result(NamedTuple):
@@ -76,6 +81,18 @@ def find_items(rule: RuleDraft, page_index: PageIndex, of_records: bool = False)
         return _finder(rule, of_records)(page_index.context, Run(page_index.resource))
     except ValueError:
         return []
+
+
+def find_elements(
+    rule: RuleDraft, page_index: PageIndex, of_records: bool = False
+) -> list[html.Element]:
+    """Return the elements that a rule reads, though it ends in their attribute or their text."""
+    ending = ENDING.search(rule.css or rule.xpath)
+    attribute = ending and (ending["css"] or ending["xpath"])
+    bare = replace(rule, css=ENDING.sub("", rule.css), xpath=ENDING.sub("", rule.xpath), regex="")
+    found = find_items(bare, page_index, of_records) if bare.steps else page_index.roots
+    elements = (each for each in found if isinstance(each, html.Element))
+    return [each for each in elements if not attribute or each.attr(attribute)]
 
 
 @lru_cache(maxsize=4096)

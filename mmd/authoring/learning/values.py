@@ -15,7 +15,13 @@ from mmd.authoring.learning.lists import FEW, Likeness, spread
 from mmd.authoring.learning.proposals import MARGINS, Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
 from mmd.authoring.learning.spelling import misspelling, typography_ops
-from mmd.authoring.learning.trials import Result, disagreement, find_items, run_drafts
+from mmd.authoring.learning.trials import (
+    Result,
+    disagreement,
+    find_elements,
+    find_items,
+    run_drafts,
+)
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.marks import words_for, words_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
@@ -368,10 +374,7 @@ def _leads_to(rule: RuleDraft, datum: Datum, labelled: LabelledPage) -> bool:
 def _comes_first(rule: RuleDraft, place: Occurrence, labelled: LabelledPage) -> bool:
     """Could the rule give the place's text? If the user pointed at it, no other place will do."""
     if labelled.samples[0].place and not place.node and place.element:
-        css = re.sub(r"::attr\(.*|::text", "", rule.css)
-        bare = replace(rule, css=css, xpath=re.sub(r"/(@[\w-]+|text\(\))$", "", rule.xpath))
-        found = find_items(bare, labelled.page_index) if bare.steps else [place.element]
-        found = [e for e in found if not place.attribute or e.attr(place.attribute) is not None]
+        found = find_elements(rule, labelled.page_index)
         return place.element in (found if rule.regex else found[:1])
     found = find_items(rule, labelled.page_index)
     if not found or rule.regex or found[0] == place.element:
@@ -439,7 +442,10 @@ def _goes_on(result: Result) -> bool:
 def _has_rivals(rule: RuleDraft, result: Result, page_index: PageIndex) -> bool:
     """Would a page that lacks the value give the rule's next match?"""
     found = find_items(rule, page_index)[:30] if rule.regex else result.found[:4]
-    return len({text for text in map(nodes.text_of, found) if re.search(rule.regex, text)}) > 1
+    texts = {text for text in map(nodes.text_of, found) if re.search(rule.regex, text)}
+    # A sidebar that repeats the value here has another on the next page.
+    places = {not each.closest(MARGINS) for each in found if isinstance(each, html.Element)}
+    return len(texts) > 1 or len(places) > 1
 
 
 def _source(proposal: Proposal) -> str:

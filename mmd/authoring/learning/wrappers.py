@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -132,8 +132,7 @@ def learn_into(
     if learnt is None:
         raise NotLearnt(f"the value of '{field}' is not on the page")
     draft = learnt.draft if kept_type is None else replace(learnt.draft, type="")
-    if not (old or draft.type or draft.fields) and nearest(name, fields, SLIP_CUTOFF):
-        draft = replace(draft, type="String")  # Or it would be taken for a slip.
+    draft = unmistakable(draft, fields)
     if old and old.ops:  # They stay as they are.
         draft = replace(draft, ops=())
     edited = drafts.set_field(text, chosen.name, draft, parents)
@@ -147,15 +146,14 @@ def draft_for(name: str, pages: Sequence[Resource], fields: Sequence[FieldDraft]
         raise UsageError(f"'{name}' cannot be a name: a letter, then letters, digits, '_' or '-'")
     urls = tuple(dict.fromkeys(page.url for page in pages if page.url.startswith("http")))
     base = "document" if all(map(_fits_document, fields)) else "metadata"
-    # A name that is nearly an inherited one is taken for a slip, unless it has a type.
-    fields = [
-        replace(field, type="String")
-        if nearest(field.name, _DOCUMENT_TYPES, 0.85) not in (None, field.name)
-        and not (field.type or field.fields)
-        else field
-        for field in fields
-    ]
+    fields = [unmistakable(field, _DOCUMENT_TYPES) for field in fields]
     return WrapperDraft(name, base, selector_for(pages), urls[:3], tuple(fields))
+
+
+def unmistakable(field: FieldDraft, others: Collection[str]) -> FieldDraft:
+    """A name that is nearly an inherited one is taken for a slip, unless it has a type."""
+    is_near = field.name not in others and nearest(field.name, others, SLIP_CUTOFF)
+    return replace(field, type="String") if is_near and not (field.type or field.fields) else field
 
 
 def index_page(page: Resource) -> PageIndex:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, islice
+from itertools import islice
 from urllib.parse import unquote
 
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.slots import Slot, lasting_classes
 from mmd.authoring.page_index.marks import ICON, classes_of, name_cost
-from mmd.authoring.page_index.names import is_of_layout
+from mmd.authoring.page_index.names import free_name, is_of_layout, plural
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS
 from mmd.extraction.html import Element
@@ -169,8 +169,7 @@ def with_names(columns: Sequence[Column]) -> list[Column]:
     """Give each the first of its hints that is free, or else a numbered one."""
     named: dict[str, Column] = {}
     for column in columns:
-        numbered = (f"{column.hints[0]}_{number}" for number in count(2))
-        name = next(name for name in chain(column.hints, numbered) if name not in named)
+        name = free_name(column.hints, lambda name: name not in named)
         named[name] = replace(column, draft=replace(column.draft, name=name))
     return list(named.values())
 
@@ -227,20 +226,14 @@ def _wanted_names(column: Column) -> list[str]:
         said = field_name(next(iter(column.slot.texts.values()))[:30])
         return [f"{said}_link" if NAME.fullmatch(said) else "other_link"]
     if column.draft.many:
-        return [hint if hint.endswith("s") else _plural(hint) for hint in hints] or ["tags"]
-    return hints or list(islice(_by_content(column), 1))
+        return [*map(plural, hints)] or ["tags"]
+    return hints or [_by_content(column)]
 
 
-def _plural(name: str) -> str:
-    return re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
-
-
-def _by_content(column: Column) -> Iterator[str]:
+def _by_content(column: Column) -> str:
     texts, scalar_type = list(column.texts.values()), column.draft.type
-    if scalar_type == "Date":
-        yield "date"
-    if scalar_type in ("Integer", "Float"):
-        yield "number"
+    if scalar_type in ("Date", "Integer", "Float"):
+        return "date" if scalar_type == "Date" else "number"
     if all(re.fullmatch(r"[^@\s]+@[^@\s]+", text) for text in texts):
-        yield "email"
-    yield "description" if sum(map(len, texts)) > _LONG / 2 * len(texts) else "text"
+        return "email"
+    return "description" if sum(map(len, texts)) > _LONG / 2 * len(texts) else "text"

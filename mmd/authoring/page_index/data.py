@@ -22,6 +22,7 @@ _ASSIGNMENT = re.compile(
 _ANYWHERE = ".."  # The key of a root that no name leads to.
 _MAX_ASSIGNMENTS = 200
 HEADING_KEYS = ("columns", "fields", "headers", "header", "cols", "column_names", "columnNames")
+ATTRIBUTE = re.compile(r"[a-z][a-z0-9_-]*")  # One that `::attr()` can name.
 _SIMPLE_KEY = re.compile(r"[\w@:-]+")
 _ID_KEY = re.compile(r".*(\d{3}|[({/]).*|\d+")
 
@@ -103,8 +104,9 @@ def roots_in(resource: Resource, context: Item, elements: list[html.Element]) ->
         if element.tag == "script":
             yield from _in_script(resource.derived(PageScripts).script(element))
         for name, text in element.attrs.items():
-            if isinstance(text, str) and text.startswith(('{"', '[{"')):
-                for value in literals_in(text)[:1]:
+            is_data = isinstance(text, str) and text.startswith(('{"', '[{"'))
+            if is_data and ATTRIBUTE.fullmatch(name):
+                for value in literals_in(str(text))[:1]:
                     yield Datum(value, "", step="json_path", carrier=(element, name))
 
 

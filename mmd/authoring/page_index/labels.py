@@ -69,7 +69,6 @@ def label_rules(line: Sequence[html.Node], field: str, many: bool) -> Iterator[t
                     yield f"{start}node()[normalize-space()][1]{guard}", cost - 0.05
             if distance or is_heading:
                 break
-    yield from _from_afar(line, field, many)
     yield from () if many else _from_caption(line, field)
 
 
@@ -82,21 +81,6 @@ def _from_caption(line: Sequence[html.Node], field: str) -> Iterator[tuple[str, 
             for test, cost in _tests(after[0], field, False):
                 step = f"preceding-sibling::{tag_of(holder)}[1]{_steps(line[:level], False)}"
                 yield f"//{_name(after[0])}[{test}]/{step}", min(cost + 0.8, 3.3)
-
-
-def _from_afar(line: Sequence[html.Node], field: str, many: bool) -> Iterator[tuple[str, float]]:
-    """The label may end a box of its own, as in the row above."""
-    before = next((label for holder in line[:8] for label, _ in _before(holder)), None)
-    if many or not isinstance(before, html.Element) or is_wording(_text(before).strip()):
-        return
-    leaves = before.select("*")[-20:]
-    label = next((each for each in reversed(leaves) if _LETTER.search(each.text)), None)
-    if label is None or not (
-        _spaced(label).endswith(":") or words_of(field) & words_of(label.text[:60])
-    ):
-        return
-    for test, cost in _tests(label, field, many):
-        yield f"//{tag_of(label)}[{test}]/following::{_step(line[0])}[1]", cost + 2
 
 
 def stated_label(element: html.Element) -> str:
@@ -243,8 +227,6 @@ def _steps(line: Sequence[html.Node], many: bool) -> str:
     return f"{_steps(line[1:], many)}/{own}"
 
 
-def _step(node: html.Node) -> str:
-    if not isinstance(node, html.Element):
-        return "text()[normalize-space()]"
-    names = [name for name in classes_of(node) if name_cost(name) < 2]
-    return tag_of(node) + (f"[contains(@class, '{names[0]}')]" if names else "")
+def _step(element: html.Element) -> str:
+    names = [name for name in classes_of(element) if name_cost(name) < 2]
+    return tag_of(element) + (f"[contains(@class, '{names[0]}')]" if names else "")

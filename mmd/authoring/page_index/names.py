@@ -1,6 +1,8 @@
 """Makes fields' names of a page's words."""
 
 import re
+from collections.abc import Callable, Sequence
+from itertools import chain, count
 from unicodedata import normalize
 
 # Words of markup that say how a thing is shown, and not what it is.
@@ -22,6 +24,15 @@ _EMPTY = frozenset(
     "qa ctl ctrl uc lbl lit lnk hl str label page first last head heading std default area place "
     "style group view the of on new one two three four full base more display seo".split()
 )
+
+
+def free_name(names: Sequence[str], is_free: Callable[[str], object]) -> str:
+    """Return the first name that is free, or else the first with a number."""
+    return next(filter(is_free, chain(names, (f"{names[0]}_{number}" for number in count(2)))))
+
+
+def plural(name: str) -> str:
+    return name if name.endswith("s") else re.sub(r"(?<=[^aeiou])y$", "ie", name) + "s"
 
 
 def is_of_layout(word: str) -> bool:

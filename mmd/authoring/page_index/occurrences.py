@@ -68,11 +68,6 @@ class PageIndex:
     def is_item(self) -> bool:
         return isinstance(self.context, html.Element)
 
-    def is_filled_by(self, element: html.Element) -> bool:
-        """An element that holds all of a page's text does not narrow a search."""
-        first, last = self.reading.spans.get(element, (0, 0))
-        return not self.is_item and last - first > max(0.97 * len(self.reading.key), 500)
-
     def find(self, text: str) -> list[Occurrence]:
         if text not in self._found:
             self._found[text] = [*self._in_text(text), *self._in_values(text)]

@@ -76,11 +76,7 @@ def _selectors(
     yield from own
 
     anchors = [
-        (
-            cost + 0.08 * distance + 1.5 * (many and page_index.is_filled_by(ancestor)),
-            distance,
-            mark,
-        )
+        (cost + 0.08 * distance, distance, mark)
         for distance, ancestor in enumerate(line[1:_MAX_LEVELS], 1)
         for mark, cost in marks_of(ancestor, field, value)[:2]
         if ancestor.tag not in ("body", "html")

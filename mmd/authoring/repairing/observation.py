@@ -1,12 +1,10 @@
 """What a wrapper's rules did on a page: for each field, its values and the elements they are in."""
 
-import re
 from collections import defaultdict
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import RuleDraft
-from mmd.authoring.learning.trials import find_items
+from mmd.authoring.learning.trials import ENDING, find_elements
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 from mmd.extraction.plan import Plan
@@ -15,9 +13,6 @@ from mmd.language import Field, Pattern, Wrapper
 
 Path = tuple[str, ...]
 
-_ENDING = re.compile(
-    r"(?:::attr\((?P<css>[\w-]+)\)|/@(?P<xpath>[\w-]+)|(?P<text>::text|/text\(\)))$"
-)
 _IMPLIED = {"ParsedURL": ("href", "src"), "Date": ("datetime",)}
 
 
@@ -67,25 +62,13 @@ class Observation:
         return sources[0]._replace(elements=elements) if sources else ValueOrigin([])
 
     def _source(self, rule: RuleDraft, field: Field, context: Any) -> ValueOrigin:
-        if (
-            rule.schema
-            or rule.json_path
-            or not (rule.css or rule.xpath or rule.table or rule.column)
-        ):
+        if rule.schema or rule.json_path or not rule.steps.keys() - {"regex", "header"}:
             return ValueOrigin([])
-        ending = _ENDING.search(rule.css or rule.xpath)
+        ending = ENDING.search(rule.css or rule.xpath)
         attribute = (ending["css"] or ending["xpath"] or "") if ending else ""
-        bare = replace(rule, css=_ENDING.sub("", rule.css), xpath=_ENDING.sub("", rule.xpath))
         page_index = PageIndex(self.page_index.resource, context)
-        found = (
-            find_items(bare, page_index, not field.scalar_type)
-            if bare.css or bare.xpath or bare.table or bare.column
-            else page_index.roots
-        )
-        elements = [e for e in found if isinstance(e, html.Element)]
-        if attribute:
-            elements = [element for element in elements if element.attr(attribute)]
-        elif elements and not rule.xpath and not ending and field.scalar_type:
+        elements = find_elements(rule, page_index, not field.scalar_type)
+        if elements and not (rule.xpath or ending) and field.scalar_type:
             implied = (
                 ("content",) if elements[0].tag == "meta" else _IMPLIED.get(field.scalar_type, ())
             )

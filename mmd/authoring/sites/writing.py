@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, count
+from itertools import chain
 from typing import Any
 
 from mmd.authoring import drafts
@@ -15,6 +15,7 @@ from mmd.authoring.learning.wrappers import checked, draft_for, index_page
 from mmd.authoring.listings import Listing, find_listing
 from mmd.authoring.listings.links import is_page_of_site
 from mmd.authoring.listings.paging import Paging, clicking, items_of, read_listing
+from mmd.authoring.page_index.names import free_name
 from mmd.authoring.sites.addresses import listing_selector, segments
 from mmd.authoring.sites.joining import joined_fields
 from mmd.authoring.sites.kinds import Kind, kinds_of
@@ -169,8 +170,7 @@ class SiteWriter:
         pages: Sequence[Resource],
     ) -> WrapperDraft:
         used = {draft.name for draft, _ in self.site.wrappers}
-        numbered = (f"{names[-1]}_{number}" for number in count(2))
-        name = next(n for n in chain(names, numbered) if n not in used and self._is_free(n))
+        name = free_name(names, lambda name: name not in used and self._is_free(name))
         draft = draft_for(name, pages[:1], fields)
         return replace(draft, selector=selector, example_urls=(_address(pages[0]),))
 

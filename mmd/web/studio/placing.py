@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from mmd.authoring.drafts import WrapperDraft
 from mmd.authoring.examples.saving import without_secrets
 from mmd.authoring.learning.selector import selector_for
 from mmd.authoring.listings import find_listing
+from mmd.authoring.page_index.names import free_name
 from mmd.authoring.suggesting import suggest
 from mmd.errors import Cause, PageError, UsageError, WrapperError
 from mmd.extraction.resource import Resource
@@ -90,8 +90,7 @@ def _name(text: str, page: Resource, over: Repository, work: Work) -> str:
     labels = name_of(host_of(page.url)).split(".") if page.url.startswith(WEB_SCHEMES) else []
     site = max((label for label in labels[:-1] if not label.isdigit()), key=len, default="page")
     stem = f"my_{re.sub(r'[^a-z0-9]+', '_', site)}"
-    names = chain([stem], (f"{stem}_{number}" for number in count(2)))
-    return next(name for name in names if is_free(name, over, work))
+    return free_name([stem], lambda name: is_free(name, over, work))
 
 
 def is_free(name: str, repository: Repository, work: Work) -> bool:
