@@ -62,6 +62,10 @@ class Outline:
         """The headings, cut where a site's name may be joined on."""
         return _parts_of(self.headings)
 
+    def may_say(self, phrases: Phrases) -> bool:
+        """Whether a heading or one of the first short texts has such a sentence."""
+        return any(map(phrases.is_all_of, self.heading_parts + self._opening[1]))
+
     def notices(self, phrases: Phrases) -> list[str]:
         """Return such sentences of the first short texts, as under a heading that names a site."""
         tags, parts = self._opening

@@ -206,19 +206,20 @@ class Evidence:
         status = self._status_in_heading()
         is_error = (
             status
-            or self._is_titled(wording.NOT_FOUND_TITLE)
-            or self._is_titled(wording.SERVER_ERROR_TITLE)
+            or (page.may_say(wording.ANY_ERROR_TITLE) and self._is_worded_as_error())
             or (self.is_moved and wording.NOT_FOUND_PATH.is_all_of(self.final.path))
             or any(map(page.document.select, _SAYS_NOT_FOUND))
-            or self._only_says(wording.NOT_FOUND_TITLE)
-            or self._is_outage_notice()
         )
         if not is_error or "404" in self.asked.steps or page.prose_length > _SOME:
             return None
         title = f" titled {page.headings[0]!r}" if page.headings else ""
         return _CAUSES.get(status, Cause.NOT_FOUND), f"an error page{title}"
 
-    def _is_outage_notice(self) -> bool:
+    def _is_worded_as_error(self) -> bool:
+        if self._is_titled(wording.NOT_FOUND_TITLE) or self._is_titled(wording.SERVER_ERROR_TITLE):
+            return True
+        if self._only_says(wording.NOT_FOUND_TITLE):
+            return True
         if self._is_titled(wording.OUTAGE_TITLE):
             return self.page.length <= _LITTLE and not self.page.states_date_or_price
         return self._only_says(wording.OUTAGE_TITLE)

@@ -15,6 +15,9 @@ class Phrases:
     def __init__(self, source: str) -> None:
         self._source = "|".join(map(str.strip, source.split(",")))
 
+    def __or__(self, other: "Phrases") -> "Phrases":
+        return Phrases(f"{self._source},{other._source}")
+
     @cached_property
     def is_in(self) -> Test:
         return re.compile(self._source).search
@@ -112,6 +115,7 @@ OUTAGE_TITLE = Phrases(
     (?:sitio )?en mantenimiento, (?:sito )?in manutenzione, (?:site )?em manutenção,
     przerwa techniczna, технические работы, メンテナンス中, (?:系统|网站)?维护中"""
 )
+ANY_ERROR_TITLE = NOT_FOUND_TITLE | SERVER_ERROR_TITLE | OUTAGE_TITLE
 # Too common to make a wall of a page, unless a refresh has other evidence.
 VAGUE_OUTAGE_TITLE = Phrases(
     """maintenance, (?:oo+|whoo)ps, error, right back, sorry, coming soon, under construction,
