@@ -10,6 +10,7 @@ from mmd.extraction.default.content import content
 from mmd.extraction.default.next_page import own_next_page
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.refinements import REFINEMENTS
+from mmd.extraction.default.shown_dates import DAY_LENGTH
 from mmd.extraction.default.subject import Subject, find_subject
 from mmd.extraction.default.threads import whole_thread
 from mmd.extraction.default.title import site_name, title
@@ -38,12 +39,16 @@ def parse(resource: Resource) -> dict[str, Any]:
     # On other pages, the names and dates in view are those of reviews or of listed stories.
     opening: dict[str, Any] = next(iter(body.get("comments", ())), {})
     look_at_text = not (is_index or opening) and subject.type in _WRITTEN
+    published = dates.published(page, subject, look_at_text) or opening.get("published", "")
+    listed = [one["published"][:DAY_LENGTH] for one in body.get("items", ()) if one["published"]]
+    if len(listed) > 1 and published[:DAY_LENGTH] in listed:
+        published = ""  # It is an entry's.
     canonical = page.document.select_one("link[rel~=canonical i][href]")
     fields = {
         "title": name,
         "description": _description(page, subject),
         "authors": authors(page, subject, look_at_text) or [*filter(None, [opening.get("author")])],
-        "published": dates.published(page, subject, look_at_text) or opening.get("published", ""),
+        "published": published,
         "modified": dates.modified(page, subject),
         "language": page.language,
         "site_name": site,

@@ -17,11 +17,12 @@ from mmd.extraction.default.shown_dates import read_date
 from mmd.extraction.html import Element
 
 _PROFILE = lazy_pattern(
-    r"(?i)(?:(?:https?:)?//[^/]*)?+.*?(?:member|user|profil|people|author|/u/|/[@~]|[?&;]u(?:id)?=)"
+    r"(?i)(?:(?:https?:)?//[^/]*)?+.*?(?:member|user|profil|people|author|/u/|/[@~]|[?&;]u=|\buid\b)"
 )
+_PAGER = lazy_pattern(r"(?i)[?&;](?:page|sort\w*|order\w*)=")
 _NAMED = lazy_pattern(r"(?i)author|user-?_?name|poster|profile|creator|nick|\bname|\buser\b")
 _NO_NAME = lazy_pattern(
-    r"(?i)[\W\d]*[km]?|.|.*:.*|@.*\..*|(?:posted |written )?by|says|advertisement"
+    r"(?i)[\W\d]*[km]?|.|.*:.*|@.*\..*|(?:posted |written )?by|posted .*|says|advertisement"
 )
 _NO_BOLD_NAME = lazy_pattern(r"(?i)\b(?:\d+|post\w*|repl\w+|date|today|yesterday|heute|gestern)\b")
 _NAME_LABEL = lazy_pattern(r"(?i)(?:^(?:posted )?by|\b(?:author|name|from):) $")
@@ -75,12 +76,20 @@ def _names(post: Post, page: PageFacts) -> Iterator[tuple[object, str, Element, 
     top = headline * (blocks[headline].box.tag == "h1" and headline < post.body.start)
     for at in post.head:
         block, box = blocks[at], blocks[at].box
-        for element in _holders(block) if at >= top and len(block.text) < _LONGEST_BYLINE else ():
+        is_sentence = block.text.endswith(".") and len(block.text) - block.linked > _LONGEST_NAME
+        if (
+            at < top
+            or len(block.text) >= _LONGEST_BYLINE
+            or (is_sentence and at not in post.datelines)
+        ):
+            continue
+        for element in _holders(block):
             text = html.text_of(element) if len(element) < _LONGEST_NAME else ""
             fitness = 2 * bool(_PROFILE.match(target(element))) + _fitness_of_names(element)
             if not fitness and at in (*post.head[:2], *post.datelines):
                 fitness = _is_set_off(text, element, block)
-            if fitness and len(text) <= _LONGEST_NAME and not _NO_NAME.fullmatch(text):
+            is_name = fitness and len(text) <= _LONGEST_NAME and not _NO_NAME.fullmatch(text)
+            if is_name and not _PAGER.search(target(element)):
                 line = at - (box.parent or box).start
                 place = line, box.tag, element.tag, first_class(element.attr("class") or "")
                 yield place, text, element, at, min(3, fitness)

@@ -9,11 +9,12 @@ from typing import Any
 from mmd.extraction.default import values
 from mmd.extraction.default.images import PARAGRAPH, Pictures, illustrations
 from mmd.extraction.default.items import list_items
+from mmd.extraction.default.layout import Box
 from mmd.extraction.default.maintext.excerpt import excerpt
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.reviews import reviews
 from mmd.extraction.default.subject import Subject
-from mmd.extraction.default.threads import read_thread
+from mmd.extraction.default.threads import article_comments, possible_posts, read_thread
 from mmd.extraction.html import Element
 from mmd.extraction.markdown import to_markdown
 
@@ -22,6 +23,7 @@ _MAX_PASSAGES = 3
 _MAX_HEADLINES = 50
 _PERHAPS = 0.1
 _SURELY = 0.7
+_MOST = 0.7
 _MANY = 8
 _LONGEST_TEASER = 700
 
@@ -30,11 +32,14 @@ def content(page: PageFacts, subject: Subject, title: str) -> dict[str, Any]:
     is_product = subject.type == "product"
     if found := reviews(page.main_text, is_product):
         page.main_text = page.main_text.without(found)
+    # A product's reviews look like posts.
+    possible = [] if is_product and (found or subject.is_certain) else possible_posts(page, subject)
+    if comments := article_comments(possible, page, subject):
+        page.main_text, possible = page.main_text.without(comments), []
     main = page.main_text
     fields: dict[str, Any] = {"page_kind": "content"}
     chosen = list(compress(range(len(main.kept)), main.kept))
-    # A product's reviews look like posts.
-    if not (is_product and (found or subject.is_certain)) and (posts := read_thread(page, subject)):
+    if posts := read_thread(possible, page, subject):
         fields["comments"] = [post for post, _ in posts]
         chosen = sorted({at for _, shown in posts for at in shown})
     elif items := _index(page, subject):
@@ -62,26 +67,38 @@ def content(page: PageFacts, subject: Subject, title: str) -> dict[str, Any]:
 
 def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
     """The less a page looks like an index, the more of its text must be in its list."""
-    main = page.main_text
+    main, layout, is_product = page.main_text, page.layout, subject.type == "product"
     chance = main.kinds["index"]
-    layout = page.layout
     is_linked = sum(block.linked for block in layout.blocks) > layout.offsets[-1] / 10
-    least = _SURELY if subject.is_certain or subject.type == "product" else _PERHAPS
-    if chance < least / (3 if is_linked and not subject.is_certain else 1):
+    least = _SURELY if subject.is_certain or is_product else _PERHAPS
+    least /= 3 if is_linked and not subject.is_certain else 1
+    # A forum's list of topics has the markup of its threads.
+    if max(chance, main.kinds["thread"]) < least:
         return []
     items, boxes = list_items(page)
     held = sum(map(main.mass, boxes))
-    share = held / (main.mass(page.layout.root) + 1)
+    share = held / (main.mass(layout.root) + 1)
+    if share > _MOST and not is_product and _are_teasers(items, boxes, page):
+        return items
     # An article's sections are alike too, and a product's page has a list of other products.
     if held > _LONGEST_TEASER * len(boxes):
         return []
     priced = sum(bool(item["price"]) for item in items) / (len(items) or 1)
     is_whole_page = sum(map(layout.length, boxes)) > 0.8 * layout.offsets[-1]
-    if is_whole_page and (priced == 1 or subject.type != "product"):
+    if is_whole_page and (priced == 1 or not is_product):
         return items
-    if subject.type == "product" and (share < 0.5 or not subject.is_certain):
+    if is_product and (share < 0.5 or not subject.is_certain):
         return []
     return items if chance + 0.3 * (share + priced) + 0.02 * min(len(items), _MANY) > 0.75 else []
+
+
+def _are_teasers(items: list[dict[str, Any]], boxes: list[Box], page: PageFacts) -> bool:
+    """Stories with days and pages of their own are a list, though each looks like an article."""
+    return (
+        sum(bool(item["published"]) for item in items) > _MOST * len(boxes)
+        and boxes[0].end > page.main_text.headline
+        and all(item["link"].partition("?")[0] != page.address for item in items)
+    )
 
 
 def _paragraphs(page: PageFacts, chosen: list[int], title: str) -> list[str]:

@@ -14,22 +14,15 @@ from mmd.extraction.default.images import first_picture
 from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.records import MIN_ENTRIES, find_lists
-from mmd.extraction.default.shown_prices import amount_in
+from mmd.extraction.default.shown_prices import price_in
 from mmd.extraction.html import Element
 
 _TITLE = lazy_pattern(r"title|name|headline|heading")
 _WORD = lazy_pattern(r"[^\W\d]{2}")
 _DIGITS = lazy_pattern(r"\d+")
-_STRUCK = "del, s, strike, [class*=compare i], [class*=old-price i], [class*=was-price i]"
-_SIGN = "[$¢-¥֏؋৳฿៛₠-⃀﷼＄￠￡￥￦]"
-_HAS_SIGN = lazy_pattern(_SIGN)
-_SUM = lazy_pattern(
-    rf"(?i)(was|save|off)?\W{{0,2}}?({_SIGN} ?\d[\d.,]*+|\d[\d.,\xa0]{{0,12}}+ ?{_SIGN}(?! ?\d))"
-    r"( off)?"
-)
-_BARE_SUM = lazy_pattern(r"\D{0,4}\d[\d., ]*\D{0,4}")
 _MAX_BLOCKS = 20
 _MAX_TRIES = 5
+_PROSE, _LABEL = 40, 20
 _LEAST_CHANCE = 0.02
 
 
@@ -47,6 +40,12 @@ def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:
         if len({item["title"] for item in found.values()}) >= max(MIN_ENTRIES, len(group) / 3):
             return list(found.values()), group
     return [], []
+
+
+def is_in_priced_list(price: Element, page: PageFacts) -> bool:
+    items, boxes = list_items(page)
+    is_inside = not {box.element for box in boxes}.isdisjoint(price.ancestors)
+    return is_inside and all(item["price"] for item in items)
 
 
 def _headings(entries: list[list[Block]]) -> Iterator[Block]:
@@ -69,6 +68,11 @@ def _item(box: Box, blocks: list[Block], heading: Block, page: PageFacts) -> dic
     anchor = _longest_link(heading) or entry.select_one("a[href]:not([href^='#'])")
     if anchor is None or not (link := page.web_url(anchor.attr("href"))):
         return None
+    # A section of a manual cites other pages in its sentences.
+    line = next((one for one in blocks if one.link == anchor), heading)
+    is_prose = len(line.text) - line.linked > _PROSE
+    if is_prose and (line is not heading or line.text.find(html.text_of(anchor)) > _LABEL):
+        return None
     # A line may go on after its link, with a date or a summary.
     is_part = heading.box.tag not in HEADINGS and 0 < heading.linked < len(heading.text) - 3
     title = html.text_of(anchor) if is_part else heading.text
@@ -77,27 +81,10 @@ def _item(box: Box, blocks: list[Block], heading: Block, page: PageFacts) -> dic
     return {
         "title": title,
         "link": link,
-        "price": _price(entry, page),
+        "price": price_in(entry, page),
         "published": next(filter(None, dates), ""),
         "image": first_picture(entry, page),
     }
-
-
-def _price(entry: Element, page: PageFacts) -> float | None:
-    """Return the first sum that is no former price or saving, unless it is part of a sentence."""
-    named = entry.select_one("[class*=price i], [itemprop=price]")
-    if named is None and not _HAS_SIGN.search(entry.text):
-        return None
-    part = html.without(entry, _STRUCK) if entry.select_one(_STRUCK) else entry
-    for element in part.select("[class*=price i], [itemprop=price]")[:3] or [part]:
-        is_named = element is not part
-        for line in [html.figure_of(element)] if is_named else html.paragraphs_of(element):
-            if is_named and _BARE_SUM.fullmatch(line):
-                return amount_in(line, page)
-            for before, amount, after in _SUM.findall(line[:200]):
-                if not (before or after) and (is_named or len(line) < len(amount) + 12):
-                    return amount_in(amount, page)
-    return None
 
 
 def _fitness_as_title(block: Block) -> float:

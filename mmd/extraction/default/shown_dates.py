@@ -52,7 +52,7 @@ _OTHER_DAY = (
     r"|änderung|bearbeitet|à jour|aggiorna|bijgewerkt|gewijzigd|[uo]pp?dater|päivitet|frissít"
     r"|güncelle|diperbarui|cập nhật|обновл|оновл|ενημ[εέ]ρ[ωώ]|تحديث|עודכן|更新|수정|업데이트"
     r"|\b(?:deadline|expires|redeem|until|since|(?:closing|event) date|when:|wann:|termin:)|frist\b"
-    r"|retrieved|accessed|abgerufen|consulté|consultado"
+    r"|generated|retrieved|accessed|abgerufen|consulté|consultado"
 )
 _OTHER_BEFORE = lazy_pattern(
     rf"(?:{_OTHER_DAY})[^\W\d]*+(?!\))\W*(?:(?!publi|posted)(?:[^\W\d]+|\d\d?:\d\d)\W+){{0,2}}$",
@@ -68,7 +68,7 @@ _POSTED = lazy_pattern(
 _DATELINE = lazy_pattern(r"\S+(?: \S+){0,2}(?:, (?:\w{2,3} )?| \((?:\w+/)?)")
 _OF_SOMETHING_ELSE = (
     ":is(span, div, p, li):is(.today, #today, .todays-date, .current-date, #current-date), "
-    "figcaption, blockquote:not(:has(h1)), "
+    "figcaption, code, .highlight pre, nav:not(:has(h1)), blockquote:not(:has(h1)), "
     "[itemprop=dateModified]:not([class*=publish i])"
 )
 _DATA_TABLE = "table:has(th + th):not(:has(table))"

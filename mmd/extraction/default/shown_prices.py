@@ -39,7 +39,9 @@ _AMOUNT = lazy_pattern(
     r"(?:(?<![.,]\d\d)(?P<mark>\n?[.,]\n?|\n)(?P<cents>\d\d)(?=\n|$| ?[^\w\s%.,]))?"
 )
 _CENTS_AFTER_SIGN = lazy_pattern(r"\s?€(?P<mark>\n?)(?P<cents>\d\d)(?![\d%]|[.,]\d)")
-_CENTS = "sup, small, [class*=cent i], [class*=decimal i], [class*=fraction i]"
+_CENTS = (
+    "sup, small, [class*=cent i], [class*=decimal i], [class*=fraction i], [style*=vertical-align]"
+)
 _NAMED_PRICE = lazy_pattern(r"price|prix|preis|pre[cç]i?o|prezz", re.IGNORECASE)
 _CART = ":is(form, button, input, a):is({})".format(
     ", ".join(
@@ -57,6 +59,7 @@ _NAMED_FORMER = lazy_pattern(
     r"(?<![a-z])(?:old|was|compare|list|original|regular|strike)", re.IGNORECASE
 )
 STRUCK = "del, s, strike, [style*=line-through], .line-through, .text-decoration-line-through"
+_OLD_PRICE = "[class*=old-price i], [class*=was-price i], [class*=price-old i], [class*=compare i]"
 # Savings, surcharges, instalments, the cost of delivery, and the price of a kilo.
 _OTHER_SUM_BEFORE = lazy_pattern(
     r"(?:(?:\b(?:save|saving|spar(?:en|st)|économi[sz]|ahorr[ao]|risparmi|orders? (?:over|above)"
@@ -73,6 +76,7 @@ _FREE = lazy_pattern(
     r"free|gr[aá]tis|gratuit\w?|kostenlos|бесплатно|無料|免费|\W{0,3}0[.,]00\W{0,3}", re.IGNORECASE
 )
 _SCALE = lazy_pattern(r" ?[^\W\d][^\s\d]*")  # Any word: `parse_float` knows which are scales.
+_THREE_WORDS = lazy_pattern(r"(?:[\W\d]*+[^\W\d]++){3}")
 _MAX_AMOUNTS = 400
 _NEAR = 15
 _BESIDE = 40
@@ -84,6 +88,22 @@ def amount_in(text: str, page: PageFacts) -> float | None:
     """Return the first amount in a text that is known to be a price."""
     match = _AMOUNT.search(text.replace("\n", " | "))
     return _amount(match, page) if match else None
+
+
+def price_in(entry: Element, page: PageFacts) -> float | None:
+    """Return the price of an entry in a list. A "regular price" stands unless a lower follows."""
+    shown, found, end = page.shown, None, len(page.shown.text)
+    for match in _priced(_AMOUNT.finditer(shown.text, *shown.span_of(entry)), page):
+        if match.start() > end:
+            break
+        at = shown.piece_at(match.start())
+        element = shown.element(at)
+        is_prose = _THREE_WORDS.match(shown.pieces[at]) and not _is_named_price(element)
+        is_other = is_prose or _is_another_sum(match) or element.closest(STRUCK)
+        if not is_other and (amount := _amount(match, page)):
+            found = min(found or amount, amount)
+            end = match.end() + _BESIDE * _is_called_former(element, match.start(), page)
+    return found
 
 
 def currency_of(mention: Mention, page: PageFacts) -> str:
@@ -101,20 +121,23 @@ def is_struck(amount: float, page: PageFacts) -> bool:
     )
 
 
-def is_for_sale(page: PageFacts) -> bool:
-    """Whether the page shows one price that is clearly its own."""
+def selling_price(page: PageFacts) -> Mention | None:
+    """Return the price that is clearly the page's own, if it shows one."""
     kinds = page.main_text.kinds
     if page.is_front_page or kinds["product"] + kinds["index"] < _HARDLY:
-        return False
+        return None
     shown = page.shown
     near = shown.starts[max(shown.headline - _NEAR, 0) : shown.headline + 4 * _NEAR]
     if not any(
         _priced(islice(_AMOUNT.finditer(shown.text, near[0], near[-1]), _MAX_AMOUNTS), page)
     ):
-        return False
+        return None
+    # A firm's page names a fee, but has no cart.
+    if kinds["service"] > 0.5 and not page.document.select_one(_CART):
+        return None
     # The more the rest of the page looks like a shop's, the less its price must.
     least = _CLEARLY * (1 - kinds["product"] / 2)
-    return choose("price", price_mentions(page), least) is not None
+    return choose("price", price_mentions(page), least)
 
 
 def price_mentions(page: PageFacts) -> list[Mention]:
@@ -161,10 +184,15 @@ def _is_replaced(mention: Mention, mentions: list[Mention]) -> bool:
 def _is_former(mention: Mention, page: PageFacts) -> bool:
     if mention.element.closest(STRUCK):
         return True
-    return "beside a lower" in mention.features and bool(
-        _FORMER.search(page.shown.text, max(mention.start - 24, 0), mention.start)
-        or _NAMED_FORMER.search(mention.element.attr("class") or "")
+    return "beside a lower" in mention.features and _is_called_former(
+        mention.element, mention.start, page
     )
+
+
+def _is_called_former(element: Element, start: int, page: PageFacts) -> bool:
+    if _FORMER.search(page.shown.text, max(start - 24, 0), start):
+        return True
+    return bool(_NAMED_FORMER.search(element.attr("class") or "") or element.closest(_OLD_PRICE))
 
 
 def _is_another_sum(amount: re.Match[str]) -> bool:

@@ -65,6 +65,11 @@ class ShownText:
         nodes = islice(chain(element.descendants, element.following), _MAX_STEPS)
         return next((self._numbers[node] for node in nodes if node in self._numbers), 0)
 
+    def span_of(self, element: html.Element) -> tuple[int, int]:
+        """Return where the text of `element` starts and ends."""
+        inside = [self._numbers[node] for node in element.descendants if node in self._numbers]
+        return (self.starts[inside[0]], self.starts[inside[-1] + 1]) if inside else (0, 0)
+
     def label_before(self, offset: int) -> str:
         """Return the last words before `offset`, as far back as they may say what follows.
 

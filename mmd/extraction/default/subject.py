@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
+from mmd.extraction.default.items import is_in_priced_list
 from mmd.extraction.default.page_facts import PageFacts
-from mmd.extraction.default.shown_prices import is_for_sale
+from mmd.extraction.default.shown_prices import selling_price
 from mmd.extraction.embedded import Item
 
 # In order of precedence: a recipe's page often calls itself an article too, and holds a video.
@@ -39,6 +41,7 @@ _OPEN_GRAPH_TYPES = {
     "video": "video",
     "profile": "person",
 }
+_REVIEW = lazy_pattern(r"(?i)\b(?:review|test|recensi\w+|recenzja|análisis|обзор)\b|レビュー")
 # Sites describe their logo and their owner on every page.
 _INCIDENTAL = ("person", "image")
 _NEVER_INCIDENTAL = ("recipe", "scholarly_article", "article")
@@ -55,6 +58,8 @@ class Subject:
 
 def find_subject(page: PageFacts) -> Subject:
     subject = declared_subject(page)
+    if subject.type == "product" and (review := _own_review(subject.item, page)):
+        return Subject("article", review)
     if subject.type in ("article", "web_page") and page.shown_recipe:
         heading = next(iter(page.headings.values())) if len(page.headings) == 1 else None
         return Subject("recipe", subject.item | {"name": heading})
@@ -62,9 +67,21 @@ def find_subject(page: PageFacts) -> Subject:
         # Some shops call every page an article, beside the product or in place of it.
         products = [one for one in page.items if "product" in map(_type_of, one["@type"])]
         named = _named_in_title(products, page, exactly=False)
-        if (named or not _name_of(subject.item)) and is_for_sale(page):
+        price = selling_price(page) if named or not _name_of(subject.item) else None
+        if price and (named or not is_in_priced_list(price.element, page)):
             return Subject("product", next(iter(named), {}), is_certain=bool(named))
     return subject
+
+
+def _own_review(product: Item, page: PageFacts) -> Item:
+    """To have stars in search results, magazines mark a review as a product that has one."""
+    reviews = values.items(product.get("review"))
+    signs = (
+        "offers" not in product,
+        page.tags.text("og:type").lower() == "article",
+        any(_REVIEW.search(heading) for heading in page.headings.values()),
+    )
+    return reviews[0] if len(reviews) == 1 and sum(signs) > 1 else {}
 
 
 def declared_subject(page: PageFacts) -> Subject:

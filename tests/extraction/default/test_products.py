@@ -52,6 +52,30 @@ def test_a_sum_in_a_story_makes_no_product(read, story):
     assert record["_type"] == "web_page"
 
 
+def test_a_firms_fee_makes_no_product(read, prose):
+    steps = "".join(
+        f"<section class=section><div class=container><h2>Step {n}</h2><p>{text}</div></section>"
+        for n, text in enumerate(prose[:3])
+    )
+    page = f"""<title>Boiler care</title><main><section class=hero><h1>Boiler care</h1>
+        <a class=btn href=/contact>Get a quote</a></section>{steps}<p class=price>From £85</main>"""
+    assert "price" not in read(page, url="https://firm.test/services/boiler-care")
+
+
+@pytest.mark.parametrize(
+    ("title", "offers", "kind"),
+    [("Copper kettle review", {}, "article"), ("Copper kettle", {}, "product"),
+     ("Copper kettle review", {"offers": {"price": 30}}, "product")],
+)  # fmt: skip
+def test_a_magazines_review_may_be_marked_as_a_product(read, story, title, offers, kind):
+    review = {"@type": "Review", "author": "Ann Example", "datePublished": "2024-03-12"}
+    record = read(f"<h1>{title}</h1>{story}", PRODUCT | offers | {"review": review})
+    assert record["_type"] == kind
+    if kind == "article":
+        assert (record["title"], record["published"]) == (title, "2024-03-12")
+        assert record["authors"] == [{"name": "Ann Example"}]
+
+
 def test_a_declared_price_stands_and_may_carry_its_sign(read):
     offered = PRODUCT | {"offers": {"price": "71,90 €\n79,90 €"}}
     assert read(shop("<p class=price>$5.00</p>"), offered)["price"] == 71.9

@@ -92,6 +92,9 @@ def test_the_opening_post_may_have_markup_of_its_own(read, count):
         "<p><a href=/user/{0}>{0}</a><p><a href=/user/{0}/all>4.{2}k</a><p>{2} May 2024, 09:15",
         "<p><a href=/~{0}>{0}</a> <time datetime=2024-05-0{2}><span>Monday</span></time>",
         "<p><a href=/user/{0}>{0}</a><p>{2} May 2024, 09:15<p>Lid sinds 3 March 2011",
+        "<p><a href=space-uid-{2}.html>{0}</a><p>{2} May 2024, 09:15 <a href=?authorid={2}>只看该作者</a>",
+        "<p><b>{0}</b><p>{2} May 2024, 09:15 <a href=/members/talk?sort=new>Most Recent</a>",
+        "<p><b>{0}</b><p>{2} May 2024, 09:15<p>By answering here, you accept all that is in our <a href=/user-terms>Terms</a>.",
     ],
 )
 def test_ranks_counts_and_days_of_joining_are_no_byline(read, head):
@@ -143,6 +146,54 @@ def test_an_article_with_comments_is_no_thread(read, story, prose):
     assert (record["_type"], record["text"]) == ("web_page", "\n\n".join(prose))
 
 
+@pytest.mark.parametrize("section", ["<div id=comments>", "<div><h3>8 Responses</h3>"])
+def test_comments_that_outweigh_a_short_article_are_left_out(read, prose, section):
+    comments = "".join(
+        f"<div class=note><div><a href=/user/{name}>{name}</a> {day} May 2024, 09:15</div>"
+        f"<p>{text} I said so on day {day}.</p></div>"
+        for day, (name, text) in enumerate(POSTS * 2, 2)
+    )
+    article = (
+        f"<h1>Flood</h1><p>By Ann Example · 1 May 2024</p><div><p>{prose[0]}<p>{prose[1]}</div>"
+    )
+    record = read(f"<main>{article}{section}{comments}</div></main>", url=PLAIN_URL)
+    assert (record["_type"], record["authors"]) == ("web_page", [{"name": "Ann Example"}])
+    assert record["text"].endswith(f"{prose[0]}\n\n{prose[1]}")
+
+
+@pytest.mark.parametrize(
+    ("url", "entry"),
+    [
+        (
+            "https://sailing.test/forums/harbour.4/",
+            """<div class=topic><div><a href=/threads/{0}.{1}/>Mending the {0} lamp</a></div>
+            <ul><li><a href=/members/{1}>Tern {1}</a><li>{1} May 2024, 09:15</ul></div>""",
+        ),
+        (
+            "https://sailing.test/blog/page/3/",
+            """<article><h2><a href=/2024/{0}>Mending the {0} lamp</a></h2>
+            <p>By <a href=/author/{1}>Tern {1}</a> on <time>{1} May 2024</time></p>
+            <p>I took the {0} lamp apart on the quay, and found more salt in it than oil.</article>""",
+        ),
+    ],
+    ids=["forum", "blog"],
+)
+def test_a_list_of_signed_entries_is_an_index_with_no_author_or_day(read, url, entry):
+    entries = "".join(entry.format(name, 20 - at) for at, name in enumerate(LAMPS))
+    record = read(f"<h1>Harbour</h1><div>{entries}</div>", url=url)
+    assert [item["title"] for item in record["items"]] == [f"Mending the {n} lamp" for n in LAMPS]
+    assert not {"authors", "published", "comments"} & record.keys()
+
+
+def test_sections_that_cite_other_pages_are_no_items(read):
+    sections = "".join(
+        f"<div class=section><h2>The {name} lamp</h2><p>Its wick is trimmed in the way that "
+        f"<a href=/{name}>the maker's leaflet on {name} lamps</a> describes, once a week.</p></div>"
+        for name in LAMPS
+    )
+    assert "items" not in read(f"<h1>Lamps</h1>{sections}", url="https://shop.test/lamps/")
+
+
 def test_new_learns_the_posts_of_a_thread(tmp_path):
     page, wrapper = tmp_path / "thread.html", str(tmp_path / "sailing.yaml")
     page.write_text(thread())
@@ -160,6 +211,11 @@ LAMPS = ["Brass", "Copper", "Glass", "Paper", "Iron", "Oak"]
     ("price", "expected"),
     [
         ("<p class=price><del>$80.00</del> $64.50</p>", 64.5),
+        ("<p><span class=line-through>$80.00</span> <span>$64.50</span></p>", 64.5),
+        ("<p>UVP 80,00 €</p><p>64,50 €</p><p>(3,20 € / kg)</p>", 64.5),
+        ("<p class=price>Regular price $64.50</p>", 64.5),
+        ("<p class=price>(-20%)</p><p>EUR 64.50</p>", 64.5),
+        ("<p><i>$</i><b>64</b><i style='vertical-align: top'>50</i></p>", 64.5),
         ("<p>Save $5</p><p>1.299,00 €</p>", 1299),
         ("<p>One of the lamps that won the $500 prize for design last year.</p>", None),
     ],
@@ -185,6 +241,20 @@ def test_a_shop_gives_its_items(read, price, expected):
         for name in LAMPS
     ]
     assert all(f"{name} lamp" in record["text"] for name in LAMPS)
+
+
+def test_a_few_cards_with_one_price_are_no_product(read):
+    cards = "".join(
+        f"<li class=card><a href=/products/{name}><img src=/{name}.jpg></a>"
+        f"<h3><a href=/products/{name}>{name} lamp</a></h3><span class=price>$25.00</span>"
+        "<button>Add to cart</button>"
+        for name in LAMPS[:3]
+    )
+    record = read(
+        f"<main><h1>Lamps</h1><ul class=grid>{cards}</ul></main><p>Everything is made by hand in our own workshop.",
+        url="https://shop.test/home",
+    )
+    assert record["_type"] == "web_page"
 
 
 def test_a_card_that_is_one_link_gives_its_picture_and_day(read):

@@ -20,7 +20,7 @@ _YEAR_STEP = lazy_pattern(r"/(?:19|20)\d\d/")
 _THREAD_PATH = lazy_pattern(
     r"(?:view|show)_?(?:topic|thread)|\b(?:t|threads?|topic|discussion|questions)[/-].*\d"
 )
-_THREAD_ADDRESS = lazy_pattern(
+THREAD_ADDRESS = lazy_pattern(
     r"forum|foro|threads?\b|topic|communit|board|discuss|question|comments"
 )
 
@@ -74,7 +74,7 @@ def page_words(url: str, declared: Iterable[str]) -> set[str]:
         *(f"/?{name}" for name in re.findall("([a-z]+)=", query)),
         *(f"/{min(len(number), 5)} digits" for number in re.findall(r"\d+", path)),
         f"/{bool(_YEAR_STEP.search(url))} year",
-        f"/{bool(_THREAD_ADDRESS.search(url.lower()))} thread",
+        f"/{bool(THREAD_ADDRESS.search(url.lower()))} thread",
         f"/{bool(_THREAD_PATH.search(path))} one thread",
         f"//{host.partition('.')[0]}",
         f"/{min(len(steps), 4)} steps",
