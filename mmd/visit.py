@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import httpx
 
     from mmd.metadata import Metadata
+    from mmd.net.browser.chromium import Chromium
     from mmd.net.browser.profile import Profile
     from mmd.net.session import Session
     from mmd.semantics import Actions
@@ -61,10 +62,12 @@ class Visitor:
         repository: Repository,
         options: RequestOptions,
         transport: httpx.AsyncBaseTransport | None = None,
+        browser: Chromium | None = None,
     ) -> None:
         self.options = options
         self._repository = repository
         self._transport = transport
+        self._browser = browser
         self._logged_in: Session | None = None
         self._profile: Profile | None = None
         self._refusal: LoginError | None = None
@@ -124,7 +127,7 @@ class Visitor:
         session.take_password(url)
         if trusted or session.has_credentials_for(first):
             session.named.add([origin_of(first)], may_be_private=trusted)
-        async with open_fetcher(session, options, self._transport) as fetcher:
+        async with open_fetcher(session, options, self._transport, self._browser) as fetcher:
 
             async def read(profile: Profile | None) -> Resource:
                 return await fetcher.page(first + route_of(url), profile)

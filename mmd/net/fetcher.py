@@ -2,15 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import aclosing, asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
 from itertools import count
 
 import httpx
 
 from mmd.errors import LoginError, NotSent, PageError
 from mmd.extraction.resource import Resource
-from mmd.net.browser.chromium import Chromium, needs_rendering
+from mmd.net.browser.chromium import Chromium
 from mmd.net.browser.profile import LoggedIn, Profile, logging_in
+from mmd.net.browser.renderer import Renderer, needs_rendering
 from mmd.net.downloader import Downloader, open_downloader
 from mmd.net.login import Login
 from mmd.net.options import RequestOptions
@@ -23,11 +24,11 @@ _AT_ONCE = 6  # As in a browser.
 
 class Fetcher:
     def __init__(
-        self, session: Session, download: Downloader, browser: Chromium, max_bytes: int
+        self, session: Session, download: Downloader, renderer: Renderer, max_bytes: int
     ) -> None:
         self._session = session
         self._download = download
-        self._browser = browser
+        self._renderer = renderer
         self._max_bytes = max_bytes
         self._turns = asyncio.Semaphore(_AT_ONCE)
 
@@ -39,7 +40,7 @@ class Fetcher:
             provenance = NO_PROVENANCE
             if needs_rendering(prepared, response):
                 prepared = profile.given_to(prepared, self._session.jar) if profile else prepared
-                response = await self._browser.render(prepared, response, self._subrequest)
+                response = await self._renderer.render(prepared, response, self._subrequest)
                 prepared, provenance = prepared.after(response, provenance)
             if response.ok:
                 page = prepared.page_of(response, self._max_bytes, url if redirects else "")
@@ -70,7 +71,7 @@ class Fetcher:
         self, login: Login, prepared: PreparedRequest, form: Response
     ) -> Profile:
         try:
-            answer = await self._browser.render(prepared, form, self._subrequest)
+            answer = await self._renderer.render(prepared, form, self._subrequest)
         except PageError as error:
             raise LoginError(f"cannot log in at {login.url}: {error}") from None
         assert isinstance(answer, LoggedIn)
@@ -106,11 +107,15 @@ class Fetcher:
 
 @asynccontextmanager
 async def open_fetcher(
-    session: Session, options: RequestOptions, transport: httpx.AsyncBaseTransport | None
+    session: Session,
+    options: RequestOptions,
+    transport: httpx.AsyncBaseTransport | None,
+    browser: Chromium | None,
 ) -> AsyncIterator[Fetcher]:
+    """A transport or a browser that is given stays open."""
     settings = options.for_downloader()
     async with (
         open_downloader(settings, transport) as download,
-        aclosing(Chromium(settings)) as browser,
+        nullcontext(browser) if browser else aclosing(Chromium()) as chromium,
     ):
-        yield Fetcher(session, download, browser, options.max_bytes)
+        yield Fetcher(session, download, Renderer(chromium, settings), options.max_bytes)

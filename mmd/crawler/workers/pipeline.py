@@ -23,7 +23,8 @@ from mmd.crawler.workers.spec import WorkerSpec
 from mmd.errors import Cause, NotSent, PageError, UsageError
 from mmd.extraction.resource import Resource
 from mmd.masking import masked, secrets_in
-from mmd.net.browser.chromium import Chromium, needs_rendering
+from mmd.net.browser.chromium import Chromium
+from mmd.net.browser.renderer import Renderer, needs_rendering
 from mmd.net.downloader import Downloader
 from mmd.net.response import Response
 from mmd.reading import IncompletePage
@@ -45,7 +46,8 @@ class Pipeline:
         self._download = download
         self._send = send
         self._encoder = PageEncoder(spec)
-        self.browser = Chromium(spec.downloader)
+        self.browser = Chromium()
+        self._renderer = Renderer(self.browser, spec.downloader)
         self._waiting: dict[int, asyncio.Queue[Response | PageError | None]] = {}
         self._turns = asyncio.Semaphore(_PAGES_A_TURN)
         self._recorder = None
@@ -179,7 +181,7 @@ class Pipeline:
 
     async def _render(self, job: Job, response: Response) -> Response:
         try:
-            return await self.browser.render(job.prepared, response, self._subrequest)
+            return await self._renderer.render(job.prepared, response, self._subrequest)
         except UsageError as error:
             raise PageError(Cause.NO_BROWSER, str(error)) from None
 

@@ -12,15 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mmd.errors import MissingExtra, UsageError, import_extra
-from mmd.net.browser.profile import RenderAsUser
-from mmd.net.options import DownloaderOptions
-from mmd.net.response import Response, is_html
-from mmd.net.session import USER_AGENT, PreparedRequest
 
 if TYPE_CHECKING:
     from playwright.async_api import Playwright
 
-    from mmd.net.browser.interception import Send
     from mmd.net.browser.windows import Windows
 
 SETTING = "MMD_BROWSER"
@@ -76,61 +71,24 @@ def find_browser() -> str | None:
     return next(filter(None, map(shutil.which, [*_NAMES, _ON_MACOS])), None)
 
 
-def needs_rendering(prepared: PreparedRequest, response: Response) -> bool:
-    """Only HTML has scripts to run, so nothing else is given to the browser."""
-    return prepared.render is not None and bool(response.ok and response.body) and is_html(response)
-
-
 class Chromium:
-    """Starts at the first page, and again if it has died."""
-
-    def __init__(self, options: DownloaderOptions) -> None:
-        self._options = options
-        self._tabs = asyncio.Semaphore(_TABS)
+    def __init__(self) -> None:
+        self.turns = asyncio.Semaphore(_TABS)
+        """Held for as long as a tab is."""
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._windows: Windows | None = None
-        self._scripts: dict[tuple[str, str], Response] = {}
-        self._problem: UsageError | None = None
 
-    async def render(self, prepared: PreparedRequest, response: Response, send: Send) -> Response:
-        """Return the page as its scripts left it, or the redirect that they amount to.
-
-        Raises `PageError`, or `UsageError` if there is no browser that starts.
-        """
-        how, options = prepared.render, self._options
-        assert how is not None
-        async with self._tabs:
-            windows = await self._running()
-            from mmd.net.browser.interception import Traffic
-            from mmd.net.browser.login import log_in, logged_in
-            from mmd.net.browser.page import render
-
-            traffic = Traffic(response, send, self._scripts, options.max_bytes, how.capture)
-            agent = prepared.headers.get("user-agent", USER_AGENT)
-            async with windows.tab(traffic, how, agent) as tab:
-                if isinstance(how, RenderAsUser) and how.login:
-                    return await log_in(tab, how.login, prepared.route, options.timeout, how.again)
-                if isinstance(how, RenderAsUser) and how.profile:
-                    async with logged_in(tab, how.profile, response.url + prepared.route):
-                        return await render(tab, how, prepared.route, options)
-                return await render(tab, how, prepared.route, options)
+    async def windows(self) -> Windows:
+        """Start it the first time, and again if it has died. Raises `UsageError`."""
+        async with self._starting:
+            if self._windows is None or not self._windows.browser.is_connected():
+                self._windows = await self._launch()
+            return self._windows
 
     async def aclose(self) -> None:
         if self._playwright:
             await self._playwright.stop()  # It ends the browser, and removes its profile.
-
-    async def _running(self) -> Windows:
-        async with self._starting:
-            if self._problem:
-                raise self._problem
-            if self._windows is None or not self._windows.browser.is_connected():
-                try:
-                    self._windows = await self._launch()
-                except UsageError as problem:
-                    self._problem = problem
-                    raise
-            return self._windows
 
     async def _launch(self) -> Windows:
         program = find_browser()

@@ -1,6 +1,5 @@
 """Puts the service together, and runs it."""
 
-import asyncio
 import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -12,6 +11,7 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 
 from mmd.errors import MmdError, UsageError
+from mmd.net.browser.chromium import Chromium
 from mmd.net.transport import default_transport
 from mmd.repository import Repository
 from mmd.visit import Visitor
@@ -34,11 +34,13 @@ def create_app(
     app.state.repository = repository
     app.state.settings = settings
     app.state.transport = default_transport(settings.request_options.for_downloader())
-    app.state.visitor = Visitor(repository, settings.request_options, app.state.transport)
+    app.state.browser = Chromium()
+    app.state.visitor = Visitor(
+        repository, settings.request_options, app.state.transport, app.state.browser
+    )
     app.state.workers = Workers(repository, settings.workers, settings.timeout)
     # A small crawl waits for its host's pace, and should hold up no page.
     app.state.crawlers = Workers(repository, 1, 4 * settings.timeout)
-    app.state.browsers = asyncio.Semaphore(settings.workers)
     return app
 
 
@@ -51,6 +53,7 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
         await app.state.workers.close()
         await app.state.crawlers.close()
         await app.state.transport.aclose()
+        await app.state.browser.aclose()
 
 
 def listen(host: str, port: int) -> socket.socket:

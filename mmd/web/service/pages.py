@@ -1,6 +1,5 @@
 """Gets the page that a request means: from the web, or from the request itself."""
 
-from contextlib import nullcontext
 from datetime import UTC, datetime
 
 from starlette.requests import Request
@@ -27,17 +26,14 @@ async def fetch(
 ) -> Resource:
     """`trusted` is for a host that the operator named: it may be private."""
     state = request.app.state
-    chosen = state.repository[wrapper] if wrapper else state.repository.select(url)
-    options, visitor = state.settings.request_options, state.visitor
+    options = state.settings.request_options
     changes = {
         "user_agent": options.user_agent or user_agent,
         "timeout": timeout or options.timeout,
     }
     try:
-        # Each such visit starts a browser of its own.
-        async with state.browsers if chosen.render or options.render else nullcontext():
-            page: Resource = await visitor.fetch(url, wrapper, trusted=trusted, **changes)
-            return page
+        page: Resource = await state.visitor.fetch(url, wrapper, trusted=trusted, **changes)
+        return page
     except PageError as error:
         if error.cause == Cause.PRIVATE_ADDRESS:
             message = f"{error}; the service fetches such pages only with --allow-private"

@@ -133,8 +133,10 @@ def test_a_stopped_worker_is_replaced(start):
 
 
 @needs_chromium
-def test_a_wrapper_that_asks_for_a_browser_gets_one(serve):
-    site = serve({"/shelf": scripted("add('made')")})
+def test_a_wrapper_that_asks_for_a_browser_gets_one_with_nothing_of_an_earlier_request(serve):
+    script = "add(localStorage.seen || document.cookie || 'made'); localStorage.seen = document.cookie = 'a=1'"
+    site = serve({"/shelf": scripted(script)})
     with running(create_app(SHELVES, ServiceSettings(allow_private=True))) as client:
-        reply = client.post("/api/extract", json={"url": f"{site.origin}/shelf"}, timeout=60)
-    assert reply.json()["items"] == ["made"]
+        for _ in range(2):
+            reply = client.post("/api/extract", json={"url": f"{site.origin}/shelf"}, timeout=60)
+            assert reply.json()["items"] == ["made"]
