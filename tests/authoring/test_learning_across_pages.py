@@ -253,6 +253,8 @@ TEASERS = "<div class=grid><div><span class=price>$51</span></div><div><span cla
     [
         ("<p><b>Owner:</b> [Ann Reed]<br><b>Town:</b> Bath", "Ann Reed"),
         ("<b>Owner:</b> [<span>Ann Reed</span>] <b>Town:</b> <span>Bath</span>", "Ann Reed"),
+        ("<p><b>Chef</b><br>[<i>Ann Reed</i><br>]<b>Town</b><br><i>Bath</i>", "Ann Reed"),
+        ("<figure>[<img src=/7.jpg>]</figure><p><img src=/ad.png>", "https://shop.test/7.jpg"),
         ("<dl><dt>Owner[<dd>Ann Reed]<dt>Town<dd>Bath</dl>", "Ann Reed"),
         ("<table>[<tr><th>Author<td>Ann Reed]<tr><th>Author rank<td>7</table>", "Ann Reed"),
         ("[<p><i class=k>Owner</i><i class=v>Ann</i>]<p><i class=k>Town</i><i class=v>Ely</i>", "Ann"),

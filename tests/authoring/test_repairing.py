@@ -166,3 +166,9 @@ def test_a_line_of_a_paragraph_is_not_mended_with_the_whole_paragraph():
     house = "<h1>{1} House</h1><p><{0}>Owner:</{0}> {1}<br><{0}>Town:</{0}> {2}</p>".format
     result = mend(house("strong", "Bo Lund", "Truro"), wrapper, house("b", "Ann Reed", "Leeds"))
     assert result == (wrapper, [], ["town"])
+
+
+def test_a_field_that_cannot_be_edited_keeps_no_other_from_being_mended():
+    result = mend(renamed(page(*EMMA)), WRAPPER.replace("was: {", "was: &sum {"))
+    assert result.unsure == ["was"]
+    assert read(result.text, renamed(page(*EMMA)))["price"] == 6.25

@@ -442,10 +442,15 @@ def _goes_on(result: Result) -> bool:
 def _has_rivals(rule: RuleDraft, result: Result, page_index: PageIndex) -> bool:
     """Would a page that lacks the value give the rule's next match?"""
     found = find_items(rule, page_index)[:30] if rule.regex else result.found[:4]
-    texts = {text for text in map(nodes.text_of, found) if re.search(rule.regex, text)}
+    shown = (each.attr("src") if _is_picture(each) else nodes.text_of(each) for each in found)
+    texts = {text for text in shown if re.search(rule.regex, text or "")}
     # A sidebar that repeats the value here has another on the next page.
     places = {not each.closest(MARGINS) for each in found if isinstance(each, html.Element)}
     return len(texts) > 1 or len(places) > 1
+
+
+def _is_picture(item: object) -> bool:
+    return isinstance(item, html.Element) and item.tag == "img"
 
 
 def _source(proposal: Proposal) -> str:

@@ -76,7 +76,7 @@ def _from_caption(line: Sequence[html.Node], field: str) -> Iterator[tuple[str, 
     """A figure may have its label after it, as in `12 stars`."""
     for level, holder in enumerate(line[:2]):
         after = [each for each in islice(holder.next_siblings, 6) if _LETTER.search(_text(each))]
-        is_pair = len(after) == 1 and not any(_before(holder))
+        is_pair = len(after) == 1 and _name(holder) != "li" and not any(_before(holder))
         if is_pair and isinstance(holder, html.Element) and re.match(r"\W*\d", holder.text):
             for test, cost in _tests(after[0], field, False):
                 step = f"preceding-sibling::{tag_of(holder)}[1]{_steps(line[:level], False)}"
@@ -204,9 +204,10 @@ def _name(node: html.Node) -> str:
 
 def _next(node: html.Node, skipped: Sequence[html.Node], many: bool) -> str:
     if isinstance(node, html.Element):
-        is_adjacent = not any(isinstance(each, html.Element) for each in skipped)
-        if is_adjacent and not (many or node.tag == "td"):
-            return f"*[1][self::{tag_of(node)}]"  # Or a lacking value would be the next label's.
+        between = {each.tag for each in skipped if isinstance(each, html.Element)}
+        if between <= {"br"} and not (many or node.tag == "td"):
+            # Or a lacking value would be the next label's.
+            return f"*{'[not(self::br)]' * bool(between)}[1][self::{tag_of(node)}]"
         return f"{tag_of(node)}[{1 + sum(getattr(e, 'tag', '') == node.tag for e in skipped)}]"
     return text_step(skipped)
 
