@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import compress
+from collections.abc import Collection, Iterator
+from itertools import chain, compress
 from typing import Any
 
 from mmd.caching import lazy_pattern
@@ -23,20 +23,18 @@ _DIGITS = lazy_pattern(r"\d+")
 _MAX_BLOCKS = 20
 _MAX_TRIES = 5
 _PROSE, _LABEL = 40, 20
-_LEAST_CHANCE = 0.02
+_LEAST_CHANCE, _LEAST_CHANCE_IF_BARE = 0.02, 0.15
 
 
 def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:
     """Return the entries of the likeliest list in which most lead to pages of their own."""
-    main = page.main_text
-    for group in find_lists(main)[:_MAX_TRIES]:
-        if sum(map(main.mass, group)) < _LEAST_CHANCE * sum(map(page.layout.length, group)):
+    for group in find_lists(page.main_text)[:_MAX_TRIES]:
+        is_bare = all(box.end - box.start == 1 for box in group)  # As a menu is.
+        if _chance(group, page) < (_LEAST_CHANCE_IF_BARE if is_bare else _LEAST_CHANCE):
             continue
-        entries = [page.layout.blocks[box.start : box.end][:_MAX_BLOCKS] for box in group]
         found: dict[str, dict[str, Any]] = {}
-        for box, blocks, heading in zip(group, entries, _headings(entries), strict=True):
-            if item := _item(box, blocks, heading, page):
-                found.setdefault(item["link"], item)
+        for item in _items(group, page):
+            found.setdefault(item["link"], item)
         if len({item["title"] for item in found.values()}) >= max(MIN_ENTRIES, len(group) / 3):
             return list(found.values()), group
     return [], []
@@ -46,6 +44,54 @@ def is_in_priced_list(price: Element, page: PageFacts) -> bool:
     items, boxes = list_items(page)
     is_inside = not {box.element for box in boxes}.isdisjoint(price.ancestors)
     return is_inside and all(item["price"] for item in items)
+
+
+def _items(group: list[Box], page: PageFacts) -> list[dict[str, Any]]:
+    """Read the boxes whose title is marked up as others' are, or that lead where those do."""
+    mass = page.main_text.mass
+    entries = {box: page.layout.blocks[box.start : box.end][:_MAX_BLOCKS] for box in group}
+    headings = dict(zip(group, _headings(list(entries.values())), strict=True))
+    kinds = _kinds(headings, page)
+    usual = {box for kind in kinds if len(kind) >= min(MIN_ENTRIES, len(group) - 1) for box in kind}
+    if sum(map(mass, usual)) < sum(map(mass, chain(*kinds))) / 2:
+        return []  # A page's sections are alike only from outside.
+    items = {box: _item(box, entries[box], headings[box], page) for box in chain(*kinds)}
+    shapes = {_shape(item["link"]) for box in usual if (item := items[box])}
+    return [
+        item
+        for box in group
+        if (item := items.get(box)) and (box in usual or _shape(item["link"]) in shapes)
+    ]
+
+
+def _kinds(headings: dict[Box, Block], page: PageFacts) -> list[list[Box]]:
+    """Group entries by their title's markup, less rows of small print such as bylines."""
+    kinds: dict[object, list[Box]] = defaultdict(list)
+    for box, heading in headings.items():
+        names = first_class(heading.box.classes), first_class(heading.classes)
+        kinds[heading.box.tag, names].append(box)
+    least, dated = _chance(headings, page) / 4, page.layout.dated
+    undated = [
+        kind
+        for kind in kinds.values()
+        if sum(all(dated[box.start : box.end]) for box in kind) < 0.8 * len(kind)
+    ]
+    has_titles = 3 * sum(map(len, undated)) > len(headings)
+    return [
+        kind for kind in (undated if has_titles else kinds.values()) if _chance(kind, page) >= least
+    ]
+
+
+def _chance(boxes: Collection[Box], page: PageFacts) -> float:
+    return sum(map(page.main_text.mass, boxes)) / sum(map(page.layout.length, boxes))
+
+
+def _shape(link: str) -> tuple[object, ...]:
+    """Return a link's host, first folder, number of steps and first parameter."""
+    path, _, query = link.partition("?")
+    host, *steps = path.rstrip("/").split("/")[2:]
+    folder = _DIGITS.sub("", steps[0]) if len(steps) > 1 else ""
+    return host, folder, len(steps), query.partition("=")[0]
 
 
 def _headings(entries: list[list[Block]]) -> Iterator[Block]:

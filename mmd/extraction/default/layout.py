@@ -32,7 +32,7 @@ _MAX_CLASSES = 200
 _UNREAD = lazy_pattern(r"sr-only|visually-?hidden|screen-reader|headerlink|editsection")
 _POP_UP = lazy_pattern(r"tooltip|popover|popup|rollover")
 _LONGEST_PHRASE = 80
-_NEW_WORD = lazy_pattern(r"\w[a-z][A-Z\d]|.\d[A-Z]|\w\w[A-Z][a-z]|.{2}[$€£]")
+_NEW_WORD = lazy_pattern(r"\w[a-z][A-Z\d]|.\d[A-Z]|\d{3}|\w\w[A-Z][a-z]|.{2}[$€£]")
 LONGEST_DATELINE = 130
 _DIGIT = lazy_pattern(r"\d")
 # A year, a time of day, a short date, or a count of some unit such as "3 days" or "5h".
@@ -250,7 +250,7 @@ def _are_apart(before: str, element: Element) -> bool:
 
 def _is_card(link: Element) -> bool:
     """One link may hold a whole entry of a list."""
-    return len(link) > 1 and link.select_one("div, p, h2, h3, h4") is not None
+    return link.select_one("div, p, h2, h3, h4") is not None
 
 
 def _is_box(element: Element, is_in_line: bool) -> bool:

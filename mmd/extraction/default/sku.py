@@ -36,7 +36,7 @@ _NAMED = ", ".join(
     ["[itemprop=sku]", "[itemprop=productID]", "[class*=sku i]", "[id*=sku i]"]
     + [f"[class*=product i][class*={word} i]" for word in ("code", "ref")]
 )
-_IN_SCRIPT = lazy_pattern(r"""sku["']?\s?:\s?["']([^"'\\]{3,30})["']""")
+_IN_SCRIPT = lazy_pattern(r"""sku["']?\s?:\s?["'](?=[^"'\\]{0,29}\d)([^"'\\]{3,30})["']""")
 _MAX_CODES = 300
 
 

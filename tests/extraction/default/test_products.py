@@ -103,6 +103,7 @@ def test_a_product_is_in_stock_if_one_size_is(read, as_items):
         ("", {"productID": "sku:K9"}, "K9"),
         ("<script>track({sku: 'K-88'})</script>", {}, "K-88"),
         ("<script>track([{sku: 'K-88'}, {sku: 'T-12'}])</script>", {}, None),
+        ("<script>track({multisku: 'false'})</script>", {}, None),
         ("<p>Item no. 123 456 789</p><p>Boxed</p>", {}, "123 456 789"),
         ("<p>Артикул: КТ-204</p>", {}, "КТ-204"),
         ("<p>Manufacturer part number: MX-1</p><p>SKU: 9912</p>", {}, "9912"),
