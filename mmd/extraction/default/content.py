@@ -89,7 +89,10 @@ def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
         return items
     if is_product and (share < 0.5 or not subject.is_certain):
         return []
-    return items if chance + 0.3 * (share + priced) + 0.02 * min(len(items), _MANY) > 0.75 else []
+    many = min(len(items), _MANY) / _MANY
+    # A shop's category may have far more prose for search engines than text in its grid.
+    as_grid = (0.3 + 0.2 * many**2) * priced
+    return items if chance + 0.3 * share + 0.16 * many + as_grid > 0.75 else []
 
 
 def _are_teasers(items: list[dict[str, Any]], boxes: list[Box], page: PageFacts) -> bool:

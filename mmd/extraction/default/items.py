@@ -56,7 +56,10 @@ def _items(group: list[Box], page: PageFacts) -> list[dict[str, Any]]:
     if sum(map(mass, usual)) < sum(map(mass, chain(*kinds))) / 2:
         return []  # A page's sections are alike only from outside.
     items = {box: _item(box, entries[box], headings[box], page) for box in chain(*kinds)}
-    shapes = {_shape(item["link"]) for box in usual if (item := items[box])}
+    links = [item["link"] for box in usual if (item := items[box])]
+    if len(links) < len(usual) / 2:
+        return []
+    shapes = set(map(_shape, links))
     return [
         item
         for box in group

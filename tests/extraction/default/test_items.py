@@ -70,3 +70,25 @@ def test_white_space_between_tags_changes_nothing(read):
     assert titles(record) == TITLES
     assert "2024 15 min" in record["text"]
     assert read(re.sub("(</?div>)", r"\n  \1\n", page), url="https://shop.test/news/") == record
+
+
+def test_sections_of_which_few_have_a_link_are_no_items(read):
+    sections = "".join(
+        f"<div class=part><h2>{name} lamps</h2><p>We mend them within a week."
+        + f"<p><a href=/{name}>Book a repair</a>" * (at < 3)
+        + "</div>"
+        for at, name in enumerate([*LAMPS, "Iron", "Oak"])
+    )
+    assert "items" not in read(sections, url=SHOP)
+
+
+def test_a_category_with_more_prose_than_cards_is_an_index(read, prose):
+    cards = "".join(
+        f"<div class=tile><img src=/{at}.jpg><a href=/p/{at}>{name} lamp</a><div>${at}9.00</div></div>"
+        for at, name in enumerate([*LAMPS, "Iron", "Oak", "Slate"], 1)
+    )
+    guide = "".join(f"<h2>Choosing a lamp, {at}</h2><p>{text}" for at, text in enumerate(prose))
+    record = read(
+        f"<main><h1>Lamps</h1><div>{cards}</div>{guide}</main>", url="https://shop.test/lamps"
+    )
+    assert len(titles(record)) == 9
