@@ -25,6 +25,7 @@ _NAMED = lazy_pattern(
     r"(?: (GMT|UTC?|Z)| ([-+](?:0\d|1[0-4]))([0-5]\d))?| by [A-Za-z .]+)?"
 )
 _is_logged = lazy_pattern(r"\d\d/[A-Z][a-z]{2}/\d{4}(?::\d\d){3} [-+]\d{4}").fullmatch
+_DOT_NET = lazy_pattern(r"/Date\((-?\d{1,14})(?:([-+]\d\d)(\d\d))?\)/", re.ASCII)
 _DOTTED = lazy_pattern(r"(\d\d?)\.(\d\d?)\.(19\d\d|20[0-3]\d)")
 _YEAR_FIRST = lazy_pattern(r"(19\d\d|20[0-3]\d)([-/])(\d\d?)\2(\d\d?)")
 _AGO = lazy_pattern(r"(\d{1,4}) (second|minute|hour|day|week)s? ago")
@@ -114,6 +115,13 @@ def _other_usual(text: str, locale: str, now: datetime | None, evidence: Evidenc
         return datetime.strptime(_moments().with_month_number(text, "en"), "%d/%m/%Y:%H:%M:%S %z")
     if packed := _PACKED.fullmatch(text):
         return datetime.fromisoformat(f"{packed[1]}T{packed[2]}")
+    if text.endswith("Z+00:00") and _ISO.fullmatch(text[:-6]):
+        return datetime.fromisoformat(text[:-6])
+    if stamp := _DOT_NET.fullmatch(text):
+        zone = _offset(stamp[2], stamp[3]) if stamp[2] else UTC
+        return datetime.fromtimestamp(int(stamp[1]) / 1000, zone)
+    if text.startswith("-0001-"):
+        raise ConversionError("it is what PHP writes for no date")
     return None
 
 

@@ -27,6 +27,7 @@ _DIALOGS = (
 )
 # The parser has an index of tags, so it is quicker to ask for each than for a list of them.
 _CONTENT = "main", "h1:not(.modal-title)", "article"
+_WIDTHLESS = "\u200b\u200c\u200d\ufeff "  # Editors fill empty paragraphs with these.
 _LONGEST_CELL = 200
 _MAX_CLASSES = 200
 _UNREAD = lazy_pattern(r"sr-only|visually-?hidden|screen-reader|headerlink|editsection")
@@ -185,7 +186,8 @@ class Layout:
 
     def _end_block(self, box: Box) -> None:
         text = "".join(self._pieces)
-        if text := text.strip("\n").rstrip() if box.tag == "pre" else " ".join(text.split()):
+        text = text.strip("\n").rstrip() if box.tag == "pre" else " ".join(text.split())
+        if text.strip(_WIDTHLESS):
             self.blocks.append(
                 Block(text, self._linked, box, self._link, self._nodes, self._classes)
             )

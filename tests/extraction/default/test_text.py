@@ -155,3 +155,8 @@ def test_text_that_is_only_declared_is_escaped_in_markdown(builtins, kind, name)
     page = f"<title>Flood</title><script type=application/ld+json>{json.dumps(item)}</script>"
     record = builtins.extract(page, url="https://gazette.test/a", markdown=True).to_dict()
     assert record["text"] == r"\# The \[river\](javascript:a) \*rose\*."
+
+
+def test_a_paragraph_that_only_looks_empty_is_no_text(read, prose):
+    record = read("<h1>Flood</h1><p>" + "<p>&zwj;<p>".join(prose))
+    assert record["text"] == "\n\n".join(prose)
