@@ -7,7 +7,7 @@ import os
 import shlex
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,7 +72,10 @@ def find_browser() -> str | None:
 
 
 class Chromium:
-    def __init__(self) -> None:
+    """`is_shared` by people who must not get what was loaded for one another."""
+
+    def __init__(self, *, is_shared: bool = False) -> None:
+        self._is_shared = is_shared
         self.turns = asyncio.Semaphore(_TABS)
         """Held for as long as a tab is."""
         self._starting = asyncio.Lock()
@@ -82,13 +85,20 @@ class Chromium:
     async def windows(self) -> Windows:
         """Start it the first time, and again if it has died. Raises `UsageError`."""
         async with self._starting:
-            if self._windows is None or not self._windows.browser.is_connected():
+            if self._windows is None or not await self._windows.is_alive():
                 self._windows = await self._launch()
             return self._windows
 
+    async def recall_tabs(self) -> None:
+        """Wait until each has been given back."""
+        async with AsyncExitStack() as held:
+            for _ in range(_TABS):
+                await held.enter_async_context(self.turns)
+
     async def aclose(self) -> None:
-        if self._playwright:
-            await self._playwright.stop()  # It ends the browser, and removes its profile.
+        playwright, self._playwright, self._windows = self._playwright, None, None
+        if playwright:
+            await playwright.stop()  # It ends the browser, and removes its profile.
 
     async def _launch(self) -> Windows:
         program = find_browser()
@@ -113,8 +123,9 @@ class Chromium:
                 chromium_sandbox=sys.platform == "win32" or os.geteuid() != 0,
                 handle_sigint=False,
             )
+            session = await browser.new_browser_cdp_session()
         except Error as error:
             said = [line for line in error.message.splitlines() if "[err]" in line]
             reason = "\n".join([error.message.partition("\n")[0], *said[:3]])
             raise UsageError(f"{program or 'Chromium'} does not start: {reason}") from None
-        return Windows(browser, _TABS)
+        return Windows(browser, session, _TABS, caches=not self._is_shared)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NoReturn
 
-from playwright.async_api import Browser, BrowserContext, Error
+from playwright.async_api import Browser, BrowserContext, CDPSession, Error
 
 from mmd.errors import Cause, PageError
 from mmd.net.addresses import origin_of
@@ -19,14 +19,24 @@ from mmd.request import RenderOptions
 
 _MOST_USES = 100  # A window's memory only grows.
 _TIME_TO_END = 10.0
+_TIME_TO_ANSWER = 30.0
 _BLANK = b'<link rel=icon href="data:,"><script>sessionStorage.clear(); name = ""</script>'
 
 
 class Windows:
-    def __init__(self, browser: Browser, most_idle: int) -> None:
-        self.browser = browser
-        self._most_idle = most_idle
+    def __init__(
+        self, browser: Browser, session: CDPSession, most_idle: int, *, caches: bool
+    ) -> None:
+        self._browser, self._session = browser, session
+        self._most_idle, self._caches = most_idle, caches
         self._idle: list[_Window] = []  # The oldest comes first.
+
+    async def is_alive(self) -> bool:
+        """`is_connected` stays true if the browser hangs, or if Playwright's own process dies."""
+        with suppress(Exception):  # For the latter, it raises no class of its own.
+            await asyncio.wait_for(self._session.send("Browser.getVersion"), _TIME_TO_ANSWER)
+            return True
+        return False
 
     @asynccontextmanager
     async def tab(self, traffic: Traffic, how: RenderOptions, agent: str) -> AsyncIterator[Tab]:
@@ -40,11 +50,11 @@ class Windows:
             if window:
                 self._idle.remove(unwanted := window)
             else:
-                context = await self.browser.new_context(
+                context = await self._browser.new_context(
                     user_agent=agent, service_workers="block", accept_downloads=False
                 )
                 window = unwanted = _Window(context, (origin, agent))
-                await window.open()
+                await window.open(self._caches)
             window.serve(traffic)
             waits = how.wait_for or any(step.action == "wait_for" for step in how.steps)
             yield Tab(window.page, traffic, holds_requests=bool(waits))
@@ -68,13 +78,16 @@ class _Window:
         self.is_for = is_for  # An origin and a user agent.
         self._uses = 0
 
-    async def open(self) -> None:
+    async def open(self, caches: bool) -> None:
         await self._context.add_init_script(scripts.WATCH)
         self.page = await self._context.new_page()
         self._session = session = await self._context.new_cdp_session(self.page)
         self._main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         session.on("Fetch.requestPaused", self._on_request)
         await session.send("Fetch.enable")
+        if not caches:  # A script may have been made for one page's cookies.
+            await session.send("Network.enable", {"maxTotalBufferSize": 0})
+            await session.send("Network.setCacheDisabled", {"cacheDisabled": True})
 
     def serve(self, traffic: Traffic) -> None:
         traffic.attach(self._session, self._main_frame)

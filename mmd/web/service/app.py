@@ -34,7 +34,7 @@ def create_app(
     app.state.repository = repository
     app.state.settings = settings
     app.state.transport = default_transport(settings.request_options.for_downloader())
-    app.state.browser = Chromium()
+    app.state.browser = Chromium(is_shared=True)
     app.state.visitor = Visitor(
         repository, settings.request_options, app.state.transport, app.state.browser
     )
@@ -50,6 +50,7 @@ async def _lifespan(app: Starlette) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        await app.state.browser.recall_tabs()  # Requests that were cancelled are closing theirs.
         await app.state.workers.close()
         await app.state.crawlers.close()
         await app.state.transport.aclose()

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import nullcontext
 from hmac import compare_digest
 
 from starlette.datastructures import MutableHeaders
@@ -39,8 +40,12 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        has_replied = False
+
         async def send_with_headers(message: Message) -> None:
+            nonlocal has_replied
             if message["type"] == "http.response.start":
+                has_replied = True
                 headers = MutableHeaders(scope=message)
                 for name, value in _DEFAULT_HEADERS.items():
                     headers.setdefault(name, value)
@@ -51,10 +56,13 @@ class Guard:
             self._check(request)
         except Refusal as refusal:
             return await error_reply(request, refusal)(scope, receive, send_with_headers)
-        if request.method != "POST":
-            return await self._app(scope, receive, send_with_headers)
-        async with self._posts:
-            return await self._app(scope, receive, send_with_headers)
+        try:
+            async with self._posts if request.method == "POST" else nullcontext():
+                await self._app(scope, receive, send_with_headers)
+        except asyncio.CancelledError:  # The server would answer in plain text, and log a fault.
+            if not has_replied:
+                stopping = Refusal(503, "stopping", "the service is stopping; ask again later")
+                await error_reply(request, stopping)(scope, receive, send_with_headers)
 
     def _check(self, request: Request) -> None:
         host = request.headers.get("host", "").lower()

@@ -133,7 +133,7 @@ components:
       description: |
         400 bad request; 401 no token; 403 host, origin or private address refused; 404 unknown
         wrapper or path; 408 slow request; 413 too large; 422 the page gave no record;
-        502 the site gave no page; 504 out of time.
+        502 the site gave no page; 503 the service is stopping; 504 out of time.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}

@@ -1,14 +1,20 @@
 import gzip
 import io
 import json
+import os
+import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
+import httpx
 import pytest
 from PIL import Image
 
 from mmd.web.service.app import create_app
 from mmd.web.service.settings import ServiceSettings
-from tests.crawl.test_browser import SHELVES, needs_chromium
+from tests.crawl.test_browser import SCRIPT, SHELVES, needs_chromium
 from tests.crawl.test_browser import page as scripted
 from tests.servers import Answer, html, redirect
 from tests.service import failure, running
@@ -135,8 +141,57 @@ def test_a_stopped_worker_is_replaced(start):
 @needs_chromium
 def test_a_wrapper_that_asks_for_a_browser_gets_one_with_nothing_of_an_earlier_request(serve):
     script = "add(localStorage.seen || document.cookie || 'made'); localStorage.seen = document.cookie = 'a=1'"
-    site = serve({"/shelf": scripted(script)})
+    lasting = SCRIPT | {"Cache-Control": "private, max-age=600"}
+    site = serve(
+        {
+            "/shelf": scripted(f"{script}; add(who)", "<script src=/who></script>"),
+            "/who": lambda request: Answer(f"who = 'guest {request.nth}'", headers=lasting),
+        }
+    )
     with running(create_app(SHELVES, ServiceSettings(allow_private=True))) as client:
-        for _ in range(2):
+        for number in (1, 2):
             reply = client.post("/api/extract", json={"url": f"{site.origin}/shelf"}, timeout=60)
-            assert reply.json()["items"] == ["made"]
+            assert reply.json()["items"] == ["made", f"guest {number}"]
+
+
+def descendants(process):
+    lists = Path(f"/proc/{process}/task").glob("*/children")
+    children = [int(child) for each in lists for child in each.read_text().split()]
+    return [each for child in children for each in (child, *descendants(child))]
+
+
+@needs_chromium
+@pytest.mark.parametrize("mark", [b"run-driver", b"--remote-debugging-pipe"])
+def test_a_browser_that_has_died_is_replaced(serve, mark):
+    """The first mark is of Playwright's process, and the second of Chromium's."""
+    asked = {"url": serve({"/shelf": scripted("add('made')")}).url("/shelf")}
+    others = descendants(os.getpid())
+    with running(create_app(SHELVES, ServiceSettings(allow_private=True))) as client:
+        assert client.post("/api/extract", json=asked).json()["items"] == ["made"]
+        ours = (each for each in descendants(os.getpid()) if each not in others)
+        marked = [each for each in ours if mark in Path(f"/proc/{each}/cmdline").read_bytes()]
+        assert marked
+        for each in marked:
+            with suppress(ProcessLookupError):
+                os.kill(each, signal.SIGKILL)
+        assert client.post("/api/extract", json=asked).json()["items"] == ["made"]
+
+
+@pytest.mark.parametrize("path", ["/held", pytest.param("/shelf", marks=needs_chromium)])
+def test_a_request_that_is_open_when_the_service_stops_is_told_so(serve, capfd, path):
+    has_begun, has_stopped = threading.Event(), threading.Event()
+
+    def held(request):
+        has_begun.set()
+        has_stopped.wait(60)
+        return "Late"
+
+    asked = {"url": serve({"/shelf": scripted("get('/held')"), "/held": held}).url(path)}
+    with ThreadPoolExecutor(1) as thread:
+        with running(create_app(SHELVES, ServiceSettings(allow_private=True))) as client:
+            address = client.base_url.join("/api/extract")
+            reply = thread.submit(httpx.post, address, json=asked, timeout=60, trust_env=False)
+            assert has_begun.wait(60)
+        has_stopped.set()
+        assert failure(reply.result()) == (503, "stopping")
+    assert "Traceback" not in capfd.readouterr().err
