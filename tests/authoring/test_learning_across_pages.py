@@ -7,6 +7,7 @@ import pytest
 import mmd
 from mmd.authoring import drafts
 from mmd.authoring.learning import Pick, learn, learn_into
+from mmd.authoring.suggesting import suggest
 
 URL = "https://shop.test/all"
 
@@ -290,3 +291,29 @@ def test_a_position_that_no_other_page_has_tried_is_a_doubt():
 def test_data_in_an_attribute_that_css_cannot_name_is_passed_over():
     page = """<shop-nav :menu='{"says": "Made by Ann Reed, in Ely"}'></shop-nav><p>By Ann Reed"""
     assert taught(page, "Ann Reed").records == [{"value": "Ann Reed"}]
+
+
+SALES = [
+    "<del>£150.00</del> <ins>£{}</ins>",
+    "Was £150.00 Now £{}",
+    "<span class=was>Was £150.00</span> <span class=now>£{}</span>",
+    "<span class=badge>-20%</span> £{} <s>£150.00</s>",
+    "<span class='price old-price'>£150.00</span> <span>£{}</span>",
+    "<em>Save £5.00</em> <b>£{}</b>",
+    "<span>£{}</span><span>20% off</span>",
+    "<span>£{}</span><span class=off>12.5% off</span>",
+]
+
+
+@pytest.mark.parametrize("sale", SALES)
+@pytest.mark.parametrize("way", ["new", "learn", "learn on sale"])
+def test_pages_with_and_without_a_sale_give_the_present_price(sale, way):
+    prices = {"Oak": 49.25, "Pine": 120.5, "Elm": 9.1, "Teak": 75.5}
+    pages = []
+    for number, (name, price) in enumerate(prices.items(), way == "learn on sale"):
+        box = (sale if number % 2 else "<span>£{}</span>").format(f"{price:.2f}")
+        body = f"<title>{name}</title><h1>{name}</h1><div class=price>{box}</div>"
+        pages.append(mmd.Resource(body, f"https://shop.test/p/{number}"))
+    examples = [(pages[0], {"price": 49.25}), *((page, {}) for page in pages[1:])]
+    learnt = suggest(pages, "site")[0] if way == "new" else learn(examples, "site")
+    assert [record.get("price") for record in learnt.records] == [*prices.values()]

@@ -172,3 +172,39 @@ def test_a_field_that_cannot_be_edited_keeps_no_other_from_being_mended():
     result = mend(renamed(page(*EMMA)), WRAPPER.replace("was: {", "was: &sum {"))
     assert result.unsure == ["was"]
     assert read(result.text, renamed(page(*EMMA)))["price"] == 6.25
+
+
+def chair(name, price, rows):
+    return f"<title>{name} | Shop</title><nav>Home</nav><main><h1>{name}</h1>{price}{rows}</main>"
+
+
+CHAIR = """\
+name: chair
+fields:
+  title: h1
+  price: {css: '#cost', type: Float}
+  colour: //dt[.='Colour']/following-sibling::dd[1]
+"""
+FACTS = "<dl><dt>Brand<dd>Norda<dt>Colour<dd>Red<dt>Material<dd>Oak</dl>"
+OLD_CHAIR = chair("Oak chair", "<span id=cost>£49.00</span>", FACTS)
+
+
+@pytest.mark.parametrize("row", ["<li><b>{}:</b> {}</li>", "<li>{}: {}</li>", "<li><i>{}</i> {}"])
+@pytest.mark.parametrize("colour", ["Blue", None])
+def test_a_row_with_its_label_is_not_taken_for_a_value(row, colour):
+    facts = {"Brand": "Lumo", "Colour": colour, "Material": "Pine"}
+    rows = "".join(row.format(*pair) for pair in facts.items() if pair[1])
+    new = chair("Pine table", "<span id=cost>£75.00</span>", f"<ul>{rows}</ul>")
+    assert read(mend(new, CHAIR, OLD_CHAIR).text, new).get("colour") in (colour, None)
+
+
+def test_a_price_that_is_struck_out_is_not_the_new_place():
+    table = "<table><tr><th>Price<td>{}<tr><th>VAT<td>included</table>".format
+    sale = chair("Pine table", table("<s>£150.00</s> £120.50"), FACTS)
+    assert read(mend(sale, CHAIR, OLD_CHAIR).text, sale).get("price") in (120.5, None)
+
+
+def test_a_new_rule_passes_over_a_later_sale():
+    new = chair("Pine table", "<div><span class=sum>£75.00</span></div>", FACTS)
+    sale = new.replace("<div>", "<div><del class=sum>£90.00</del> ")
+    assert read(mend(new, CHAIR, OLD_CHAIR).text, sale)["price"] == 75

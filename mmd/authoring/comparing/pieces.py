@@ -18,10 +18,9 @@ from mmd.authoring.page_index.labels import (
     is_wording,
     stem_of,
 )
-from mmd.authoring.page_index.prices import FORMER, MONEY, sale_in
+from mmd.authoring.page_index.prices import FORMER, MONEY, OLD, sale_in
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS
-from mmd.extraction.default.shown_prices import STRUCK
 
 _FLOW = HEADINGS | {"p", "ul", "ol", "pre", "blockquote", ""}
 _LABEL_NAME = re.compile(r"label|lbl|(?<![a-z])(key|term)(?![a-z])", re.IGNORECASE)
@@ -156,7 +155,7 @@ def sale_paths(outline: Outline) -> Iterator[int]:
 def _is_former(text: Box) -> bool:
     element = text.place.element
     is_said = FORMER.match(text.text) and MONEY.search(text.text)
-    return bool(is_said or (element and element.closest(STRUCK)))
+    return bool(is_said or (element and element.closest(OLD)))
 
 
 class Cutter:

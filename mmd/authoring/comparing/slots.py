@@ -160,6 +160,10 @@ class Template:
             return None
         return {outline.page_index: texts for outline, texts in slot.texts.items()}
 
+    def sale_at(self, place: Occurrence) -> Sale | None:
+        slot = self._by_node.get(place.element)
+        return slot.sale if slot else None
+
     @cached_property
     def _by_node(self) -> dict[html.Node | None, Slot]:
         return {

@@ -13,9 +13,8 @@ from mmd.authoring.learning.types import is_date
 from mmd.authoring.page_index.labels import TIME_UNIT
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.names import name_from, name_from_markup
-from mmd.authoring.page_index.prices import MONEY
+from mmd.authoring.page_index.prices import MONEY, OLD
 from mmd.extraction import html
-from mmd.extraction.default.shown_prices import STRUCK
 
 # What pages of many kinds are about. Markup that uses one of these words is trusted more.
 _USUAL = frozenset(
@@ -82,7 +81,7 @@ def name_of(slot: Slot, label: str, texts: Sequence[str]) -> Name:
 
 def _is_struck(box: Box) -> bool:
     element = box.node if isinstance(box.node, html.Element) else box.node.parent
-    return isinstance(element, html.Element) and element.closest(STRUCK) is not None
+    return isinstance(element, html.Element) and element.closest(OLD) is not None
 
 
 def plural(name: str) -> str:

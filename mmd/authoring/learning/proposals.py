@@ -18,6 +18,7 @@ from mmd.authoring.page_index.occurrences import (
     stands_in,
 )
 from mmd.authoring.page_index.paths import element_rules, text_rules
+from mmd.authoring.page_index.prices import Sale, sale_in
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
 from mmd.extraction.run import document_of
@@ -44,9 +45,12 @@ class _Cut(NamedTuple):
 
 
 def propose(
-    blank: FieldDraft, text: str, place: Occurrence, page_index: PageIndex
+    blank: FieldDraft, text: str, place: Occurrence, page_index: PageIndex, sale: Sale | None
 ) -> Iterator[Proposal]:
-    """`blank` is the field with no rule yet, and `text` is what `place` should give."""
+    """`blank` is the field with no rule yet, and `text` is what `place` should give.
+
+    `sale` is how to read the place on other pages, if they have a reduced price there.
+    """
     rules = sorted(place_rules(place, page_index, blank.name, text, blank.many), key=lambda r: r[1])
     if blank.type == "URL" and place.attribute and place.element and place.element.tag == "img":
         # Given the `img` itself, a field finds the file of a lazy picture too.
@@ -54,6 +58,10 @@ def propose(
         rules = sorted([*((r, c - 0.1) for r, c in own if r.css), *rules], key=lambda r: r[1])
     # An address that is shown is often shortened.
     shown_url = 2.5 * (blank.type == "URL" and not (place.attribute or place.datum))
+    is_box = not (blank.many or place.attribute or place.node)
+    if is_box and place.element and (sale := sale or sale_in([place.element])):
+        for rule, cost in rules:
+            yield Proposal(sale.applied_to(replace(blank, rules=(rule,))), cost + 0.2, place)
     for cut in _cuts(blank, text, place):
         for rule, cost in rules if cut.cost < 1 and (place.whole or blank.many) else rules[:14]:
             options = dict(cut.options)

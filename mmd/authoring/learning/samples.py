@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from mmd.authoring.learning.types import JSON_TYPES, likely_type
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.occurrences import URL_ATTRIBUTES, Occurrence, PageIndex, key_of
+from mmd.authoring.page_index.prices import MONEY, sale_in
 from mmd.errors import UsageError
 from mmd.extraction import html, nodes
 from mmd.extraction.conversion import converter
@@ -21,6 +22,7 @@ from mmd.language.source import NAME
 from mmd.metadata import PartialDate
 
 MAX_DEPTH = 8
+_MAX_SALES = 14
 
 
 class Pick(NamedTuple):
@@ -169,10 +171,23 @@ def locate(sample: Sample, scalar_type: str, page_index: PageIndex) -> list[Occu
         form = wanted_form(sample.text, scalar_type, page_index.resource)
 
         def fits(text: str) -> bool:
-            return wanted_form(text, scalar_type, page_index.resource) == form
+            parts = (text, *MONEY.findall(text))
+            return any(
+                wanted_form(each, scalar_type, page_index.resource) == form for each in parts
+            )
 
         digits = form[:4] if scalar_type == "Date" else key_of(form)
         spelt = page_index.where(digits, fits) or page_index.where(digits[:1], fits)  # As in 1.2k.
         known = {place._replace(whole=False) for place in places}
-        return [*places, *(p for place in spelt if (p := place._replace(whole=False)) not in known)]
-    return places
+        others = (place._replace(whole=False) for place in spelt)
+        places = [*places, *(place for place in others if place not in known)]
+    return [*places, *_sales_around(places)]
+
+
+def _sales_around(places: Sequence[Occurrence]) -> Iterator[Occurrence]:
+    """A page that has no sale has its price in the box that holds both of them here."""
+    for place in places[:_MAX_SALES]:
+        if place.element and not place.attribute and MONEY.search(place.text[:80]):
+            around = (place.element, *islice(place.element.ancestors, 3))
+            boxes = (box for box in around if isinstance(box, html.Element) and sale_in([box]))
+            yield from map(Occurrence, islice(boxes, 1))

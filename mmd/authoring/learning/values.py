@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.foresight import with_first_link, with_list_items, without_old_price
 from mmd.authoring.learning.lists import FEW, Likeness, spread
 from mmd.authoring.learning.proposals import MARGINS, Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
@@ -26,9 +27,7 @@ from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.marks import words_for, words_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.authoring.page_index.paths import element_siblings
-from mmd.authoring.page_index.prices import MONEY
 from mmd.extraction import html, nodes
-from mmd.extraction.default.shown_prices import STRUCK
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
 _MIN_RECALL = 0.3  # A rule that gives less of a list has found it by chance.
@@ -95,7 +94,7 @@ class ValueLearner:
         best = self._completed(ranked[0], ranked)
         if self._blank.many and best.recall < _MIN_RECALL:
             return None
-        best = self._without_struck(best)
+        best = self._without_old_price(best)
         places, doubts = [best.proposal.place], tuple(islice(self.doubts(best, ranked), 1))
         if fallbacks:
             best, places = self._with_fallbacks(best, ranked)
@@ -105,10 +104,11 @@ class ValueLearner:
             return learner.learn(fallbacks, enough)
         draft = best.proposal.draft
         if fallbacks:
-            draft = _with_list_items(_with_first_link(draft, places[0]), self._contexts)
+            draft = with_list_items(with_first_link(draft, places[0]), self._contexts)
         pairs = zip(self._labelled, best.results, strict=False)
         if not draft.type:
-            draft = replace(draft, ops=typography_ops((a.samples, b.values) for a, b in pairs))
+            ops = typography_ops((a.samples, b.values) for a, b in pairs)
+            draft = replace(draft, ops=draft.ops + ops)
         return Learnt(draft, best.cost, places, doubts)
 
     def rank(self, enough: float = 2.0) -> list[Tried]:
@@ -140,13 +140,15 @@ class ValueLearner:
 
     def _proposals(self, labelled: LabelledPage) -> list[Proposal]:
         cheapest: dict[object, Proposal] = {}
+        template = self._siblings.template
         for sample in spread(labelled.samples, 5):
             places = _best_places(locate(sample, self._blank.type, labelled.page_index))
             # A word that stands by itself somewhere is in a longer text only by chance.
             is_alone = any(_is_shown_alone(place) for place in places)
             for place, distance in zip(places, self._distances(places), strict=True):
                 distance += 2 * (is_alone and not place.whole and ":" not in place.text[:60])
-                for proposal in propose(self._blank, sample.text, place, labelled.page_index):
+                sale = template.sale_at(place) if template else None
+                for proposal in propose(self._blank, sample.text, place, labelled.page_index, sale):
                     key, cost = _key(proposal), proposal.cost + distance
                     if key not in cheapest or cost < cheapest[key].cost:
                         cheapest[key] = proposal._replace(cost=cost)
@@ -243,7 +245,9 @@ class ValueLearner:
                 continue
             for ours, theirs in zip(best.results, other.results, strict=True):
                 forms = [[*map(form_of, each.values)] for each in (ours, theirs)]
-                if all(forms) and forms[0] != forms[1]:
+                is_same = other.proposal.draft.rules[0].regex == own.regex and not self._blank.many
+                is_same &= ours.found[:1] == theirs.found[:1]
+                if all(forms) and forms[0] != forms[1] and not is_same:
                     yield disagreement(best.proposal.draft, ours, other.proposal.draft, theirs)
         is_counted = re.search(r":nth-| \+ ", own.css)
         is_untried = len(self._contexts) == 1 and not self._blank.many
@@ -282,25 +286,14 @@ class ValueLearner:
             best = better
         return best
 
-    def _without_struck(self, best: Tried) -> Tried:
-        """A page with a reduced price shows the old one first, struck out."""
+    def _without_old_price(self, best: Tried) -> Tried:
         draft, place = best.proposal.draft, best.proposal.place.element
-        rule, *others = draft.rules
         firsts = [e for each in best.results for e in each.found[:1] if isinstance(e, html.Element)]
-        if draft.many or not place or place.closest(STRUCK) or len(place.text) > _LINE:
+        if not place or len(place.text) > _LINE:
             return best
-        # The rule names the usual tags, and any other way of striking out that these pages use.
-        usual, rare = STRUCK.split(", ")[:2], STRUCK.split(", ")[2:]
-        ways = usual + [w for w in rare if any(e.closest(w) or e.select_one(w) for e in firsts)]
-        is_old = _may_be_doubled(place) or any(each.closest(STRUCK) for each in firsts)
-        if is_old and re.fullmatch("[^:,]+", rule.css):
-            struck = ", ".join([*ways, *(f"{way} *" for way in ways)])
-            draft = replace(draft, rules=(replace(rule, css=f"{rule.css}:not({struck})"), *others))
-        elif any(each.select_one(STRUCK) for each in firsts) and "omit" not in draft.options:
-            draft = replace(draft, options={**draft.options, "omit": ", ".join(ways)})
-        else:
+        if (amended := without_old_price(draft, place, firsts)) == draft:
             return best
-        [tried] = self._try([best.proposal._replace(draft=draft)])
+        [tried] = self._try([best.proposal._replace(draft=amended)])
         return tried if tried.recall >= best.recall else best
 
     def _errors(self, tried: Tried) -> int:
@@ -352,7 +345,7 @@ class ValueLearner:
 
 
 def _key(proposal: Proposal) -> object:
-    return proposal.draft.rules, *proposal.draft.options.items()
+    return proposal.draft.rules, proposal.draft.ops, *proposal.draft.options.items()
 
 
 def _leads_to(rule: RuleDraft, datum: Datum, labelled: LabelledPage) -> bool:
@@ -397,37 +390,6 @@ def _best_places(places: Iterable[Occurrence]) -> list[Occurrence]:
 def _is_shown_alone(place: Occurrence) -> bool:
     is_shown = place.whole and place.element and not place.attribute
     return bool(is_shown and place.element and not place.element.closest(MARGINS))
-
-
-def _with_first_link(draft: FieldDraft, place: Occurrence) -> FieldDraft:
-    """A cell that holds one author's link holds two on the next page, or a name with no link."""
-    rule, cell = draft.rules[0], place.element
-    if draft.many or draft.type or rule.regex or place.node or place.attribute or cell is None:
-        return draft
-    link = cell.select_one("a[href]")
-    is_labelled = re.search(r"following-sibling::[\w*]+\[\d\](\[self::\w+\])?$", rule.xpath)
-    if not (is_labelled and link and html.text_of(link) == place.text):
-        return draft
-    return replace(draft, rules=(replace(rule, xpath=f"{rule.xpath}//a"), *draft.rules))
-
-
-def _with_list_items(draft: FieldDraft, page_indexes: Sequence[PageIndex]) -> FieldDraft:
-    """Where one writer puts a paragraph for each item, the next makes a list."""
-    rule = draft.rules[0]
-    box = re.fullmatch(r"([^\s,]+) (?:> )?p", rule.css)
-    if not (draft.many and box and words_for(draft.name) & words_of(box[1])):
-        return draft
-    listed = replace(rule, css=f"{box[1]} li")
-    if any(find_items(listed, page_index) for page_index in page_indexes):
-        return draft  # Those items are something else.
-    return replace(draft, rules=(*draft.rules, listed))
-
-
-def _may_be_doubled(element: html.Element) -> bool:
-    """A sum that is alone in its box has the former one beside it when it is reduced."""
-    text, box = html.text_of(element), element.parent
-    is_alone = isinstance(box, html.Element) and html.text_of(box) == text
-    return is_alone and element.tag not in html.BLOCKS and bool(MONEY.fullmatch(text))
 
 
 def _goes_on(result: Result) -> bool:

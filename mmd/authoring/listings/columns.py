@@ -15,9 +15,8 @@ from mmd.authoring.listings.selectors import slot_selector
 from mmd.authoring.listings.slots import Found, Slot, lasting_classes
 from mmd.authoring.page_index.marks import name_cost
 from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.authoring.page_index.prices import FORMER, MONEY, Sale, sale_in
+from mmd.authoring.page_index.prices import FORMER, MONEY, OLD, Sale, sale_in
 from mmd.extraction import html
-from mmd.extraction.default.shown_prices import STRUCK
 from mmd.extraction.html import Element
 from mmd.extraction.pictures import picture_source
 
@@ -168,7 +167,7 @@ def _text_of(elements: list[Element], omit: str) -> str:
 
 
 def _is_struck(slot: Slot) -> bool:
-    return all(element.closest(STRUCK) for element in _firsts(slot.found).values())
+    return all(element.closest(OLD) for element in _firsts(slot.found).values())
 
 
 def _has_price(slot: Slot) -> bool:

@@ -11,6 +11,7 @@ from statistics import median
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.page_index.marks import kind_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
+from mmd.authoring.page_index.prices import OLD
 from mmd.authoring.repairing.renaming import former_names
 from mmd.authoring.repairing.traits import ElementFeatures, Traits, pieces_of
 from mmd.extraction import html
@@ -174,9 +175,10 @@ class ElementGroup:
 
     def _ranked(self, elements: Iterable[html.Element]) -> list[html.Element]:
         chains = self._new.features.chains
+        was_old = any(element.closest(OLD) for element in self._olds)
         usable: dict[html.Element, html.Element] = {}
         for element in elements:
-            if element in chains and self._value(element):
+            if element in chains and self._value(element) and (was_old or not element.closest(OLD)):
                 usable.setdefault(chains[element][0], element)
         return sorted(usable.values(), key=self.likeness, reverse=True)
 

@@ -6,11 +6,13 @@ from functools import cached_property
 
 from mmd.authoring.comparing.slots import Template, template_of
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.foresight import without_old_price
 from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import with_suffix
 from mmd.authoring.learning.records import index_items
 from mmd.authoring.learning.samples import Sample
 from mmd.authoring.learning.values import LabelledPage, Siblings, ValueLearner
+from mmd.authoring.page_index.labels import LEADING_LABEL, is_wording
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.authoring.repairing.matching import ElementGroup, ElementMatcher
 from mmd.authoring.repairing.observation import Observation, Path, ValueOrigin
@@ -130,12 +132,26 @@ class Search:
             if self._many:
                 places = self._role.all_among(page_index.elements)
             else:
-                places = [place] if (place := self._role.one_among(page_index.elements)) else []
+                place = self._role.one_among(page_index.elements)
+                places = [place] if place and not self._is_whole_row(place) else []
             if places:
                 labelled_pages.append(
                     LabelledPage(page_index, [Sample(place.text, place) for place in places])
                 )
         return labelled_pages[:_MAX_ITEMS]
+
+    def _is_whole_row(self, place: Occurrence) -> bool:
+        """Does it start with a label of the old page, which would become a part of the value?"""
+        if place.attribute or not (place.element and self._field.scalar_type):
+            return False
+        old, element = self._old.page_index.reading, self._source.elements[0]
+        first, *rest = place.element.stripped_strings
+        stated = LEADING_LABEL.match(place.text)
+        label = key_of(stated[1] if stated else first * bool(rest))
+        if not is_wording(label) or label not in old.pieces or label in key_of(element.text):
+            return False
+        is_own = old.key.endswith(label, 0, old.spans.get(element, (0, 0))[0])
+        return not is_own or (self._field.scalar_type == "String" and not self._rule.regex)
 
     def _by_new_names(self) -> Iterator[RuleDraft]:
         """The old rule says best what its author meant, so it is tried first."""
@@ -156,7 +172,8 @@ class Search:
         learner = ValueLearner(blank, labelled_pages, Siblings(others, template))
         worth, ranked = {}, learner.rank(enough=4)
         for tried in ranked[:12]:
-            [rule] = tried.proposal.draft.rules
+            draft, element = tried.proposal.draft, tried.proposal.place.element
+            [rule] = (without_old_price(draft, element, ()) if element else draft).rules
             rule = with_suffix(rule, "::text", "/text()") if self._source.is_own_text else rule
             rule = replace(rule, regex=self._rule.regex, ops=self._rule.ops)
             if tried.recall > 0.85 and self._is_sound(found := self._found_by(rule), _MIN_SHARE):
