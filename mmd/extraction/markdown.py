@@ -21,7 +21,15 @@ _LANGUAGE = lazy_pattern(r"(?<!\S)(?:language|lang|highlight(?:-source)?)-([\w+#
 _NO_LANGUAGE = "default", "none", "text", "plaintext"
 # The converter would write `max\_size`, which no search finds. Inside a word, `_` is no markup.
 _IN_WORD = lazy_pattern(r"(?<=[^\W_])_++(?=[^\W_])")
-_UNDERSCORE = "\ufdd0"  # Unicode keeps this one for use inside programs.
+# Unicode keeps these for use inside programs. `_NO_TAG` marks a `>` of the page's own text.
+_UNDERSCORE, _NO_TAG = "\ufdd0", "\ufdd1"
+_CHANGES = str.maketrans({_UNDERSCORE: "", _NO_TAG: "", ">": f">{_NO_TAG}", "\xa0": " "})
+_TO_CHANGE = lazy_pattern(f"[_{''.join(map(chr, _CHANGES))}]")
+# The converter keeps as HTML an emphasis that begins or ends with anything but plain ASCII.
+# Between spaces or punctuation, stars always work.
+_EMPHASIS = lazy_pattern(
+    rf"(?<![^\s(\[])<(strong|em)>(?![\s{_NO_TAG}])([^<*\n]++)(?<=\S)</\1>(?![^\s.,:;!?)\]])"
+)
 _SAFE_URL = lazy_pattern(r"https?:|mailto:|ftp:|tel:|(?![^/?#]*:)", re.IGNORECASE)
 
 
@@ -52,6 +60,9 @@ def to_markdown(element: Element, resource: Resource) -> str:
             picture.attrs["src"] = source
         else:
             picture.extract()
+    for part in reversed(root.select("a, ul > li")):
+        if not part.text.strip() and part.select_one("img") is None:
+            part.unwrap()
     return _written(root)
 
 
@@ -64,10 +75,16 @@ def paragraphs_to_markdown(paragraphs: Iterable[str]) -> str:
 
 def _written(root: Element) -> str:
     for node in root.descendants:
-        if type(node) is html.Text and ("_" in node.data or _UNDERSCORE in node.data):
-            text = node.data.replace(_UNDERSCORE, "")
+        if type(node) is html.Text and _TO_CHANGE.search(node.data):
+            text = node.data.translate(_CHANGES)
             node.data = _IN_WORD.sub(lambda found: _UNDERSCORE * len(found[0]), text)
-    return root.to_markdown(_OPTIONS).replace(_UNDERSCORE, "_")
+    markdown = _EMPHASIS.sub(_with_stars, root.to_markdown(_OPTIONS))
+    return markdown.replace(_UNDERSCORE, "_").replace(_NO_TAG, "")
+
+
+def _with_stars(emphasis: re.Match[str]) -> str:
+    stars = "*" if emphasis[1] == "em" else "**"
+    return f"{stars}{emphasis[2]}{stars}"
 
 
 def _end_paragraph(line_break: Element) -> None:

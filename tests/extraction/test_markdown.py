@@ -25,6 +25,9 @@ def converted(markup):
         (f"<table><tr><td>A<tr>{'<td>4' * 40}</table>", "\n\n".join("A" + "4" * 40)),
         ("<table><tr><td><h2>Tides</h2><td><pre>a\nb</pre></table>", "## Tides\n\n```\na\nb\n```"),
         ("Ebb<br>Flood<br> <br><br>Slack<br><b>water</b><br>again", "Ebb  \nFlood\n\nSlack  \n**water**  \nagain"),
+        ("<p><b>Über</b>&nbsp;den <i><span>“Fluss”</span></i>.", "**Über** den *“Fluss”*."),
+        ("<p>an<b>“odd”</b>one", "an<strong>“odd”</strong>one"),
+        ("<ul><li><a href=/a><img src='data:,'></a><li>Ebb<a href=/b> </a>tide</ul>", "- Ebb tide"),
         ("<p>Seen<script>a()</script><noscript>b</noscript><span hidden>c</span></p>", "Seen"),
     ],
 )  # fmt: skip
@@ -37,6 +40,10 @@ def test_structure_is_kept(markup, expected):
     [
         ("<p># &lt;b&gt; *a* [b](c)</p>", r"\# \<b> \*a\* \[b\](c)"),
         ('<a href=" java\nscript:a()">Go</a><img src="data:image/png,a">', "Go"),
+        (
+            "<pre>a &lt;em<i>></i>é&lt;/em> b</pre><p>> c<p><tt>&lt;b></tt>",
+            "```\na <em>é</em> b\n```\n\n\\> c\n\n\\<b>",
+        ),
         ("<pre>```\n# a</pre>", "````\n```\n# a\n````"),
     ],
 )

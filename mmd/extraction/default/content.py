@@ -116,7 +116,7 @@ def _paragraphs(page: PageFacts, chosen: list[int], title: str) -> list[str]:
 def _markdown(page: PageFacts, chosen: list[int], pictures: list[Element]) -> str:
     blocks = page.layout.blocks
     headline = [one for one in blocks[page.main_text.headline :][:1] if one.box.tag == "h1"]
-    part = excerpt(page.layout.root.element, headline + [blocks[at] for at in chosen], pictures)
+    part = excerpt(page.layout, headline + [blocks[at] for at in chosen], pictures)
     return to_markdown(part, page.resource)
 
 

@@ -95,6 +95,8 @@ class Layout:
         """Those that hold text, each before those inside it."""
         self.pictures: list[tuple[Element, int]] = []
         """Each `img`, with the number of blocks that come before it."""
+        self.set_apart: set[Node] = set()
+        """Inline elements before which the text has a space that the markup lacks."""
         self._pieces: list[str] = []
         self._nodes: list[Node] = []
         self._link: Element | None = None
@@ -173,6 +175,7 @@ class Layout:
                     self._classes = self._classes or classes
                 if follows_element and pieces and _are_apart(pieces[-1], child):
                     pieces.append(" ")
+                    self.set_apart.add(child)
                 follows_element = True
                 if tag == "sup" or classes == "__cf_email__":
                     pieces.append(html.raised(html.text_of(child)))

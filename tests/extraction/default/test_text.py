@@ -160,3 +160,18 @@ def test_text_that_is_only_declared_is_escaped_in_markdown(builtins, kind, name)
 def test_a_paragraph_that_only_looks_empty_is_no_text(read, prose):
     record = read("<h1>Flood</h1><p>" + "<p>&zwj;<p>".join(prose))
     assert record["text"] == "\n\n".join(prose)
+
+
+@pytest.mark.parametrize("tag", ['metaname="river"', "o:p", "a'b"])
+def test_markdown_has_the_text_inside_a_mistyped_tag(builtins, story, prose, tag):
+    record = builtins.extract(
+        f"<{tag}><h1>Flood</h1>{story}", url="https://a.test/b", markdown=True
+    )
+    assert record["text"] == "\n\n".join(["# Flood", *prose])
+
+
+def test_markdown_parts_words_where_plain_text_does(builtins, story, prose):
+    boat = "<span>Harbour</span><span>Queen</span>"
+    page = f"<h1>Flood</h1><div>{prose[0]} {boat}<div></div>Then: {prose[1]}</div>{story}"
+    record = builtins.extract(page, url="https://a.test/b", markdown=True)
+    assert "Harbour Queen Then" in " ".join(record["text"].split())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable
 
-from mmd.extraction.default.layout import Block
+from mmd.extraction.default.layout import Block, Layout
 from mmd.extraction.html import Element, Node, Text
 
 # A row without its empty cells would have its values under the wrong headings.
@@ -13,7 +13,10 @@ _SHAPING = frozenset({"td", "th", "br"})
 _ATTRIBUTES = "href", "class", "colspan", "rowspan", "start"
 
 
-def excerpt(root: Element, blocks: Iterable[Block], pictures: Iterable[Element]) -> Element:
+def excerpt(layout: Layout, blocks: list[Block], pictures: Iterable[Element]) -> Element:
+    root = layout.root.element
+    # The converter knows fewer elements as blocks, and would join their words.
+    ends = {node for block in blocks if block.box.tag != "pre" for node in block.nodes[-1:]}
     whole: set[Node] = {*(node for block in blocks for node in block.nodes), *pictures}
     around: set[Node | None] = {root, None}
     for node in whole:
@@ -24,13 +27,19 @@ def excerpt(root: Element, blocks: Iterable[Block], pictures: Iterable[Element])
 
     def copied(element: Element) -> Element:
         attributes = {name: value for name in _ATTRIBUTES if (value := element.attr(name))}
-        result = Element("div" if element.tag == "noscript" else element.tag, attributes)
+        # A typing slip gives a tag a name that the parser takes and the constructor refuses.
+        tag = element.tag if element.tag.replace("-", "").isalnum() else "span"
+        result = Element("div" if tag == "noscript" else tag, attributes)
         for child in element.children:
+            if child in layout.set_apart:
+                result.append(Text(" "))
             if child in whole:
                 result.append(copy.deepcopy(child))
             elif type(child) is Element and (child in around or child.tag in _SHAPING):
                 result.append(copied(child))
             elif type(child) is Text and child.data.isspace():
+                result.append(Text(" "))
+            if child in ends:
                 result.append(Text(" "))
         return result
 
