@@ -13,6 +13,7 @@ from mmd.extraction import html
 from mmd.extraction.default.layout import Block, first_class
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import Post
+from mmd.extraction.default.records import widest
 from mmd.extraction.default.shown_dates import read_date
 from mmd.extraction.html import Element
 
@@ -26,6 +27,9 @@ _NO_NAME = lazy_pattern(
 )
 _NO_BOLD_NAME = lazy_pattern(r"(?i)\b(?:\d+|post\w*|repl\w+|date|today|yesterday|heute|gestern)\b")
 _NAME_LABEL = lazy_pattern(r"(?i)(?:^(?:posted )?by|\b(?:author|name|from):) $")
+_EDITED = lazy_pattern(
+    r"(?i)(?:last |zuletzt )?(?:edited|modified|bearbeitet|geändert|modifié|editado)\b"
+)
 _HAS_YEAR = lazy_pattern(r"\d{4}|\d\D{1,16}\d")
 _CLOCK = lazy_pattern(r"\d:\d\d")
 _LONGEST_NAME = 40
@@ -74,11 +78,13 @@ def _names(post: Post, page: PageFacts) -> Iterator[tuple[object, str, Element, 
     """Yield what may be a name: its place in the markup, text, element, block and fitness."""
     blocks, headline = page.layout.blocks, page.main_text.headline
     top = headline * (blocks[headline].box.tag == "h1" and headline < post.body.start)
+    edits = _notes_of_edits(post, blocks)
     for at in post.head:
         block, box = blocks[at], blocks[at].box
         is_sentence = block.text.endswith(".") and len(block.text) - block.linked > _LONGEST_NAME
         if (
             at < top
+            or at in edits
             or len(block.text) >= _LONGEST_BYLINE
             or (is_sentence and at not in post.datelines)
         ):
@@ -93,6 +99,19 @@ def _names(post: Post, page: PageFacts) -> Iterator[tuple[object, str, Element, 
                 line = at - (box.parent or box).start
                 place = line, box.tag, element.tag, first_class(element.attr("class") or "")
                 yield place, text, element, at, min(3, fitness)
+
+
+def _notes_of_edits(post: Post, blocks: list[Block]) -> set[int]:
+    """Return the blocks that say who changed a post, which may be set just as its byline is."""
+    found: set[int] = set()
+    own = sorted([post.body.start, *post.datelines])
+    for at in post.head:
+        if at not in own and _EDITED.match(blocks[at].text):
+            start = max((one + 1 for one in own if one < at), default=at)
+            end = min((one for one in own if one > at), default=len(blocks))
+            box = widest(blocks[at].box, start, end)
+            found.update(range(at, box.end if start <= box.start and box.end <= end else at + 1))
+    return found
 
 
 def _is_set_off(name: str, element: Element, block: Block) -> bool:

@@ -21,6 +21,7 @@ _TITLE = lazy_pattern(r"title|name|headline|heading")
 _WORD = lazy_pattern(r"[^\W\d]{2}")
 _DIGITS = lazy_pattern(r"\d+")
 _MAX_BLOCKS = 20
+_MAX_CARDS = 12
 _MAX_TRIES = 5
 _PROSE, _LABEL = 40, 20
 _LEAST_CHANCE, _LEAST_CHANCE_IF_BARE = 0.02, 0.15
@@ -40,10 +41,21 @@ def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:
     return [], []
 
 
-def is_in_priced_list(price: Element, page: PageFacts) -> bool:
-    items, boxes = list_items(page)
-    is_inside = not {box.element for box in boxes}.isdisjoint(price.ancestors)
-    return is_inside and all(item["price"] for item in items)
+def is_on_one_of_many_cards(price: Element, page: PageFacts) -> bool:
+    """Whether a price is in one of several small, alike boxes, each with a title and a price."""
+    layout, around = page.layout, {price, *price.ancestors} - page.shown.round_headline
+    for own in layout.boxes:
+        if own.element in around and own.end - own.start <= _MAX_BLOCKS:
+            cards = [box for box in layout.boxes if box.template == own.template][:_MAX_CARDS]
+            if len({_priced_title(card, page) for card in cards} - {""}) > max(1, len(cards) / 2):
+                return True
+    return False
+
+
+def _priced_title(card: Box, page: PageFacts) -> str:
+    title = max(page.layout.blocks[card.start : card.end][:_MAX_BLOCKS], key=_fitness_as_title)
+    is_marked = title.box.tag in HEADINGS or title.linked > len(title.text) / 3
+    return title.text if is_marked and price_in(card.element, page) else ""
 
 
 def _items(group: list[Box], page: PageFacts) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.html import Element
 
-_SECTIONS = ":is(#comments, .comment, [class*=related i]):not(html, body)"
+_SECTIONS = ":is(#comments, .comment, [class*=related i], [class*=testimonial i]):not(html, body)"
 _TO_A_PAGE = (
     "a[href]:not([href^='#'], [href^=javascript], [href^=mailto], [href*='://'][target], "
     "[rel~=author], [rel~=tag], [rel~=category], [href*=auth], [href*=autor], [href*=categor])"

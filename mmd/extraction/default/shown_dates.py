@@ -20,13 +20,16 @@ _YEAR = r"(?:19|20)\d\d"
 _GAP = r"[\s.,/-]{1,3}"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|th|er)\b|[º°])?"
 _LAST_YEAR = rf"(?:{_YEAR}|25[4-9]\d|٢٠\d\d)(?![-/.]\d\d?[-/.])"
-_SHORT_YEAR = r"(?:-| ['’])\d\d| [012]\d(?= ?[\n|),]|$)"
+# In "5 March 27, 2024" the first number is a count, and the second is the day.
+_NO_YEAR_NEXT = rf"(?!{_GAP}{_YEAR}(?![-/.:]\d))"
+_SHORT_YEAR = rf"(?:-| ['’])\d\d{_NO_YEAR_NEXT}"
 # Each form lacks its first digit, which is quick to search for.
 _FORMS = (
     r"\d\d\d\s?[-/.年년]\s?\d\d?\s?[-/.月월]\s?\d\d?",
     rf"\d?\s?(?:[-/.|]|tháng)\s?\d\d?\s?(?:[-/.|,]|năm)\s?{_LAST_YEAR}",
     r"\d?(?:\.\d\d?\.|[-/]\d\d[-/])\d\d(?![-.,/]\d)",
     rf"\d?{_ORDINAL}{_GAP}(?:de |of )?{_MONTH}(?:{_GAP}(?:del? )?{_LAST_YEAR}|{_SHORT_YEAR})",
+    rf"\d?{_ORDINAL}\.? {_MONTH} [012]\d(?= ?[\n|),]|$){_NO_YEAR_NEXT}",
     rf"(?P<day>\d?{_ORDINAL}\s?[,\s-]\s?{_LAST_YEAR})",  # The month's name is added later.
     rf"(?<=[12])[09]\d\d[.,]?[\s-]{_MONTH}[\s-]\d\d?(?!:|{_GAP}(?:\S{{1,12}}{_GAP})?{_YEAR})",
 )

@@ -132,8 +132,8 @@ def selling_price(page: PageFacts) -> Mention | None:
         _priced(islice(_AMOUNT.finditer(shown.text, near[0], near[-1]), _MAX_AMOUNTS), page)
     ):
         return None
-    # A firm's page names a fee, but has no cart.
-    if kinds["service"] > 0.5 and not page.document.select_one(_CART):
+    # A firm's page or a manual names a fee, but has no cart.
+    if (kinds["service"] > 0.5 or page.main_text.manual) and not page.document.select_one(_CART):
         return None
     # The more the rest of the page looks like a shop's, the less its price must.
     least = _CLEARLY * (1 - kinds["product"] / 2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
-from mmd.extraction.default.items import is_in_priced_list
+from mmd.extraction.default.items import is_on_one_of_many_cards
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_prices import selling_price
 from mmd.extraction.embedded import Item
@@ -68,7 +68,7 @@ def find_subject(page: PageFacts) -> Subject:
         products = [one for one in page.items if "product" in map(_type_of, one["@type"])]
         named = _named_in_title(products, page, exactly=False)
         price = selling_price(page) if named or not _name_of(subject.item) else None
-        if price and (named or not is_in_priced_list(price.element, page)):
+        if price and (named or not is_on_one_of_many_cards(price.element, page)):
             return Subject("product", next(iter(named), {}), is_certain=bool(named))
     return subject
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from itertools import compress, pairwise
 from math import inf, log
@@ -14,6 +15,7 @@ from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
 from mmd.extraction.default.maintext.words import THREAD_ADDRESS
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.posts import Post, find_posts
+from mmd.extraction.default.records import MIN_ENTRIES
 from mmd.extraction.default.subject import Subject
 from mmd.extraction.default.values import comparable
 
@@ -26,40 +28,90 @@ _PERSONAL = lazy_pattern(
 _COMMENTS = lazy_pattern(
     r"(?i)[ck]omm?ent|respons|thoughts? on|reacties|коммент|コメント|评论|댓글"
 )
+_SLUG = lazy_pattern(r"\b\w+(?:-\w+){3,}")
+_DIGITS = lazy_pattern(r"\d+")
+_MAX_ADDRESS = 300
 _MOST_DOUBT = 6
+_MANY_SIGNS = 5
+_LONGEST_LABEL = 80
 _SURELY = 0.8
 _LONGEST_OPENING = 1500
 
 
 def possible_posts(page: PageFacts, subject: Subject) -> list[Post]:
     main = page.main_text
-    return [] if _doubt(main.kinds, subject) > _MOST_DOUBT or main.manual else find_posts(main)
+    is_possible = _doubt(main.kinds, subject) <= _MOST_DOUBT or _has_dated_parts(page)
+    return find_posts(main) if is_possible and not main.manual else []
+
+
+def _has_dated_parts(page: PageFacts) -> bool:
+    """Whether the main text goes on after each of several alike lines with a time of day."""
+    blocks, kept = page.layout.blocks, page.main_text.kept
+    lines = Counter(
+        blocks[at].box.template
+        for at in compress(range(len(blocks)), page.layout.dated)
+        if any(kept[at + 1 : at + 3]) and _MOMENT.search(blocks[at].text)
+    )
+    return max(lines.values(), default=0) > 2
 
 
 def article_comments(posts: list[Post], page: PageFacts, subject: Subject) -> list[Box]:
-    """Return the rest of the page from the comments on, if the first post is an article.
+    """Return the part of the page that has the comments, if the posts follow an article.
 
-    Comments show every sign of a thread, and sway the model. But they are called comments.
+    Comments show every sign of a thread, and sway the model. But they are called comments, or
+    the page is an article for all that.
     """
-    is_thread = subject.type == "discussion" or page.main_text.kinds["thread"] > _SURELY
-    if is_thread or len(posts) < 2 or _are_alike(posts) or THREAD_ADDRESS.search(page.address):
+    main, blocks = page.main_text, page.layout.blocks
+    if subject.type == "discussion" or main.kinds["thread"] > _SURELY or len(posts) < 2:
         return []
-    blocks = page.layout.blocks
-    for at in range(posts[0].body.stop, posts[1].body.stop):
-        is_heading = blocks[at].box.tag in HEADINGS and _COMMENTS.search(blocks[at].text[:60])
-        if is_heading or blocks[at].element.closest("#comments"):
-            return [replace(page.layout.root, start=at)]
+    is_declared, address = subject.type == "article", page.address[:_MAX_ADDRESS].lower()
+    # An article's address has its headline, which may speak of a board or a question.
+    if THREAD_ADDRESS.search(_SLUG.sub("", address) if is_declared else address):
+        return []
+    is_article = main.kinds["article"] * (1 + is_declared) > main.kinds["thread"]
+    is_article |= is_declared and subject.is_certain
+    is_apart = not _are_alike(posts)
+    # The first post is the article, unless it is a comment like the rest.
+    for replies in (posts[1:],) if is_apart else (posts, posts[1:]):
+        start = min([replies[0].body.start, *replies[0].head])
+        story = [at for at in range(main.headline + 1, start) if _is_prose(blocks[at])]
+        if not story:
+            continue
+        lines = range(story[-1] + 1, replies[0].body.stop)
+        name = next((at for at in lines if _names_comments(blocks[at])), None)
+        follows_article = (
+            is_article
+            and (name or is_apart or replies is posts)
+            and _signs(replies, bylines(replies, page), page) > _MANY_SIGNS
+        )
+        if name and (is_apart or follows_article):
+            return [replace(page.layout.root, start=name)]
+        if follows_article:
+            start -= blocks[start - 1].box.tag in HEADINGS
+            return [replace(page.layout.root, start=start, end=replies[-1].body.stop)]
     return []
+
+
+def _names_comments(block: Block) -> bool:
+    is_heading = block.box.tag in HEADINGS and _COMMENTS.search(block.text[:60])
+    return bool(is_heading or block.element.closest("#comments"))
+
+
+def _is_prose(block: Block) -> bool:
+    return len(block.text) - block.linked > _LONGEST_LABEL
 
 
 def read_thread(
     posts: list[Post], page: PageFacts, subject: Subject
 ) -> list[tuple[Fields, list[int]]]:
     """Return what `_read_post` gives for each post, or nothing if the page is no thread."""
-    if not posts or (subject.type != "discussion" and _are_entries(posts, page)):
+    doubt = _doubt(page.main_text.kinds, subject)
+    if not posts or doubt > _MOST_DOUBT:
         return []
     signed = bylines(posts, page)
-    if _signs(posts, signed, page) < _doubt(page.main_text.kinds, subject):
+    if subject.type != "discussion" and _are_entries(posts, signed, page):
+        return []
+    if _signs(posts, signed, page) < doubt:
         return []
     return [_read_post(post, byline, page) for post, byline in zip(posts, signed, strict=True)]
 
@@ -73,12 +125,31 @@ def _doubt(kinds: dict[str, float], subject: Subject) -> float:
     return 2 + log(odds) + 2 * kinds["index"] + declared
 
 
-def _are_entries(posts: list[Post], page: PageFacts) -> bool:
-    """A forum's list of topics has names and dates too, but its text is linked titles."""
-    layout = page.layout
-    bodies = [[layout.blocks[at] for at in post.body if not layout.dated[at]] for post in posts]
-    linked = sum(not body or (body[0].is_link and "/" not in body[0].text) for body in bodies)
-    return linked > len(posts) / 2
+def _are_entries(posts: list[Post], signed: list[Byline], page: PageFacts) -> bool:
+    """A list of topics or stories has names and dates too, but each entry has its own title."""
+    blocks, dated = page.layout.blocks, page.layout.dated
+    if len(posts) == 1 and _has_the_dates_of_a_list(posts[0], page):
+        return True
+    titles: set[str] = set()
+    linked = headed = 0
+    for post, byline in zip(posts, signed, strict=True):
+        first = next((blocks[at] for at in post.body if not dated[at]), None)
+        linked += first is None or (first.is_link and "/" not in first.text)
+        above = [blocks[at] for at in post.head if at < post.body.start and not dated[at]]
+        name = html.text_of(byline.author) if byline.author else None
+        own = [one for one in above if _is_title(one) and not (name and name in one.text)]
+        titles.update(_DIGITS.sub("", one.text) for one in own[-1:])
+        headed += any(one.box.tag in HEADINGS for one in above)
+    is_unsigned = not any(byline.author for byline in signed)
+    return max(linked, len(titles) - 1, (headed - 1) * is_unsigned) > len(posts) / 2
+
+
+def _has_the_dates_of_a_list(post: Post, page: PageFacts) -> bool:
+    """A notice above a list of topics, or the list itself, may pass for a thread's only post."""
+    blocks, dated = page.layout.blocks, page.layout.dated
+    counts = Counter(block.box.template for block in compress(blocks, dated))
+    lines = post.datelines or [at for at in post.body if dated[at]]
+    return min((counts[blocks[at].box.template] for at in lines), default=0) >= MIN_ENTRIES
 
 
 def _are_alike(posts: list[Post]) -> bool:
@@ -112,7 +183,8 @@ def _signs(posts: list[Post], signed: list[Byline], page: PageFacts) -> float:
 
 
 def _is_title(block: Block) -> bool:
-    return bool(block.box.tag in HEADINGS and block.link and "#" not in target(block.link))
+    is_marked = block.box.tag in HEADINGS or (block.is_link and " " in block.text)
+    return bool(is_marked and block.link and "#" not in target(block.link))
 
 
 def _read_post(post: Post, byline: Byline, page: PageFacts) -> tuple[Fields, list[int]]:

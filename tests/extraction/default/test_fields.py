@@ -308,3 +308,24 @@ def test_a_name_in_the_headline_needs_a_sign_of_a_byline(read, story, markup, na
 def test_a_byline_may_share_the_heading(read, story, byline):
     record = read(f"<title>Flood</title><h1>Flood {byline}</h1><p>3 May 2024</p>{story}")
     assert [author["name"] for author in record["authors"]] == ["Ann Lee"]
+
+
+@pytest.mark.parametrize(
+    ("line", "day"),
+    [
+        ("<span>5</span> <span>March 27, 2024</span>", "2024-03-27"),
+        ("No. 5 March-27-2024", "2024-03-27"),
+        ("<span>5</span> <span>Mar 12, 10:15</span>", None),
+        ("5 March 24", "2024-03-05"),
+    ],
+)
+def test_a_count_before_a_month_is_no_day(read, story, line, day):
+    page = f"<article><h1>Flood</h1><p class=date>{line}</p>{story}</article>"
+    assert read(page).get("published") == day
+
+
+def test_a_testimonial_does_not_date_or_sign_a_page(read, story):
+    praise = """<div class=testimonial><p>They came on time.</p>
+        <span class=author>Ann Example</span> <span class=date>11 March 2024</span></div>"""
+    record = read(f"<main><h1>Boiler care</h1>{praise}{story}</main>")
+    assert not {"published", "authors"} & record.keys()

@@ -62,6 +62,12 @@ def test_a_firms_fee_makes_no_product(read, prose):
     assert "price" not in read(page, url="https://firm.test/services/boiler-care")
 
 
+def test_a_sum_in_a_manual_makes_no_product(read):
+    page = """<title>Rates</title><div role=main><h1>Rates<a class=headerlink href=#rates>¶</a></h1>
+        <p>Each call is charged to the account that made it.</p><p class=price>$5.00</p></div>"""
+    assert read(page, url="https://docs.test/rates.html")["_type"] == "web_page"
+
+
 @pytest.mark.parametrize(
     ("title", "offers", "kind"),
     [("Copper kettle review", {}, "article"), ("Copper kettle", {}, "product"),

@@ -162,6 +162,87 @@ def test_comments_that_outweigh_a_short_article_are_left_out(read, prose, sectio
 
 
 @pytest.mark.parametrize(
+    ("section", "paragraphs", "url"),
+    [
+        ("<div><h3>Have your say</h3>", 5, "https://gazette.test/2024/flood"),
+        ("<div>", 9, "https://gazette.test/2024/flood"),
+        ("<div id=comments>", 1, "https://gazette.test/2024/flood"),
+        (
+            "<div><h3>8 comments</h3>",
+            9,
+            "https://gazette.test/2024/harbour-board-meets-after-flood",
+        ),
+    ],
+)
+def test_comments_under_a_declared_article_are_left_out(read, prose, section, paragraphs, url):
+    comments = "".join(
+        f"<div class=item><div><a href=/user/{name}>{name}</a> {day} May 2024, 09:15</div>"
+        f"<div><p>{text} I said so on day {day}.</p></div></div>"
+        for day, (name, text) in enumerate(POSTS * 2, 2)
+    )
+    story = "".join(f"<p>{one}</p>" for one in prose[:paragraphs])
+    article = f"<h1>Flood</h1><p>By Ann Example · 1 May 2024</p><div class=story>{story}</div>"
+    page = f"<meta property=og:type content=article><main>{article}{section}{comments}</div></main>"
+    record = read(page, url=url)
+    assert (record["_type"], record["authors"]) == ("article", [{"name": "Ann Example"}])
+    assert record["text"].endswith(prose[paragraphs - 1])
+
+
+def test_the_entries_of_a_live_blog_are_no_comments(read, prose):
+    entries = "".join(
+        f"<div class=entry><div>4 May 2024, {19 - at}:15 <a href=/profile/ann>Ann Example</a></div>"
+        f"<p>{text}</p></div>"
+        for at, text in enumerate(prose[2:])
+    )
+    page = f"<main><h1>Flood</h1><div class=story><p>{prose[0]}<p>{prose[1]}</div>{entries}</main>"
+    text = read(page, {"@type": "LiveBlogPosting", "headline": "Flood"})["text"]
+    assert all(paragraph in text for paragraph in prose)
+
+
+def test_who_edited_a_post_is_not_its_author(read):
+    card = "<div class=card><div>{} May 2024 at 09:15</div><div class=user><a href=/users/7>{}</a></div></div>"
+    cards = card.format("edited 20", "Gull") + card.format("answered {2}", "{0}")
+    post = f"<div class=answer><div class=text><p>{{1}}</p></div>{cards}</div>"
+    posts = read(thread(post), url=THREAD_URL)["comments"]
+    assert [post["author"]["name"] for post in posts] == [name for name, _ in POSTS]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "<div class=user-tools><a href=/forums/harbour/recent>Most Recent</a></div>",
+        "<p><b><a href=/forums/user-help/page/1>« Previous</a></b> 2</p><p>Ask here about lamps, "
+        "ropes and anchors. Please search before you post, and be kind to new members.</p>",
+    ],
+    ids=["order", "pager and notice"],
+)
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<td><a href=/topic/{1}>Mending the {0} lamp</a><td><a href=/user/{1}>Tern</a><td>2024-05-{1} 09:15",
+        "<td><a href=/t/{1}>Mending the {0} lamp</a><div><a href=/c/help>Help</a></div><td>3<td>May {1}, 2024",
+        """<td class=info><a href=/board/{1}>Mending the {0} lamp</a><p>All about the care of {0} lamps, and where
+        to find parts.<td class=last-post><p>Last post by <a href=/profile/{1}>Tern {0}</a><br>on May {1}, 2024, 09:15""",
+    ],
+    ids=["one line", "no names", "boards"],
+)
+def test_a_forums_table_of_topics_is_no_thread(read, above, row):
+    rows = "".join(f"<tr>{row.format(name, 20 - at)}" for at, name in enumerate(LAMPS))
+    page = f"<h1>Harbour</h1>{above}<table><tr><th>Topic<th>Replies<th>Last post{rows}</table>"
+    record = read(page, url="https://sailing.test/forums/user-help/page/2")
+    assert record["_type"] == "web_page"
+    assert not {"authors", "published", "comments"} & record.keys()
+
+
+def test_dated_sections_that_nobody_signs_are_no_thread(read, prose):
+    releases = "".join(
+        f"<section><h2>Version 1.{day}</h2><time>{day} May 2024, 09:15</time><p>{text}</section>"
+        for day, text in enumerate(prose[:5], 1)
+    )
+    assert "comments" not in read(f"<h1>Changes</h1>{releases}", url="https://sailing.test/changes")
+
+
+@pytest.mark.parametrize(
     ("url", "entry"),
     [
         (
@@ -255,6 +336,24 @@ def test_a_few_cards_with_one_price_are_no_product(read):
         url="https://shop.test/home",
     )
     assert record["_type"] == "web_page"
+
+
+@pytest.mark.parametrize("count", [2, 6])
+@pytest.mark.parametrize(
+    "card",
+    [
+        "<h3>{0} lamp</h3><p class=price>{1}</p><button class=add-to-cart>Add to cart</button>",
+        "<h3>{0} lamp</h3><p class=price>{1}</p><a class=add-to-cart href=/cart?add={0}>Add</a>",
+        "<a href=/p/{0}><h3>{0} lamp</h3></a><p class=price>{1}</p>",
+    ],
+)
+def test_a_grid_with_one_price_is_no_product(read, card, count):
+    cards = "".join(
+        f"<div class=product>{card.format(name, 'Sold out' if name == 'Iron' else '$25.00')}</div>"
+        for name in LAMPS[:count]
+    )
+    page = f"<title>Lamps</title><main><h1>Lamps</h1><div class=grid>{cards}</div></main>"
+    assert read(page, url="https://shop.test/lamps")["_type"] == "web_page"
 
 
 def test_a_card_that_is_one_link_gives_its_picture_and_day(read):
