@@ -175,3 +175,8 @@ def test_markdown_parts_words_where_plain_text_does(builtins, story, prose):
     page = f"<h1>Flood</h1><div>{prose[0]} {boat}<div></div>Then: {prose[1]}</div>{story}"
     record = builtins.extract(page, url="https://a.test/b", markdown=True)
     assert "Harbour Queen Then" in " ".join(record["text"].split())
+
+
+def test_a_manuals_heading_outside_the_body_is_ignored(read):
+    head = "<title>Tides</title><template><h2>Ebb<a class=headerlink href=#a>¶</a></h2></template>"
+    assert read(f"{head}<p>Twice a day.")["text"] == "Twice a day."

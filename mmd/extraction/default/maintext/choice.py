@@ -138,7 +138,7 @@ class MainText:
 
 
 def _manual(layout: Layout) -> Box | None:
-    anchors = layout.document.select(":is(h1, h2, h3, dt) > a.headerlink")
+    anchors = layout.root.element.select(":is(h1, h2, h3, dt) > a.headerlink")
     if not anchors:
         return None
     holders = set(anchors[0].ancestors) & set(anchors[-1].ancestors)
