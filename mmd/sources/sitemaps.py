@@ -1,6 +1,7 @@
 """Sitemaps (sitemaps.org): XML files, indexes of them, text files, and those of a robots.txt."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -27,7 +28,8 @@ _ENTRIES = "{*}url", "{*}sitemap"
 _START = r"(?:\ufeff|\xef\xbb\xbf|\xff\xfe|\xfe\xff)?"
 _XML = re.compile(
     _START
-    + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(?:urlset|sitemapindex)[\s>/]",
+    + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"
+    + r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>/]",
     re.DOTALL,
 )
 _TEXT = re.compile(_START + r"(?:\s|#[^\r\n]*+)*+https?://", re.IGNORECASE)
@@ -84,15 +86,19 @@ def _entries(sitemap: IO[bytes], charset: str | None) -> Iterator["Element"]:
             if not (block := sitemap.read(_BLOCK)):
                 parser.close()
                 return
-            parser.feed(block if count or blocks > 1 else block.lstrip())
+            parser.feed(block if count or blocks > 1 else block.removeprefix(BOM_UTF8).lstrip())
             if entries := [entry for _, entry in parser.read_events()]:
                 yield from entries
                 count, blocks = count + len(entries), 0
                 del entries[-1].getroottree().getroot()[:-1]
     sitemap.seek(0)
-    if len(data := sitemap.read(MAX_BYTES + 1)) > MAX_BYTES:
-        raise too_large(MAX_BYTES)
-    size_limit.check(Resource(data, content_type="application/xml"))
+    try:
+        if len(data := sitemap.read(MAX_BYTES + 1)) > MAX_BYTES:
+            raise too_large(MAX_BYTES)
+        size_limit.check(Resource(data, content_type="application/xml"))
+    except PageError as error:
+        why = f"after {count:,} entries the sitemap is damaged or not UTF-8, so it is read whole"
+        raise PageError(error.cause, f"{why}; {error.message}") from None
     yield from islice(xml.parse(data, charset, "", _refuse).root.iter(*_ENTRIES), count, None)
 
 

@@ -33,6 +33,20 @@ def test_an_ampersand_need_not_be_escaped(written, tmp_path):
     assert [seed.url for seed in InputReader(tmp_path / "map.gz")] == urls
 
 
+def test_a_blank_line_may_follow_a_byte_order_mark():
+    body = f'\ufeff\n<?xml version="1.0"?><urlset><url><loc>{ONE}</loc></url></urlset>'
+    assert listed(body) == [ONE]
+
+
+def test_a_sitemap_may_declare_entities_but_they_read_no_file(tmp_path):
+    (secret := tmp_path / "secret").write_text("hunter2")
+    body = "<!DOCTYPE urlset [<!ENTITY e {}>]><urlset><url><loc>/&e;</loc></url></urlset>"
+    assert listed(body.format("'page'")) == ["http://a.test/page"]
+    with pytest.raises(PageError, match="not well-formed") as refusal:
+        listed(body.format(f"SYSTEM '{secret.as_uri()}'"))
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_a_fault_far_into_a_sitemap_loses_and_repeats_no_url():
     urls = [f"{ONE}/{number}" for number in range(5000)]
     urls[4000] += "?a=1&b=2"
@@ -45,7 +59,7 @@ def test_a_sitemap_file_is_not_read_whole(tmp_path, monkeypatch):
     (path := tmp_path / "map.xml").write_text(body)
     assert len(list(InputReader(path))) == 5000
     path.write_text(body.replace("/4000", "&"))
-    with pytest.raises(UsageError, match="larger than the limit"):
+    with pytest.raises(UsageError, match=r"entries the sitemap is damaged.*larger than the limit"):
         list(InputReader(path))
 
 
