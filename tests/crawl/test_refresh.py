@@ -239,6 +239,44 @@ def test_a_gap_in_a_counted_list_is_not_its_end(counted, caplog, answer, pages):
     assert watch.changes() == [("removed", "items: books/12")]
 
 
+def counted_shop(serve, tmp_path, next_links):
+    """Its pages link to the next if there is one, or "always", or "never"."""
+    shop = Shop(serve, 12)
+    if next_links != "if there is one":
+        page, link = shop.page, "<a href='?page=9' rel=next>Next</a>" * (next_links == "always")
+        shop.page = lambda path: (text := page(path)) and text.split("<a class=next")[0] + link
+    watch = Watch(shop.url("/books"), tmp_path / "out", depth=0, paginate=True)
+    watch.edit("shelf", "a.next", "{param: page}")
+    watch()
+    return shop, watch
+
+
+@pytest.mark.parametrize("answer", [Answer(status=404), html("Tunarudi hivi karibuni")])
+@pytest.mark.parametrize("next_links", ["if there is one", "never"])
+def test_a_counted_list_s_last_pages_that_stay_empty_are_kept(serve, tmp_path, next_links, answer):
+    shop, watch = counted_shop(serve, tmp_path, next_links)
+    before = watch.records()
+    shop.books[1 if next_links == "never" else 6]["price"] = 50.0
+    shop.routes |= {f"/books?page={number}": answer for number in (3, 4)}
+    for _ in range(2):
+        assert watch(refresh=True).summary.kept == 4
+        assert (watch.records(), watch.changes()) == (before, [])
+    del shop.routes["/books?page=3"], shop.routes["/books?page=4"]
+    watch(refresh=True)
+    assert [change[0] for change in watch.changes()] == ["changed"]
+
+
+@pytest.mark.parametrize(
+    ("next_links", "left"),
+    [("if there is one", 3), ("if there is one", 6), ("always", 5), ("never", 5)],
+)
+def test_a_counted_list_that_has_lost_its_tail_is_shorter(serve, tmp_path, next_links, left):
+    shop, watch = counted_shop(serve, tmp_path, next_links)
+    shop.unlisted = set(range(left + 1, 13))
+    assert not watch(refresh=True).summary.kept
+    assert (len(watch.changes()), watch.records()) == (12 - left, watch.fresh())
+
+
 def test_a_counted_list_s_last_page_is_asked_for_twice_before_it_goes(counted):
     shop, watch = counted
     route = shop.routes["*"]
@@ -274,7 +312,13 @@ def test_a_new_page_that_shows_the_same_notice_as_others_gets_no_record(shop, wa
 
 
 @pytest.mark.parametrize(
-    ("heading", "pages"), [("Back soon", 1), ("Maintenance", 1), ("Tunarudi hivi karibuni", 3)]
+    ("heading", "pages"),
+    [
+        ("Back soon", 1),
+        ("Maintenance", 1),
+        ("Tunarudi hivi karibuni", 1),
+        ("Tunarudi hivi karibuni", 3),
+    ],
 )
 def test_a_new_page_that_shows_a_notice_gets_its_record_later(shop, watch, heading, pages):
     new = range(7, 7 + pages)
@@ -286,6 +330,24 @@ def test_a_new_page_that_shows_a_notice_gets_its_record_later(shop, watch, headi
         shop.routes[f"/books/{n}"] = f"{html(heading)}<p class=stock>{n}</p>"  # A book's title.
     assert watch(refresh=True).failures == []
     assert watch.records() == watch.fresh()
+
+
+def test_a_new_page_that_really_has_only_a_heading_is_doubted_once(shop, watch):
+    shop.books[7] = {"price": 1.0, "stock": ""}
+    (failure,) = watch(refresh=True).failures
+    assert "'stock'" in failure.message
+    assert watch(retry_failed=True).failures == []
+    assert watch.records() == watch.fresh()
+
+
+def test_a_new_notice_is_known_with_no_wrapper_too(shop, tmp_path):
+    watch = Watch(shop.url("/books"), tmp_path / "out.jsonl")
+    watch.edit("shelf", "selector: 127.0.0.1/books", "selector: {url_regex: '.*/books[^/]*$'}")
+    del watch.wrappers["book.yaml"]
+    watch()
+    shop.books[7] = {"price": 1.0, "stock": 1}
+    shop.routes["/books/7"] = html("Sorry") + "<p>We have a problem with our machines today.</p>"
+    assert watch(refresh=True).causes == ["not found"]
 
 
 @pytest.mark.parametrize("has_wrapper", [True, False])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from mmd.crawler.catch_alls import CatchAlls
@@ -19,6 +20,7 @@ from mmd.output.lines import bare
 from mmd.output.writer import Output
 
 _MANY = 3
+_ENOUGH_OTHERS = 5  # To show which fields a kind of page always has.
 _MOST_HELD = 200
 _SHORT = 60  # A longer value may have a clock or a request's id in it.
 _NOTICE = 400  # The most characters that one has.
@@ -47,10 +49,16 @@ class Outages:
         output: Output,
         first: CatchAlls,
         record_of: Callable[[int], tuple[Values, set[str], int] | None],
+        others: Callable[[str, str], list[Values]],
     ) -> None:
-        """`record_of` gives a page's record, its edited fields, and how many pages its list had."""
+        """`record_of` gives a page's record, its edited fields, and how many pages its list had.
+
+        `others` gives some of the earlier records of a host and a wrapper.
+        """
+        self._others = lru_cache(others)
         self._state, self._output, self._first, self._record_of = state, output, first, record_of
         self._known: set[str] = set(state.get("outages", ()))
+        self._doubted: set[int] = set(state.get("doubted", ()))
         self._notices: set[str] = set()  # The hosts and headings of those that this run has met.
         self._held: list[_Held] = []
 
@@ -75,9 +83,11 @@ class Outages:
         task, result, _ = finished
         if isinstance(result, NeedsCaller):
             headings, values = walls.headings_of(result.resource), result.values
+            wrapper = values["_wrapper"]
         elif isinstance(result, PageResult) and result.headings and result.encoded:
             stream, line = result.encoded
             headings, values = result.headings, self._output.codec(stream).decode(bare(line))
+            wrapper = result.wrapper
         else:
             return [finished]
         if task.stored_at or not headings:
@@ -88,6 +98,11 @@ class Outages:
                 return [finished]
             if any(title not in task.url.lower() for title in _outage_titles(headings)):
                 return [_failed(task, f"is a notice titled {headings[0]!r}")]
+            # It is doubted once, so that a page that really has so little gets its record.
+            if task.id not in self._doubted and (name := self._lacking(task, wrapper, values)):
+                self._doubted.add(task.id)
+                self._state.set("doubted", list(self._doubted))
+                return [_failed(task, f"has a heading but not the '{name}' of others of its kind")]
             return self._hold(_Held(finished, heading, task.url))
         record, edited, pages = found
         old, new = _own(record, task), _own(values, task)
@@ -103,6 +118,14 @@ class Outages:
             return [finished]
         short = [value for value in new.values() if len(str(value)) < _SHORT]
         return self._hold(_Held(finished, json.dumps([host_of(task.url), headings, short]), before))
+
+    def _lacking(self, task: Task, wrapper: str, values: Values) -> str | None:
+        """Return a field that it lacks, and that the host's other such pages all have."""
+        others = self._others(host_of(task.url), wrapper)
+        if len(others) < _ENOUGH_OTHERS:
+            return None
+        usual = set(others[0]).intersection(*others)
+        return min(usual - values.keys() - _OF_THE_URL - _OF_THE_SITE, default=None)
 
     def _hold(self, page: _Held) -> list[FinishedTask]:
         self._held.append(page)

@@ -37,14 +37,22 @@ UPDATE visits SET is_gone = 0 WHERE is_gone AND (
     FROM pages LEFT JOIN records ON records.page = id WHERE id = visits.page
 )
 """
+# A page is expected to have items if a link leads to it. In a list that has no such links, it is if
+# it had items and the page before it is just as it was.
+_IS_EXPECTED = f"""
+json_extract(pages.context, '$.paging.guessed') IS 0
+OR json_extract(pages.context, '$.paging.linked')
+OR asks AND step = {Step.REPEATED} AND json_type(old.context, '$.paging.linked') IS NULL
+    AND parent NOT IN (SELECT page FROM new WHERE data IS NOT NULL)
+"""
 # The lists that were cut short sooner than before. Their missing items are not known to be gone.
 _CUT_SHORT = f"""
 CREATE TEMP TABLE cut_short AS WITH members AS (
     SELECT coalesce(chain, id) AS first, id, chain, status, coalesce(step, 0) AS step,
         coalesce(is_gone, 0) AS is_gone, coalesce(was_unfinished, 0) AS was_unfinished,
         id IN (SELECT page FROM records) AS had_record, is_down(host) AS is_down,
-        json_extract(context, '$.paging.guessed') IS 0 AS is_linked_next
-    FROM pages LEFT JOIN visits ON page = id
+        ({_IS_EXPECTED}) IS 1 AS is_expected
+    FROM pages LEFT JOIN visits ON visits.page = id LEFT JOIN old ON old.page = id
     WHERE coalesce(chain, id) IN (SELECT chain FROM pages)
 )
 SELECT first, min(iif(status IN {FAILING} AND step != {Step.DUE}, id, NULL)) AS failed
@@ -54,9 +62,9 @@ HAVING max(step) AND max(had_record) AND NOT max(is_gone AND chain IS NULL) AND 
     AND sum(step != {Step.DUE} AND (is_gone OR {HAS_RECORD})) < sum(had_record)
     OR max(step != {Step.DUE} AND NOT is_gone AND (status = 0 OR status IN {FAILING}))
     AND NOT max(was_unfinished)
-    -- A next-page link leads to nothing new, as none did before, and two pages or more are lost.
-    OR max(step > {Step.DUE} AND status IN {ENDS} AND is_linked_next)
-    AND NOT max(step <= {Step.DUE} AND status IN {ENDS})
+    -- An expected page has nothing new, as none had before, and two pages or more are lost.
+    OR max(step > {Step.DUE} AND status IN {ENDS} AND is_expected)
+    AND NOT max(step <= {Step.DUE} AND status IN {ENDS} AND is_expected)
     AND sum(step != {Step.DUE} AND {HAS_RECORD}) + 1 < sum(had_record)
     OR max(step > {Step.DUE} AND status IN {ENDS} AND had_record AND is_down)
     OR max(step = {Step.PAST_END} AND {HAS_RECORD})

@@ -50,6 +50,10 @@ _ENDINGS = (
 )
 _PUT = "REPLACE INTO new VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, 0, ?)"
 _OLD = "SELECT stream, data, outdated FROM records JOIN old USING (page) WHERE page = ?"
+_OF_A_KIND = """
+SELECT stream, data FROM records JOIN old USING (page) JOIN pages ON id = page
+WHERE host = ? AND wrapper = ? AND outdated IS NULL LIMIT 50
+"""
 _PAGES_OF_LIST = """
 WITH RECURSIVE list (page) AS (
     SELECT ?1 UNION SELECT id FROM list JOIN pages ON parent = list.page JOIN old ON old.page = id
@@ -216,7 +220,11 @@ class Revision:
                 return output.codec(stream).decode(data), {*(outdated or "").split()}, pages
             return None
 
-        return Outages(self._state, output, first, record_of)
+        def others(host: str, wrapper: str) -> list[Values]:
+            rows = self._db.execute(_OF_A_KIND, (host, wrapper))
+            return [output.codec(stream).decode(data) for stream, data in rows]
+
+        return Outages(self._state, output, first, record_of, others)
 
     def put(self, task: Task, result: PageResult) -> bool:
         """Take a page's new record. Return whether it is news to the application."""

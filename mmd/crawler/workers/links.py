@@ -33,6 +33,9 @@ class LinkTasks:
         for link in links:
             has_own = any(link.provenance)
             provenance = link.provenance._replace(referrer=plain.referrer) if has_own else plain
+            if provenance.paging and provenance.paging["guessed"] and _has_next(page.resource):
+                # It tells a refresh that the list goes on, if that page should be empty.
+                provenance = provenance._replace(paging=provenance.paging | {"linked": True})
             try:
                 request = self._link_request(link, provenance, page.resource)
             except PageError as error:
@@ -69,6 +72,12 @@ class LinkTasks:
         except UsageError as error:
             raise PageError(Cause.BAD_URL, f"{plain.url} is not followed: {error}") from None
         return request
+
+
+def _has_next(page: Resource) -> bool:
+    from mmd.extraction.default.next_page import next_page
+
+    return page.kind == "html" and bool(next_page(page, is_listing=True))
 
 
 def _reached_from(page: Resource) -> Provenance:
