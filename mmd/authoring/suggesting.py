@@ -6,9 +6,11 @@ from dataclasses import replace
 from mmd.authoring import drafts
 from mmd.authoring.drafts import WrapperDraft
 from mmd.authoring.induction import Suggestion, suggest_fields
-from mmd.authoring.learning.wrappers import LearntWrapper, checked, draft_for, index_page
+from mmd.authoring.learning.outcome import LearntWrapper, checked
+from mmd.authoring.learning.wrappers import draft_for
 from mmd.authoring.listings import Listing, find_listing
 from mmd.authoring.listings.paging import proposals
+from mmd.authoring.page_index.occurrences import index_page
 from mmd.authoring.sites.addresses import listing_selector
 from mmd.extraction.resource import Resource
 

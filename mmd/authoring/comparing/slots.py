@@ -9,7 +9,8 @@ from functools import cached_property
 from itertools import accumulate
 
 from mmd.authoring.comparing.outline import Box, Outline, outlines_of
-from mmd.authoring.comparing.pieces import Cutter, Piece, Wording, sale_paths
+from mmd.authoring.comparing.pieces import Cutter, Piece, sale_paths
+from mmd.authoring.comparing.wording import Wording
 from mmd.authoring.page_index.labels import is_plural, stem_of
 from mmd.authoring.page_index.marks import is_named_as_item
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
@@ -58,6 +59,13 @@ class Slot:
             outline: [outline.text_of(box) for box in piece.boxes]
             for outline, piece in self.pieces.items()
         }
+
+    @property
+    def is_fixed(self) -> bool:
+        return len(self.pieces) > 1 and len({tuple(texts) for texts in self.texts.values()}) == 1
+
+    def varies(self, pages: int) -> bool:
+        return pages == 1 or (1 < len(self.pieces) >= 0.3 * pages and not self.is_fixed)
 
 
 class Template:

@@ -84,7 +84,7 @@ def _field_key(text: str, wrapper: str, path: Sequence[str]) -> Node:
     key = node = _wrapper(text, wrapper)
     for step in _keys_to(path):
         _refuse_shared(text, key, node)
-        if not (isinstance(node, MappingNode) and (member := _member(node, step))):
+        if not (member := _member(node, step)):
             raise UsageError(f"'{'.'.join(path)}' is not written under this wrapper's 'fields'")
         key, node = member
     return key
@@ -99,7 +99,7 @@ def _unfolded(text: str, wrapper: str, path: Sequence[str]) -> str:
     """Make a block of a list's `{each: …}`, or all the fields that it gets would join that line."""
     owner = node = _wrapper(text, wrapper)
     for name in path:
-        if not (isinstance(node, MappingNode) and (member := _member(node, name))):
+        if not (member := _member(node, name)):
             return text
         owner, (key, node) = node, member
     if not (isinstance(node, MappingNode) and node.flow_style) or _member(node, "fields"):
@@ -131,14 +131,14 @@ def _data(node: Node) -> Any:
 def _wrapper(text: str, name: str) -> Node:
     for document in yaml.compose_all(text, _LOADER):
         for node in document.value if isinstance(document, SequenceNode) else [document]:
-            member = _member(node, "name") if isinstance(node, MappingNode) else None
-            if member and member[1].value == name:
+            if (member := _member(node, "name")) and member[1].value == name:
                 return node
     raise UsageError(f"the file has no wrapper named '{name}'")
 
 
-def _member(mapping: Node, key: str) -> tuple[Node, Node] | None:
-    return next((member for member in mapping.value if member[0].value == key), None)
+def _member(node: Node, key: str) -> tuple[Node, Node] | None:
+    members = node.value if isinstance(node, MappingNode) else ()
+    return next((member for member in members if member[0].value == key), None)
 
 
 def _refuse_shared(text: str, key: Node, value: Node) -> None:

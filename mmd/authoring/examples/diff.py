@@ -1,11 +1,13 @@
 """Compares two records in JSON form, field by field."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, NamedTuple
 from unicodedata import normalize
+
+from mmd.authoring.sequences import shared_start
 
 _WIDTH = 100
 _MOST_TO_ALIGN = 500  # Aligning can take quadratic time; longer lists are matched at their ends.
@@ -32,7 +34,7 @@ class Difference(NamedTuple):
             return f"{where}: expected {_excerpt(expected)}, got nothing"
         if normalize("NFKC", expected) == normalize("NFKC", actual):  # They would look the same.
             expected, actual = json.dumps(self.expected), json.dumps(self.actual)
-        same = _shared_start(expected, actual)
+        same = len(shared_start([expected, actual]))
         start = same - 20 if same > _WIDTH - 20 else 0
         return f"{where}: expected {_excerpt(expected, start)}, got {_excerpt(actual, start)}"
 
@@ -59,14 +61,9 @@ def _changed_runs(old: list[Any], new: list[Any]) -> Iterator[tuple[int, list[An
             if change != "equal":
                 yield start, old[start:end], new[new_start:new_end]
         return
-    head = _shared_start(old_texts, new_texts)
-    tail = _shared_start(old_texts[head:][::-1], new_texts[head:][::-1])
+    head = len(shared_start([old_texts, new_texts]))
+    tail = len(shared_start([old_texts[head:][::-1], new_texts[head:][::-1]]))
     yield head, old[head : len(old) - tail], new[head : len(new) - tail]
-
-
-def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _as_json(value: Any) -> str:

@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.induction.choosing import MAX_FIELDS
 from mmd.authoring.induction.shown import SECRET
-from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import place_rules
 from mmd.authoring.learning.types import JSON_TYPES, likely_type
 from mmd.authoring.page_index.data import Datum, children_of, roots_in
 from mmd.authoring.page_index.names import free_name, name_from
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
+from mmd.authoring.sequences import spread
 
-_MAX_FIELDS = 40
 _MAX_DEPTH = 3  # Of objects inside a record, and of lists inside lists.
 _MAX_ITEMS = 20
 _MAX_SEARCHED = 20_000  # Values in a page's scripts.
@@ -75,7 +75,7 @@ def _record(column: Column, depth: int, only_varying: bool = False) -> list[Fiel
     fixed: list[list[str]] = []  # What is the same everywhere comes last.
     pending: list[tuple[list[str], Column]] = [([], column)]
     for path, own in pending:  # It grows while it is read, so the outer members come first.
-        if len(found) >= _MAX_FIELDS or SECRET.search("".join(path)):
+        if len(found) >= MAX_FIELDS or SECRET.search("".join(path)):
             continue
         is_repeated = len({id(datum.parent) for _, datum in own}) < len(own) and bool(path)
         many = is_repeated or any(isinstance(datum.value, list) for _, datum in own)
@@ -91,7 +91,7 @@ def _record(column: Column, depth: int, only_varying: bool = False) -> list[Fiel
             field = _records(own, depth) if own and depth < _MAX_DEPTH else None
         else:
             members = _members(own) if len(path) <= _MAX_DEPTH else {}
-            pending += [([*path, key], each) for key, each in members.items()][: 5 * _MAX_FIELDS]
+            pending += [([*path, key], each) for key, each in members.items()][: 5 * MAX_FIELDS]
             continue
         found += [(path, field)] if field else []
     return [*_named(sorted(found, key=lambda pair: pair[0] in fixed))]

@@ -13,10 +13,11 @@ from mmd.authoring.induction.forms import form_fields
 from mmd.authoring.induction.lists import own_list
 from mmd.authoring.induction.naming import is_plain
 from mmd.authoring.induction.shown import MAIN, Candidate, ShownFields
-from mmd.authoring.learning.lists import spread
-from mmd.authoring.learning.wrappers import draft_type, index_page, unmistakable
+from mmd.authoring.learning.outcome import draft_type
+from mmd.authoring.learning.wrappers import unmistakable
 from mmd.authoring.listings import Listing, find_listing, find_thread
-from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.authoring.page_index.occurrences import PageIndex, index_page
+from mmd.authoring.sequences import spread
 from mmd.errors import UsageError
 from mmd.extraction.resource import Resource
 from mmd.language import Field
@@ -131,7 +132,7 @@ def _listings(
         if listing := find_listing(pages[first:] + pages[:first]):
             # Entries that lead nowhere may be posts, which have plainer fields.
             if not (first or listing.link) and listing.field.rules[0].css:
-                is_thread = shown.opening and shown.opening.is_in_record
+                is_thread = (opening := shown.subject.opening) and opening.is_in_record
                 if (posts := find_thread(pages)) and (is_thread or len(posts.field.fields) > 2):
                     yield posts
             yield listing

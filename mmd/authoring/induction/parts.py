@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mmd.authoring.learning.lists import shared_start
 from mmd.authoring.learning.types import is_date
+from mmd.authoring.sequences import shared_start
 
 SEGMENTS = re.compile(r"\s+(?:[-|\u2013\u2014·•»/]|::)\s+|:\s+|\s*\|\s*")
 _EDGES = re.compile(r"^(?:[\s:,;|·•»>]|[-\u2013]\s)+|(?:[\s:,;|·•(¶]|\s[-\u2013])+$")

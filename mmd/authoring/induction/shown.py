@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
@@ -14,7 +14,8 @@ from mmd.authoring.comparing.outline import Box, Outline
 from mmd.authoring.comparing.pieces import Piece
 from mmd.authoring.comparing.slots import Slot, Template, is_link
 from mmd.authoring.induction.naming import is_usual, name_of
-from mmd.authoring.induction.parts import SEGMENTS, Part, bare, parts_of, without_site_name
+from mmd.authoring.induction.parts import Part, bare, parts_of
+from mmd.authoring.induction.subject import NEAR, Subject, after_label
 from mmd.authoring.learning.samples import Pick, Sample, read_value
 from mmd.authoring.learning.values import LabelledPage
 from mmd.authoring.page_index.labels import is_wording
@@ -26,7 +27,6 @@ from mmd.extraction.default.layout import HEADINGS
 
 MAIN = 6.5  # The score from which a field is one of the main ones.
 LEAST = 4.0
-_NEAR = 25  # Texts.
 _MENUS = frozenset("nav navbar navigation menu footer pagination pager".split())
 _APART = frozenset(
     "related recommended recommendation similar ad advert advertisement sponsor sponsored promo "
@@ -49,7 +49,6 @@ _CALL = re.compile(
 _UNSHOWN = re.compile(
     r"^\.(raw-|sr-only|visually-?hidden|screen-reader)|[-_](unit($|[-_])|buttons$)"
 )
-_REPLIES = re.compile(r"\b(review|comment|repl(y|ie)|answer|response)s?\b", re.IGNORECASE)
 SECRET = re.compile(r"password|passwd|secret|token|csrf|api_?key", re.IGNORECASE)
 
 
@@ -66,22 +65,8 @@ class ShownFields:
     def __init__(self, template: Template) -> None:
         self._template, self._pages = template, len(template.outlines)
         self._margins: dict[Box, float] = {}
-        self._titles = {
-            outline: element
-            for outline in template.outlines
-            if (element := outline.page_index.context.select_one("head > title"))
-            and element.text.strip()
-        }
-        texts = without_site_name([html.text_of(element) for element in self._titles.values()])
-        self._title_texts = dict(zip(self._titles, texts, strict=True))
-        # The segments of each title that are not the same on every page.
-        segments = [{*map(key_of, SEGMENTS.split(text))} for text in texts]
-        shared = set.intersection(*segments) if len({*texts}) > 1 else set()
-        self._subjects = {
-            outline: "" if len({*texts}) == 1 < len(texts) else key_of(text)
-            for outline, text in self._title_texts.items()
-        }
-        self._site_words = shared
+        self.subject = Subject(template)
+        self._heading = self.subject.heading
 
     def candidates(self) -> list[Candidate]:
         """Return the likely fields, best first."""
@@ -89,7 +74,7 @@ class ShownFields:
         for slot in self._template.slots:
             if slot is not self._heading and self._is_incidental(slot):
                 continue
-            if self._varies(slot) or slot is self._heading or self._may_be_data(slot):
+            if slot.varies(self._pages) or slot is self._heading or self._may_be_data(slot):
                 found += self._in_slot(slot)
         found = [each for each in found if each.score >= LEAST and not SECRET.search(each.name)]
         if self._pages == 1:
@@ -109,7 +94,7 @@ class ShownFields:
         outline, piece = next(iter(slot.pieces.items()))
         starts = self._rows.get((outline, piece.label_tags), [])
         is_row = piece.is_stated or piece.is_row
-        return is_row and sum(abs(start - piece.box.start) < _NEAR for start in starts) > 2
+        return is_row and sum(abs(start - piece.box.start) < NEAR for start in starts) > 2
 
     def _is_incidental(self, slot: Slot) -> bool:
         """Is it a call to click, or an aside that one page's writer began with a label?"""
@@ -120,7 +105,7 @@ class ShownFields:
         if piece.label[:1].isnumeric() and self._template.is_in_list(piece.box):
             return True  # An amount, such as `1 cup`, that several pages have by chance.
         texts = outline.texts[piece.box.start : piece.boxes[-1].end]
-        if len(slot.pieces) > 2 and len(texts) > 2 and self._is_fixed(slot):
+        if len(slot.pieces) > 2 and len(texts) > 2 and slot.is_fixed:
             return all(map(is_link, texts))  # A menu with a label.
         is_rare = len(slot.pieces) < max(0.5 * self._pages, min(self._pages, 2))
         return bool(piece.label) and is_rare and firsts[0].count(" ") > 9
@@ -133,88 +118,15 @@ class ShownFields:
             return False
         return self._template.is_in_list(piece.box)
 
-    @cached_property
-    def _heading(self) -> Slot | None:
-        """The slot that shows what the page is about."""
-        scores = {}
-        for slot in self._template.slots:
-            piece = slot.first
-            tags = {box.tag for box in piece.box.wrappers()}
-            # It may be a heading's text, beside a label or a number.
-            if any(box.tag == "h1" for box in islice(piece.box.lineage(), 3 if piece.label else 2)):
-                tags.add("h1")
-            if slot.many or piece.is_prose or len(slot.pieces) < 0.75 * self._pages:
-                continue
-            share = self._share_of_title(slot)
-            # A title may happen to hold a word that is a row's value.
-            is_row = piece.is_stated and not words_of(piece.label) & {"title", "name"}
-            if (self._is_fixed(slot) and not share) or (
-                is_row and share < 0.7 and "h1" not in tags
-            ):
-                continue
-            is_named = any(
-                words_of(n) & {"title", "name"} for b in piece.box.wrappers() for n in b.names
-            )
-            score = 3 * ("h1" in tags) + 1.2 * bool(tags & HEADINGS) + is_named - is_link(piece.box)
-            score += 3 * share + 1.5 * (share > 0) - 1.5 * self._is_fixed(slot) - slot.is_in_record
-            scores[slot] = score + len(slot.pieces) / self._pages - 0.5 * piece.is_stated
-        best = max(scores, key=scores.__getitem__, default=None)
-        return best if best and scores[best] >= 3.2 else None
-
-    @cached_property
-    def opening(self) -> Slot | None:
-        """The post that a thread begins with. Reviews and teasers have a heading above them."""
-        if not (heading := self._heading) or self._pages < 2:
-            return None
-        texts = (
-            slot
-            for slot in self._template.slots
-            if any(piece.is_prose for piece in slot.pieces.values()) and self._varies(slot)
-        )
-        slot = next(texts, None)
-        if not slot or not slot.pieces.keys() >= heading.pieces.keys():
-            return None
-        for outline, title in heading.pieces.items():
-            box = slot.pieces[outline].box
-            between = outline.texts[title.box.end : box.start]
-            around = [each for text in (*between, box) for each in _apart(text, title.box)]
-            is_headed = any(
-                _REPLIES.search(outline.text_of(each)[:25]) or is_link(each)
-                for each in around
-                if each.tag in HEADINGS
-            )
-            is_named = any(
-                words_of(name) & {"review", "answer"} for b in around for name in b.names
-            )
-            if box.start < title.box.end or len(between) > _NEAR or is_headed or is_named:
-                return None
-        return slot
-
-    def _share_of_title(self, slot: Slot) -> float:
-        """How much of the page's own part of its `title` the slot's text is."""
-        shares = []
-        for outline, texts in slot.texts.items():
-            own = slot.pieces[outline]
-            text = _after_label(texts[0], own.label) if own.has_label_inside else texts[0]
-            key, title = key_of(text[:300]), self._subjects.get(outline, "")
-            is_in = len(key) > 1 and key in title and key not in self._site_words
-            is_around = len(title) > 5 and key.startswith(title)
-            share = len(title) / len(key) if is_around else len(key) / len(title) if is_in else 0
-            shares.append(min(share + 0.2 * (is_in and title.startswith(key)), 1))
-        return median(shares)
-
-    def _is_fixed(self, slot: Slot) -> bool:
-        return len(slot.pieces) > 1 and len({tuple(texts) for texts in slot.texts.values()}) == 1
-
     def _in_head(self) -> Iterator[Candidate]:
-        if any(self._subjects.values()):
+        if any(self.subject.keys.values()):
             examples = [
-                _example(outline, [(Occurrence(self._titles[outline]), text)])
-                for outline, text in self._title_texts.items()
+                _example(outline, [(Occurrence(self.subject.titles[outline]), text)])
+                for outline, text in self.subject.title_texts.items()
             ]
             if not self._heading:
                 yield Candidate("title", 100, examples, position=-1)
-            elif self._pages > 1 and self._share_of_title(self._heading) == 0:
+            elif self._pages > 1 and self.subject.share_of_title(self._heading) == 0:
                 yield Candidate("page_title", LEAST + 1, examples, position=1e6)
         for name, css, attribute in (
             ("image", "meta[property='og:image']", "content"),
@@ -234,7 +146,7 @@ class ShownFields:
         piece, outline = slot.first, next(iter(slot.pieces))
         values = {
             page: [
-                bare(_after_label(text, own.label) if own.has_label_inside else text)
+                bare(after_label(text, own.label) if own.has_label_inside else text)
                 for text in slot.texts[page]
             ]
             for page, own in slot.pieces.items()
@@ -281,16 +193,12 @@ class ShownFields:
                 return text.text
         return ""
 
-    def _varies(self, slot: Slot) -> bool:
-        is_common = 1 < len(slot.pieces) >= 0.3 * self._pages
-        return self._pages == 1 or (is_common and not self._is_fixed(slot))
-
     @cached_property
     def _rows(self) -> dict[tuple[Outline, tuple[str, ...]], list[int]]:
         """Where each page has labelled values that vary, by the labels' markup."""
         rows = defaultdict(list)
         for slot in self._template.slots:
-            if slot.first.label and not slot.is_in_record and self._varies(slot):
+            if slot.first.label and not slot.is_in_record and slot.varies(self._pages):
                 for outline, piece in slot.pieces.items():
                     rows[outline, piece.label_tags].append(piece.box.start)
         return rows
@@ -306,10 +214,10 @@ class ShownFields:
             starts = self._rows.get((outline, piece.label_tags), [])
             is_usual_row = piece.is_stated and is_usual(name_from(piece.label))
             is_usual_row &= len(slot.pieces) > 1
-            return is_usual_row or any(abs(at - piece.box.start) < 1.5 * _NEAR for at in starts)
+            return is_usual_row or any(abs(at - piece.box.start) < 1.5 * NEAR for at in starts)
         if len(slot.pieces) < self._pages or len(slot.texts[outline][0]) > 80:
             return False
-        if self._share_of_title(slot) and not slot.many:
+        if self.subject.share_of_title(slot) and not slot.many:
             return True
         row = piece.box.outermost.parent
         near_by = outline.texts[row.start : row.end] if row and row.size < 12 else []
@@ -337,9 +245,9 @@ class ShownFields:
     def _score(self, slot: Slot) -> float:
         outline, piece = next(iter(slot.pieces.items()))
         score = 3 * len(slot.pieces) / self._pages - 1.5 * (self._pages == 1)
-        score += 1.5 * bool(self._share_of_title(slot))
+        score += 1.5 * bool(self.subject.share_of_title(slot))
         margin = self.margin(piece.box, outline)
-        if slot is not self.opening or margin > 2:
+        if slot is not self.subject.opening or margin > 2:
             is_part = slot.is_in_record and not piece.is_prose
             score -= margin + (3.5 if self._is_one_of_many(slot) else 2 * is_part)
         score -= min(piece.part, 2) ** 2 / 1.5
@@ -402,15 +310,6 @@ def _places(piece: Piece) -> Iterator[Occurrence]:
     for box in piece.boxes:
         blocks = (each for each in box.wrappers() if each.tag in html.BLOCKS)
         yield (box if piece.label or piece.is_prose or piece.is_price else next(blocks, box)).place
-
-
-def _apart(box: Box, other: Box) -> Iterator[Box]:
-    """Yield a box and those around it that do not hold the other."""
-    return takewhile(lambda each: not each.holds(other), box.lineage())
-
-
-def _after_label(text: str, label: str) -> str:
-    return text.partition(label)[2] or text
 
 
 def _example(outline: Outline, values: Sequence[tuple[Occurrence, str]]) -> LabelledPage:

@@ -2,34 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from functools import cache
 from math import log2
-from typing import TypeVar
 
 from mmd.authoring.page_index.labels import stated_label
 from mmd.authoring.page_index.marks import kind_of
 from mmd.authoring.page_index.occurrences import Occurrence
+from mmd.authoring.sequences import spread
 from mmd.extraction import html
 from mmd.extraction.nodes import Item
 
-T = TypeVar("T")
-
 FEW = 3  # So many examples are the start of a list. More may be all of it.
 _SAMPLED = 200
-
-
-def spread(items: Sequence[T], most: int) -> list[T]:
-    """Return the first items, and some from all over the rest."""
-    if len(items) <= most:
-        return list(items)
-    head = most // 3
-    rest = range(most - head)
-    last = len(items) - 1
-    return [*items[:head], *(items[head + (last - head) * n // (len(rest) - 1)] for n in rest)]
-
-
-def shared_start(lists: Sequence[Sequence[T]]) -> list[T]:
-    return [row[0] for row in takewhile(lambda row: len({*row}) == 1, zip(*lists, strict=False))]
 
 
 def _is_start(wanted: Sequence[str], forms: Sequence[str]) -> bool:
@@ -41,31 +25,22 @@ def _is_start(wanted: Sequence[str], forms: Sequence[str]) -> bool:
 
 class Likeness:
     def __init__(self) -> None:
-        self._kinds: dict[html.Element, tuple[str, ...]] = {}
-        self._labels: dict[html.Element, str] = {}
-
-    def kind(self, item: Item) -> tuple[str, ...]:
-        if not isinstance(item, html.Element):
-            return ()
-        return self._kinds.get(item) or self._kinds.setdefault(item, kind_of(item))
-
-    def _label(self, item: Item) -> str:
-        if not isinstance(item, html.Element):
-            return ""
-        if item not in self._labels:
-            self._labels[item] = stated_label(item)
-        return self._labels[item]
+        self._kind = cache(lambda item: kind_of(item) if item else ())
+        self._label = cache(lambda item: stated_label(item) if item else "")
 
     def unlike_share(self, items: Sequence[Item], examples: Sequence[Item]) -> float:
         """An item that differs only in its surroundings counts as half unlike."""
-        kinds = {self.kind(example) for example in examples}
+        items, examples = (
+            [each if isinstance(each, html.Element) else None for each in own]
+            for own in (spread(items, _SAMPLED), examples)
+        )
+        kinds = {*map(self._kind, examples)}
         near = {kind[:2] for kind in kinds}
-        sampled = [self.kind(item) for item in spread(items, _SAMPLED)]
+        sampled = [*map(self._kind, items)]
         unlike = sum(0 if kind in kinds else 0.5 if kind[:2] in near else 1 for kind in sampled)
         if len(labels := set(map(self._label, examples))) == 1 and "" not in labels:
             # What stands under another label is another field, however alike it looks.
-            others = (self._label(item) not in labels for item in spread(items, _SAMPLED))
-            unlike = max(unlike, sum(others))
+            unlike = max(unlike, sum(self._label(item) not in labels for item in items))
         return unlike / max(len(sampled), 1)
 
     def is_mostly_other(self, found: Sequence[Item], place: Occurrence) -> bool:

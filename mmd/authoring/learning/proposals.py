@@ -14,6 +14,7 @@ from mmd.authoring.page_index.occurrences import (
     URL_ATTRIBUTES,
     Occurrence,
     PageIndex,
+    index_page,
     key_of,
     stands_in,
 )
@@ -21,7 +22,6 @@ from mmd.authoring.page_index.paths import element_rules, text_rules
 from mmd.authoring.page_index.prices import Sale, sale_in
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
-from mmd.extraction.run import document_of
 
 _VALUE_ATTRIBUTES = URL_ATTRIBUTES | {"content", "datetime"}
 MARGINS = "nav, footer, aside, form, [id*=comment], [class*=sidebar], [class*=breadcrumb]"
@@ -126,7 +126,7 @@ def _heading_of(datum: Datum, page_index: PageIndex) -> str:
 
 
 def _headed_rows(resource: Resource) -> list[tuple[list[Any], list[str]]]:
-    data = PageIndex(resource, document_of(resource)).data
+    data = index_page(resource).data
     lists = (each for each in data if isinstance(each.value, list) and each.value)
     return [(each.value, headings) for each in lists if (headings := headings_of(each))]
 

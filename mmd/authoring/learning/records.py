@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft, RuleDraft
-from mmd.authoring.learning.lists import Likeness, spread
+from mmd.authoring.learning.doubts import CLOSE, disagreement
+from mmd.authoring.learning.lists import Likeness
 from mmd.authoring.learning.proposals import place_rules
 from mmd.authoring.learning.samples import Sample, Taught, infer_type, leaves, locate
-from mmd.authoring.learning.trials import disagreement, find_items, run_drafts
-from mmd.authoring.learning.values import CLOSE, LabelledPage, Learnt, Siblings, ValueLearner
+from mmd.authoring.learning.trials import find_items, run_drafts
+from mmd.authoring.learning.values import LabelledPage, Learnt, Siblings, ValueLearner
+from mmd.authoring.page_index.marks import elements_among
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
-from mmd.authoring.page_index.paths import element_siblings
+from mmd.authoring.sequences import spread
 from mmd.errors import UsageError
 from mmd.extraction import html
 from mmd.extraction.nodes import Item, Json
@@ -91,7 +93,7 @@ def index_items(
         if isinstance(item, html.Element) and len(items) > 1:
             neighbour = items[number + 1] if number + 1 < len(items) else items[number - 1]
             is_sibling = isinstance(neighbour, html.Element) and neighbour.parent == item.parent
-            for sibling in element_siblings(iter(item.next_siblings), _MAX_BESIDE * is_sibling):
+            for sibling in elements_among(item.next_siblings, _MAX_BESIDE * is_sibling):
                 if sibling == neighbour:
                     break
                 beside.append(sibling)
@@ -138,9 +140,9 @@ class _Example:
     def _after(self, place: Occurrence) -> list[html.Element]:
         if not (element := place.element):
             return []
-        return element_siblings(
-            iter(element.next_siblings), _MAX_BESIDE
-        ) + self._tables.spanned_into(element)
+        return elements_among(element.next_siblings, _MAX_BESIDE) + self._tables.spanned_into(
+            element
+        )
 
 
 def _around(place: Occurrence) -> Iterator[Occurrence]:

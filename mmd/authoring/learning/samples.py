@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from mmd.authoring.learning.types import JSON_TYPES, likely_type
 from mmd.authoring.page_index.data import Datum
+from mmd.authoring.page_index.marks import elements_among
 from mmd.authoring.page_index.occurrences import URL_ATTRIBUTES, Occurrence, PageIndex, key_of
 from mmd.authoring.page_index.prices import MONEY, sale_in
 from mmd.errors import UsageError
@@ -140,8 +141,8 @@ def _wrapped(place: Occurrence) -> Iterator[html.Element]:
     """Yield the elements inside a place that hold all of its text: they may be better named."""
     element = None if place.attribute else place.element
     for _ in range(6):
-        inner = [c for c in element.children if isinstance(c, html.Element)] if element else []
-        element = next((c for c in inner[:6] if html.text_of(c) == place.text), None)
+        inner = elements_among(element.children, 6) if element else []
+        element = next((c for c in inner if html.text_of(c) == place.text), None)
         if element is None:
             return
         yield element
@@ -188,6 +189,5 @@ def _sales_around(places: Sequence[Occurrence]) -> Iterator[Occurrence]:
     """A page that has no sale has its price in the box that holds both of them here."""
     for place in places[:_MAX_SALES]:
         if place.element and not place.attribute and MONEY.search(place.text[:80]):
-            around = (place.element, *islice(place.element.ancestors, 3))
-            boxes = (box for box in around if isinstance(box, html.Element) and sale_in([box]))
-            yield from map(Occurrence, islice(boxes, 1))
+            around = (place.element, *elements_among(place.element.ancestors, 3))
+            yield from [Occurrence(box) for box in around if sale_in([box])][:1]

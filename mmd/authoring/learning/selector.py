@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from mmd.authoring.drafts import WrapperDraft, load, wrapper_text
 from mmd.authoring.drafts.model import Selector
-from mmd.authoring.learning.lists import shared_start
 from mmd.authoring.learning.trials import find_items
 from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.authoring.sequences import shared_start
 from mmd.extraction import html
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.resource import Resource

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft, WrapperDraft, wrapper_text
+from mmd.authoring.learning.proposals import Proposal
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.errors import PageError, Position, WrapperError
 from mmd.extraction import html, nodes
@@ -16,6 +16,7 @@ from mmd.extraction.nodes import Item
 from mmd.extraction.plan import Plan
 from mmd.extraction.run import Attempt, Run
 from mmd.language import Rule
+from mmd.metadata import Values
 from mmd.repository import Repository
 
 ENDING = re.compile(
@@ -26,6 +27,13 @@ ENDING = re.compile(
 class Result(NamedTuple):
     values: list[Any]  # At most one, unless the field is a list.
     found: list[Item]
+
+
+class Tried(NamedTuple):
+    proposal: Proposal
+    cost: float
+    recall: float  # The share of the examples that it gives.
+    results: list[Result]
 
 
 def run_drafts(
@@ -47,8 +55,7 @@ def _run(drafts: Sequence[FieldDraft], page_indexes: Sequence[PageIndex]) -> lis
     plan = Plan.of(Repository({"trial.yaml": text.encode()}, builtin=False)["trial"])
     results: list[list[Result]] = [[] for _ in drafts]
     for page_index in page_indexes:
-        trace: list[Attempt] = []
-        values = Run(page_index.resource, trace).settled(plan.fill, page_index.context)
+        values, trace = traced(plan, page_index)
         found = {attempt.path: attempt.found for attempt in trace}
         for field, own in zip(fields, results, strict=True):
             value = values.get(field.name)
@@ -57,22 +64,9 @@ def _run(drafts: Sequence[FieldDraft], page_indexes: Sequence[PageIndex]) -> lis
     return results
 
 
-def disagreement(taken: FieldDraft, ours: Result, other: FieldDraft, theirs: Result) -> str:
-    return (
-        f"{taken.name}: two rules give the examples, and differ elsewhere. The wrapper has "
-        f"{taken.rules[0]}, which gives {_shown(ours, theirs)}; {other.rules[0]} gives "
-        f"{_shown(theirs, ours)}. If that one is right, give a further example."
-    )
-
-
-def _shown(result: Result, other: Result) -> str:
-    """Say where the values first differ from the other's."""
-    pairs = enumerate(zip_longest(result.values, other.values), 1)
-    number, value = next(((n, own) for n, (own, theirs) in pairs if own != theirs), (0, None))
-    count = len(result.values)
-    if value is None:
-        return f"{count} value{'s' * (count != 1)}"
-    return f"'{str(value)[:60]}'" + f" as value {number} of {count}" * (count > 1)
+def traced(plan: Plan, page_index: PageIndex) -> tuple[Values, list[Attempt]]:
+    trace: list[Attempt] = []
+    return Run(page_index.resource, trace).settled(plan.fill, page_index.context), trace
 
 
 def find_items(rule: RuleDraft, page_index: PageIndex, of_records: bool = False) -> list[Item]:

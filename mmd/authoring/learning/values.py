@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,14 +10,15 @@ from typing import NamedTuple
 
 from mmd.authoring.comparing.slots import Template
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.doubts import LINE, doubts_about, has_rivals
 from mmd.authoring.learning.foresight import with_first_link, with_list_items, without_old_price
-from mmd.authoring.learning.lists import FEW, Likeness, spread
+from mmd.authoring.learning.lists import FEW, Likeness
 from mmd.authoring.learning.proposals import MARGINS, Proposal, propose
 from mmd.authoring.learning.samples import Sample, form_of, locate, wanted_form
 from mmd.authoring.learning.spelling import misspelling, typography_ops
 from mmd.authoring.learning.trials import (
     Result,
-    disagreement,
+    Tried,
     find_elements,
     find_items,
     run_drafts,
@@ -26,18 +26,16 @@ from mmd.authoring.learning.trials import (
 from mmd.authoring.page_index.data import Datum
 from mmd.authoring.page_index.marks import words_for, words_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
-from mmd.authoring.page_index.paths import element_siblings
+from mmd.authoring.sequences import spread
 from mmd.extraction import html, nodes
 
 _MISS = 30.0  # The cost of getting none of the examples; a rule's own cost is below 10.
 _MIN_RECALL = 0.3  # A rule that gives less of a list has found it by chance.
 _MAX_PLACES = 14
 _MAX_PROPOSING = 3  # Pages whose places are turned into rules.
-CLOSE = 1.5  # In cost, for a rule to be as likely as the best.
 _MAX_TRIED = 900
 _MAX_FALLBACK_COST = 3.0
 _MAX_RULES = 3
-_LINE = 80  # Characters; a longer text is prose.
 
 
 class LabelledPage(NamedTuple):
@@ -59,13 +57,6 @@ class Siblings(NamedTuple):
     contexts: Sequence[PageIndex] = ()
     template: Template | None = None  # Tells what they have in the place of an example.
     lack_it: bool = False  # The value is known not to be in them.
-
-
-class Tried(NamedTuple):
-    proposal: Proposal
-    cost: float
-    recall: float  # The share of the examples that it gives.
-    results: list[Result]
 
 
 class ValueLearner:
@@ -95,7 +86,8 @@ class ValueLearner:
         if self._blank.many and best.recall < _MIN_RECALL:
             return None
         best = self._without_old_price(best)
-        places, doubts = [best.proposal.place], tuple(islice(self.doubts(best, ranked), 1))
+        taught = [each.page_index for each in self._labelled]
+        places, doubts = [best.proposal.place], tuple(islice(doubts_about(best, ranked, taught), 1))
         if fallbacks:
             best, places = self._with_fallbacks(best, ranked)
         if self._blank.type and self._loses_values(best):
@@ -208,7 +200,7 @@ class ValueLearner:
                 cost += self._likeness.cost(forms, wanted, result.found) if hits else 0
             elif forms and not hits:
                 cost += _MISS / 2
-            elif _has_rivals(proposal.draft.rules[0], result, labelled.page_index):
+            elif has_rivals(proposal.draft.rules[0], result, labelled.page_index):
                 cost += 1.4 if self._contexts[1:] else 2.7  # Further pages may show it to be safe.
             if hits and not self._blank.type:
                 cost += misspelling(labelled.samples, result.values, hits)
@@ -237,40 +229,6 @@ class ValueLearner:
         is_fixed = len(texts) > 1 and {*map(form_of, texts)} == {self._wanted[0][0]}
         return sum(costs) / len(costs) + 2 * is_cut + 1.5 * is_fixed
 
-    def doubts(self, best: Tried, ranked: Sequence[Tried]) -> Iterator[str]:
-        """Say where a rule that is about as good gives something else."""
-        own = best.proposal.draft.rules[0]
-        for other in ranked:
-            if other.recall < best.recall or other.cost > best.cost + CLOSE:
-                continue
-            for ours, theirs in zip(best.results, other.results, strict=True):
-                forms = [[*map(form_of, each.values)] for each in (ours, theirs)]
-                is_same = other.proposal.draft.rules[0].regex == own.regex and not self._blank.many
-                is_same &= ours.found[:1] == theirs.found[:1]
-                if all(forms) and forms[0] != forms[1] and not is_same:
-                    yield disagreement(best.proposal.draft, ours, other.proposal.draft, theirs)
-        is_counted = re.search(r":nth-| \+ ", own.css)
-        is_untried = len(self._contexts) == 1 and not self._blank.many
-        if is_untried and (is_counted or _has_rivals(own, best.results[0], self._contexts[0])):
-            yield (
-                f"{self._blank.name}: {own} goes by position, so a page with other parts may give "
-                "another value. Give a few more pages, to try it on."
-            )
-        many = (result.found for result in best.results[len(self._labelled) :])
-        most = max(map(len, many), default=0)
-        if not self._blank.many and len(best.results[0].found) == 1 < most:
-            yield (
-                f"{self._blank.name}: elsewhere {own} finds {most} values, and the field takes the "
-                "first. For all of them, give the example as a list."
-            )
-        elif not (self._blank.many or _goes_on(best.results[0])) and any(
-            map(_goes_on, best.results)
-        ):
-            yield (
-                f"{self._blank.name}: elsewhere more paragraphs follow the one that {own} finds. "
-                "For all of them, give a page that has several, and the example as a list."
-            )
-
     def _completed(self, best: Tried, ranked: list[Tried]) -> Tried:
         """Join a second rule to one that misses examples: as an alternative, or in a CSS union."""
         while best.recall < 1 and len(best.proposal.draft.rules) < _MAX_RULES:
@@ -289,7 +247,7 @@ class ValueLearner:
     def _without_old_price(self, best: Tried) -> Tried:
         draft, place = best.proposal.draft, best.proposal.place.element
         firsts = [e for each in best.results for e in each.found[:1] if isinstance(e, html.Element)]
-        if not place or len(place.text) > _LINE:
+        if not place or len(place.text) > LINE:
             return best
         if (amended := without_old_price(draft, place, firsts)) == draft:
             return best
@@ -390,29 +348,6 @@ def _best_places(places: Iterable[Occurrence]) -> list[Occurrence]:
 def _is_shown_alone(place: Occurrence) -> bool:
     is_shown = place.whole and place.element and not place.attribute
     return bool(is_shown and place.element and not place.element.closest(MARGINS))
-
-
-def _goes_on(result: Result) -> bool:
-    """Is the value a paragraph of prose, with another after it?"""
-    first = result.found[0] if result.found else None
-    if not (isinstance(first, html.Element) and first.tag == "p" and len(first.text) > _LINE):
-        return False
-    after = element_siblings(iter(first.next_siblings), 1)
-    return any(each.tag == "p" and each.attr("class") == first.attr("class") for each in after)
-
-
-def _has_rivals(rule: RuleDraft, result: Result, page_index: PageIndex) -> bool:
-    """Would a page that lacks the value give the rule's next match?"""
-    found = find_items(rule, page_index)[:30] if rule.regex else result.found[:4]
-    shown = (each.attr("src") if _is_picture(each) else nodes.text_of(each) for each in found)
-    texts = {text for text in shown if re.search(rule.regex, text or "")}
-    # A sidebar that repeats the value here has another on the next page.
-    places = {not each.closest(MARGINS) for each in found if isinstance(each, html.Element)}
-    return len(texts) > 1 or len(places) > 1
-
-
-def _is_picture(item: object) -> bool:
-    return isinstance(item, html.Element) and item.tag == "img"
 
 
 def _source(proposal: Proposal) -> str:

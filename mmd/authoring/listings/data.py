@@ -4,13 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.naming import Column, snake_case, with_names
-from mmd.authoring.page_index.data import HEADING_KEYS, Datum, data_rules, headings_of
+from mmd.authoring.page_index.data import HEADING_KEYS, Datum, headings_of, items_rule
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.language.source import NAME
 
@@ -40,12 +39,7 @@ def data_list(page: PageIndex, least: int) -> tuple[RuleDraft, Datum] | None:
         and not any(_is_list_of_records(each.value) for each in datum.lineage[:-1])
     ]
     best = max(lists, key=_size, default=None)
-    if best is None:
-        return None
-    rule, _ = min(data_rules(Datum(best.value[0], 0, best), many=True), key=lambda pair: pair[1])
-    if (headings_of(best) or rule.json_path == "$") and not rule.json_path.endswith("[*]"):
-        rule = replace(rule, json_path=f"{rule.json_path}[*]")
-    return rule, best
+    return (items_rule(Datum(best.value[0], 0, best)), best) if best else None
 
 
 def _is_list_of_records(value: Any) -> bool:

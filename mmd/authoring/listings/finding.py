@@ -7,9 +7,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
-from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.trials import find_items, run_drafts
-from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings.columns import ColumnFinder
 from mmd.authoring.listings.data import data_columns, data_list, own_link
 from mmd.authoring.listings.leads import with_leads
@@ -20,9 +18,9 @@ from mmd.authoring.listings.slots import align
 from mmd.authoring.listings.tables import table_columns
 from mmd.authoring.listings.threads import thread_field
 from mmd.authoring.page_index.cells import headed_grid, row_rules
-from mmd.authoring.page_index.marks import is_in_closed, kind_of
-from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.authoring.page_index.paths import element_siblings
+from mmd.authoring.page_index.marks import element_before, elements_among, is_in_closed, kind_of
+from mmd.authoring.page_index.occurrences import PageIndex, index_page
+from mmd.authoring.sequences import spread
 from mmd.extraction.default.layout import HEADINGS, Box
 from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.default.next_page import next_page
@@ -178,8 +176,11 @@ def _widened(group: list[Element]) -> list[Element]:
 def _first_parts(group: list[Element]) -> list[Element]:
     """Where an entry is two siblings, as `dt` and `dd` are, the group may be of the second."""
     members = set(group)
-    before = [e for item in group for e in element_siblings(iter(item.previous_siblings), 1)]
-    firsts = [each for each in before if each not in members and each.text.strip()]
+    firsts = [
+        each
+        for each in map(element_before, group)
+        if each and each not in members and each.text.strip()
+    ]
     is_paired = len(firsts) == len(group) and len({kind_of(each) for each in firsts}) == 1
     return firsts if is_paired and len({item.parent for item in group}) < len(group) / 2 else group
 
@@ -187,8 +188,7 @@ def _first_parts(group: list[Element]) -> list[Element]:
 def _beside(items: list[Element], every: set[Any]) -> list[list[Element]]:
     """Return the elements between each item and the next, if nearly all have the same."""
     rows = [
-        list(takewhile(lambda e: e not in every, element_siblings(iter(i.next_siblings), 3)))
-        for i in items
+        list(takewhile(lambda e: e not in every, elements_among(i.next_siblings, 3))) for i in items
     ]
     shapes = [tuple(element.tag for element in row[:_MAX_BESIDE]) for row in rows]
     usual = max(shapes, key=shapes.count)

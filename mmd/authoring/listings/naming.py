@@ -11,7 +11,12 @@ from urllib.parse import unquote
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.learning.types import likely_type
 from mmd.authoring.listings.slots import Slot, lasting_classes
-from mmd.authoring.page_index.marks import ICON, classes_of, name_cost
+from mmd.authoring.page_index.marks import (
+    ICON,
+    classes_of,
+    element_before,
+    name_cost,
+)
 from mmd.authoring.page_index.names import free_name, is_of_layout, plural
 from mmd.extraction import html
 from mmd.extraction.default.layout import HEADINGS
@@ -122,7 +127,7 @@ def _words_before(slot: Slot) -> str:
 
 
 def _from_icon(element: Element) -> list[str]:
-    before = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
+    before = element_before(element)
     icons = [
         *element.select("svg, i")[:1],
         *([before] if before and not before.text.strip() else []),

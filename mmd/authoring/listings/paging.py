@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 from mmd import urls
 from mmd.authoring.drafts import RuleDraft, WrapperDraft, wrapper_text
 from mmd.authoring.learning.trials import find_items
-from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings.finding import Listing
 from mmd.authoring.listings.links import may_act
 from mmd.authoring.listings.naming import snake_case
 from mmd.authoring.page_index.data import data_rules
 from mmd.authoring.page_index.marks import marks_of, tag_of
-from mmd.authoring.page_index.occurrences import PageIndex
+from mmd.authoring.page_index.occurrences import PageIndex, index_page
 from mmd.errors import PageError
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource

@@ -1,13 +1,12 @@
 """Chooses the CSS that finds a list's items on a page, and a slot in each item."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from mmd.authoring.drafts import RuleDraft
 from mmd.authoring.learning.trials import find_items
 from mmd.authoring.listings.slots import Found, Slot, lasting_classes, parts_of, section_of
-from mmd.authoring.page_index.marks import kind_of, marks_of, tag_of
+from mmd.authoring.page_index.marks import elements_among, kind_of, marks_of, tag_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource
@@ -46,9 +45,7 @@ def _for_items(item: Element) -> Iterator[tuple[str, float]]:
     own += [(f"{tag}:has({mark})", cost + 3) for mark, cost in _inner_marks(item)]
     yield from ((mark, cost + 3 * (mark == tag)) for mark, cost in own)
     path = ""
-    for level, ancestor in enumerate(islice(item.ancestors, 8)):
-        if not isinstance(ancestor, Element):
-            break
+    for level, ancestor in enumerate(elements_among(item.ancestors, 8)):
         for anchor, far in marks_of(ancestor, "list")[:3]:
             for mark, near in own[:2] + [each for each in own[2:] if each[0].startswith(tag)]:
                 cost = 0.7 * far + 0.3 * near + 0.4 + 0.2 * level

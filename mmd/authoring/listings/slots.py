@@ -12,6 +12,7 @@ from itertools import filterfalse, islice
 from mmd.authoring.page_index.marks import (
     LISTED,
     classes_of,
+    element_before,
     is_closed,
     is_named_as_item,
     name_cost,
@@ -160,7 +161,7 @@ def _told_apart(found: Found, step: str, tried: int = 0) -> Iterator[Slot]:
 
 
 def _label_before(element: Element) -> Element | None:
-    before = next((e for e in element.previous_siblings if isinstance(e, Element)), None)
+    before = element_before(element)
     if before is None or (before.tag in ("dd", element.tag) and before.tag in ("dd", "th", "dt")):
         return None
     return before if before.tag in ("dt", "th") or before.text.rstrip().endswith(":") else None

@@ -7,7 +7,12 @@ from collections.abc import Iterator, Sequence
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.listings.selectors import items_selector, slot_selector
 from mmd.authoring.listings.slots import Slot, align, parts_of
-from mmd.authoring.page_index.marks import HIDDEN_BY_CLASS, is_in_closed, kind_of
+from mmd.authoring.page_index.marks import (
+    HIDDEN_BY_CLASS,
+    element_before,
+    is_in_closed,
+    kind_of,
+)
 from mmd.authoring.page_index.occurrences import PageIndex, key_of
 from mmd.extraction import html
 from mmd.extraction.default.bylines import bylines, shown_date
@@ -78,7 +83,7 @@ def _text_box(body: Element) -> Element:
     if body.tag == "p" and isinstance(box := body.parent, Element) and not body.attr("class"):
         return box if all(part.tag == "p" for part in parts_of(box)) else body
     for source in body.select(HIDDEN_BY_CLASS):
-        shown = next((e for e in source.previous_siblings if isinstance(e, Element)), None)
+        shown = element_before(source)
         if shown and (start := key_of(source.text)[:8]) and key_of(shown.text).startswith(start):
             return shown
     return body

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from mmd.authoring.drafts import RuleDraft
-from mmd.authoring.page_index.marks import marks_of, words_of
+from mmd.authoring.page_index.marks import elements_among, marks_of, words_of
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 from mmd.extraction.tables import Grid, Tables
@@ -50,7 +49,7 @@ def cell_rules(
 
 
 def _table_marks(grid: Grid) -> list[tuple[str, float]]:
-    around = [e for e in islice(grid.table.ancestors, 3) if isinstance(e, html.Element)]
+    around = elements_among(grid.table.ancestors, 3)
     marks = [
         (mark, cost / 2 + 0.2 * level)
         for level, element in enumerate([grid.table, *around])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -180,6 +180,14 @@ def data_rules(datum: Datum, many: bool) -> Iterator[tuple[RuleDraft, float]]:
         if many and is_in_rows:
             rows = _json_path(keys[:-1], [*ids, ""], indexes=0)
             yield RuleDraft(json_path=f"{rows}[{keys[-1]}]"), cost
+
+
+def items_rule(item: Datum) -> RuleDraft:
+    """Return the rule for the records of the list that `item` is in."""
+    rule, _ = min(data_rules(item, many=True), key=lambda pair: pair[1])
+    if rule.json_path == "$" or (rule.json_path and isinstance(item.value, list)):
+        return replace(rule, json_path=rule.json_path.removesuffix("[*]") + "[*]")
+    return rule
 
 
 def _json_path(keys: list[str | int], wild: list[str], indexes: int) -> str:

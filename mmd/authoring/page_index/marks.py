@@ -1,7 +1,9 @@
 """What an element can be told by, and what each mark costs: how likely it is to change."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from mmd.extraction import html
 
@@ -87,6 +89,14 @@ def is_in_closed(element: html.Element) -> bool:
     return around is not None and is_closed(around)
 
 
+def elements_among(nodes: Iterable[html.Node], most: int) -> list[html.Element]:
+    return list(islice((node for node in nodes if isinstance(node, html.Element)), most))
+
+
+def element_before(element: html.Element) -> html.Element | None:
+    return next(iter(elements_among(element.previous_siblings, 1)), None)
+
+
 def classes_of(element: html.Element) -> list[str]:
     return [name for name in (element.attr("class") or "").split() if _NAME.fullmatch(name)]
 
@@ -139,10 +149,8 @@ def is_named_as_item(element: html.Element) -> bool:
 
 def kind_of(element: html.Element) -> tuple[str, ...]:
     """Items of one list are of one kind: the same tags and main classes, some levels up."""
-    kind: list[str] = []
-    node: html.Node | None = element
-    while isinstance(node, html.Element) and len(kind) < 4:
+    kind = []
+    for node in (element, *elements_among(element.ancestors, 3)):
         main = next((name for name in classes_of(node) if name_cost(name) < 6), "")
         kind.append(f"{node.tag}.{main}")
-        node = node.parent
     return tuple(kind)

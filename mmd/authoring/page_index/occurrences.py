@@ -12,9 +12,11 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from mmd.authoring.page_index.data import Datum, data_in
+from mmd.errors import UsageError
 from mmd.extraction import html
 from mmd.extraction.nodes import Item
 from mmd.extraction.resource import Resource
+from mmd.extraction.run import document_of
 from mmd.extraction.tables import Tables
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -164,6 +166,12 @@ class PageIndex:
     @cached_property
     def _scripts(self) -> list[tuple[html.Element, str]]:
         return [(element, element.text) for element in self.elements if element.tag == "script"]
+
+
+def index_page(page: Resource) -> PageIndex:
+    if (document := document_of(page)) is None:
+        raise UsageError(f"rules read HTML, XML and JSON, and this page is {page.mime_type}")
+    return PageIndex(page, document)
 
 
 def stands_in(part: str, text: str, near: int = 0) -> re.Match[str] | None:

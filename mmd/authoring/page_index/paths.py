@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from mmd.authoring.drafts import RuleDraft
 from mmd.authoring.page_index.labels import (
@@ -12,7 +11,15 @@ from mmd.authoring.page_index.labels import (
     own_label_rules,
     text_step,
 )
-from mmd.authoring.page_index.marks import ICON, classes_of, marks_of, name_cost, tag_of, words_of
+from mmd.authoring.page_index.marks import (
+    ICON,
+    classes_of,
+    elements_among,
+    marks_of,
+    name_cost,
+    tag_of,
+    words_of,
+)
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 
@@ -66,7 +73,7 @@ def _selectors(
         own.append((classes[0][0] + classes[1][0], classes[1][1] + 0.3))
     if many and not element.attr("class"):
         own.append((f"{tag}:not([class])", 4.5))
-    for before in element_siblings(iter(element.previous_siblings), 1):
+    for before in elements_among(element.previous_siblings, 1):
         if many and before.tag in LABEL_TAGS and before.tag != tag:
             own.append((f"{before.tag} + {tag}", 3.8))
         elif not many and (best := marks_of(before, "")[0])[1] < 2:
@@ -99,7 +106,7 @@ def _selectors(
             )
             # The last item of a list, such as a breadcrumb, may be the last of any number.
             item = line[distance - 1]
-            if item.tag == "li" and not (many or element_siblings(iter(item.next_siblings), 1)):
+            if item.tag == "li" and not (many or elements_among(item.next_siblings, 1)):
                 steps = filter(None, ["li:last-child", _by_position(line[: distance - 1], many)])
                 yield f"{anchor} > {' > '.join(steps)}", anchor_cost + 2.9 + distance / 3
     for outer_cost, outer_distance, outer in anchors[:3]:
@@ -114,7 +121,7 @@ def _selectors(
 
 def _icons(element: html.Element, field: str) -> Iterator[tuple[str, float]]:
     """An icon before a value serves as its label."""
-    for icon in element_siblings(iter(element.children), 1):
+    for icon in elements_among(element.children, 1):
         names = [] if icon.text.strip() else classes_of(icon)
         for name in filter(ICON.search, names):
             yield f".{name}", 2.0 - 0.7 * _echoes(name, field)
@@ -133,10 +140,6 @@ def _by_position(line: list[html.Element], many: bool) -> str:
 
 def _place_of(element: html.Element) -> int:
     return 1 + sum(getattr(other, "tag", "") == element.tag for other in element.previous_siblings)
-
-
-def element_siblings(siblings: Iterator[html.Node], most: int) -> list[html.Element]:
-    return list(islice((node for node in siblings if isinstance(node, html.Element)), most))
 
 
 def text_rules(

@@ -8,12 +8,12 @@ from itertools import pairwise
 from math import log, sqrt
 from statistics import median
 
-from mmd.authoring.learning.lists import spread
 from mmd.authoring.page_index.marks import kind_of
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex
 from mmd.authoring.page_index.prices import OLD
 from mmd.authoring.repairing.renaming import former_names
 from mmd.authoring.repairing.traits import ElementFeatures, Traits, pieces_of
+from mmd.authoring.sequences import spread
 from mmd.extraction import html
 
 _MIN_LIKENESS = 0.3

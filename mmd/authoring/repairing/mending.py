@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from mmd.authoring import drafts
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.learning.samples import form_of
-from mmd.authoring.learning.wrappers import index_page
+from mmd.authoring.page_index.occurrences import index_page
 from mmd.authoring.repairing.observation import Observation, Path
 from mmd.authoring.repairing.search import Pages, Search
 from mmd.errors import MmdError

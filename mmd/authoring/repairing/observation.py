@@ -4,11 +4,11 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import RuleDraft
-from mmd.authoring.learning.trials import ENDING, find_elements
+from mmd.authoring.learning.trials import ENDING, find_elements, traced
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.extraction import html
 from mmd.extraction.plan import Plan
-from mmd.extraction.run import Attempt, Run
+from mmd.extraction.run import Attempt
 from mmd.language import Field, Pattern, Wrapper
 
 Path = tuple[str, ...]
@@ -27,10 +27,7 @@ class ValueOrigin(NamedTuple):
 class Observation:
     def __init__(self, wrapper: Wrapper, page_index: PageIndex) -> None:
         self.page_index = page_index
-        trace: list[Attempt] = []
-        self.values = Run(page_index.resource, trace).settled(
-            Plan.of(wrapper).fill, page_index.context
-        )
+        self.values, trace = traced(Plan.of(wrapper), page_index)
         self.attempts = defaultdict[Path, list[Attempt]](list)
         for attempt in trace:
             self.attempts[attempt.path].append(attempt)
@@ -52,9 +49,10 @@ class Observation:
 
     def source(self, path: Path) -> ValueOrigin:
         successes = self.successes(path)
-        rule = RuleDraft.of(successes[0].rule) if successes else RuleDraft()
+        if not successes:
+            return ValueOrigin([])
         contexts = [a.context for a in successes if a.rule == successes[0].rule]
-        return self.source_by(rule, self.field(path), contexts) if successes else ValueOrigin([])
+        return self.source_by(RuleDraft.of(successes[0].rule), self.field(path), contexts)
 
     def source_by(self, rule: RuleDraft, field: Field, contexts: list[Any]) -> ValueOrigin:
         sources = [self._source(rule, field, context) for context in contexts]

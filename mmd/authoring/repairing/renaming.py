@@ -11,8 +11,8 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from mmd.authoring.drafts import RuleDraft
+from mmd.authoring.page_index.marks import elements_among
 from mmd.authoring.page_index.occurrences import PageIndex
-from mmd.authoring.page_index.paths import element_siblings
 from mmd.extraction import html
 
 Pair = tuple[html.Element, html.Element]
@@ -81,13 +81,13 @@ def _form(element: html.Element) -> tuple[object, ...]:
 
 
 def _inner(element: html.Element) -> list[html.Element]:
-    return element_siblings(iter(element.children), _MAX_CHILDREN)
+    return elements_among(element.children, _MAX_CHILDREN)
 
 
 def _is_wrapper(element: html.Node | None) -> bool:
     if not isinstance(element, html.Element) or element.tag not in ("div", "span", "section"):
         return False
-    return not element.attrs and len(element_siblings(iter(element.children), 2)) == 1
+    return not element.attrs and len(elements_among(element.children, 2)) == 1
 
 
 def _parents(first: html.Element, second: html.Element) -> list[Pair]:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from mmd.authoring.comparing.slots import Template, template_of
 from mmd.authoring.drafts import FieldDraft, RuleDraft
+from mmd.authoring.learning.doubts import doubts_about
 from mmd.authoring.learning.foresight import without_old_price
-from mmd.authoring.learning.lists import spread
 from mmd.authoring.learning.proposals import with_suffix
 from mmd.authoring.learning.records import index_items
 from mmd.authoring.learning.samples import Sample
@@ -17,6 +17,7 @@ from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
 from mmd.authoring.repairing.matching import ElementGroup, ElementMatcher
 from mmd.authoring.repairing.observation import Observation, Path, ValueOrigin
 from mmd.authoring.repairing.renaming import respelt
+from mmd.authoring.sequences import spread
 from mmd.extraction import html
 
 _MAX_ITEMS = 8
@@ -169,8 +170,8 @@ class Search:
             others += _contexts_in(each, self._path, _MAX_ITEMS // 2)
         template = self._pages.template if taught == [self._pages.new] else None
         blank = FieldDraft(self._field.name, many=self._many)
-        learner = ValueLearner(blank, labelled_pages, Siblings(others, template))
-        worth, ranked = {}, learner.rank(enough=4)
+        ranked = ValueLearner(blank, labelled_pages, Siblings(others, template)).rank(enough=4)
+        worth = {}
         for tried in ranked[:12]:
             draft, element = tried.proposal.draft, tried.proposal.place.element
             [rule] = (without_old_price(draft, element, ()) if element else draft).rules
@@ -179,7 +180,7 @@ class Search:
             if tried.recall > 0.85 and self._is_sound(found := self._found_by(rule), _MIN_SHARE):
                 share = self._role.share_of(found)
                 worth[rule] = len(found) * (2 * share - 1) if self._many else 0
-                if self._siblings and (doubt := next(learner.doubts(tried, ranked), "")):
+                if self._siblings and (doubt := next(doubts_about(tried, ranked, taught), "")):
                     self.doubts[rule] = doubt
         yield from sorted(worth, key=lambda rule: -worth[rule])
 

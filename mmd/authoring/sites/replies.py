@@ -4,10 +4,10 @@ import re
 from urllib.parse import urlsplit
 
 from mmd.authoring.learning.trials import find_items
-from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings import Listing
 from mmd.authoring.listings.finding import in_data
 from mmd.authoring.listings.paging import clicking
+from mmd.authoring.page_index.occurrences import index_page
 from mmd.extraction.resource import Resource
 
 _MAX_REPLIES = 20

@@ -11,10 +11,10 @@ from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
 
-from mmd.authoring.learning.lists import spread
 from mmd.authoring.listings import Listing, find_listing
 from mmd.authoring.listings.links import is_page_of_site, may_act
 from mmd.authoring.listings.paging import Paging, Proposal, items_of, proposals, read_listing
+from mmd.authoring.sequences import spread
 from mmd.authoring.sites.addresses import shape_of
 from mmd.authoring.sites.replies import with_replies
 from mmd.crawler.api import crawl

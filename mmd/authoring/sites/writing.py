@@ -11,11 +11,13 @@ from mmd.authoring.drafts import FieldDraft, WrapperDraft
 from mmd.authoring.drafts.model import Selector
 from mmd.authoring.drafts.yaml_text import inline
 from mmd.authoring.induction import suggest_fields
-from mmd.authoring.learning.wrappers import checked, draft_for, index_page
+from mmd.authoring.learning.outcome import checked
+from mmd.authoring.learning.wrappers import draft_for
 from mmd.authoring.listings import Listing, find_listing
 from mmd.authoring.listings.links import is_page_of_site
 from mmd.authoring.listings.paging import Paging, clicking, items_of, read_listing
 from mmd.authoring.page_index.names import free_name
+from mmd.authoring.page_index.occurrences import index_page
 from mmd.authoring.sites.addresses import listing_selector, segments
 from mmd.authoring.sites.joining import joined_fields
 from mmd.authoring.sites.kinds import Kind, kinds_of

@@ -1,10 +1,8 @@
 """Makes a list of records from a pick in JSON or XML."""
 
-from dataclasses import replace
-
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.listings.data import data_columns
-from mmd.authoring.page_index.data import Datum, children_of, data_rules
+from mmd.authoring.page_index.data import Datum, children_of, items_rule
 from mmd.errors import NotLearnt
 from mmd.web.studio.editor import Editor
 from mmd.web.studio.reading import field_at, is_own
@@ -21,11 +19,8 @@ def add_list(editor: Editor, path: str, item: Datum, many: bool) -> None:
         (n for n, each in enumerate(line[:-1]) if "." in path and _is_item(each)), default=0
     )
     root = Datum(line[start].value, "" if _is_json(item) else ".", step=line[0].step)
-    relative = item.moved_below(root if start else line[0], start)
-    rule, _ = min(data_rules(relative, many=True), key=lambda pair: pair[1])
+    rule = items_rule(item.moved_below(root if start else line[0], start))
     columns = data_columns(item.parent, members) if _is_json(item) else []
-    if _is_json(item) and (rule.json_path == "$" or isinstance(item.value, list)):
-        rule = replace(rule, json_path=rule.json_path.removesuffix("[*]") + "[*]")
     fields = [column.draft for column in columns]
     if (old := field_at(editor.wrapper, path)) and is_own(old, editor.wrapper) and old.fields:
         fields = []  # Its own stay.

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from mmd.authoring import drafts
 from mmd.authoring.drafts import FieldDraft
-from mmd.authoring.learning.wrappers import draft_type
+from mmd.authoring.learning.outcome import draft_type
 from mmd.errors import UsageError, WrapperError, nearest
 from mmd.extraction.resource import Resource
 from mmd.language import Field

@@ -5,7 +5,7 @@ from typing import Any
 
 from mmd.authoring import drafts
 from mmd.authoring.drafts import FieldDraft, RuleDraft
-from mmd.authoring.learning.wrappers import draft_type
+from mmd.authoring.learning.outcome import draft_type
 from mmd.authoring.listings import Listing
 from mmd.authoring.sites.sampling import sample_site
 from mmd.authoring.sites.writing import SiteWriter

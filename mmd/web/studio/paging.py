@@ -7,11 +7,10 @@ from mmd.authoring.drafts.yaml_text import rules_data
 from mmd.authoring.learning import Pick
 from mmd.authoring.learning.proposals import place_rules
 from mmd.authoring.learning.trials import find_items
-from mmd.authoring.learning.wrappers import index_page
 from mmd.authoring.listings import Listing
 from mmd.authoring.listings.paging import Paging, proposals
 from mmd.authoring.page_index.data import Datum
-from mmd.authoring.page_index.occurrences import Occurrence
+from mmd.authoring.page_index.occurrences import Occurrence, index_page
 from mmd.errors import NotLearnt
 from mmd.extraction.resource import Resource
 from mmd.web.studio.editor import Editor

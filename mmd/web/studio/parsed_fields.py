@@ -3,7 +3,7 @@
 from mmd.authoring import drafts
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.learning import learn_into
-from mmd.authoring.learning.wrappers import draft_type
+from mmd.authoring.learning.outcome import draft_type
 from mmd.errors import NotLearnt, UsageError
 from mmd.language import Field
 from mmd.web.studio.editor import Editor

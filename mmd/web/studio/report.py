@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from mmd.authoring import drafts
-from mmd.authoring.learning.wrappers import draft_type
+from mmd.authoring.learning.outcome import draft_type
 from mmd.language import Field, Wrapper
 from mmd.metadata.presentation import present, to_html
 from mmd.repository import Repository

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 import msgspec
 
 from mmd.authoring.induction.naming import COUNT
 from mmd.authoring.learning import Pick, learn_into
+from mmd.authoring.learning.outcome import checked
 from mmd.authoring.learning.samples import leaves, read_record
 from mmd.authoring.learning.types import likely_type
-from mmd.authoring.learning.wrappers import checked, index_page
 from mmd.authoring.page_index.data import Datum, children_of
-from mmd.authoring.page_index.marks import is_generated, marks_of
+from mmd.authoring.page_index.marks import elements_among, is_generated, marks_of
+from mmd.authoring.page_index.occurrences import index_page
 from mmd.errors import NotLearnt, UsageError
 from mmd.extraction import html
 from mmd.extraction.resource import Resource
@@ -54,8 +54,8 @@ def _best_marked(place: Place) -> Place:
     """A click hits the innermost element, and the one around it may have the test id."""
     if isinstance(place, Datum) or marks_of(place, "")[0][1] < _SOUND_MARK:
         return place
-    for around in islice(place.ancestors, 4):
-        if not isinstance(around, html.Element) or html.text_of(around) != html.text_of(place):
+    for around in elements_among(place.ancestors, 4):
+        if html.text_of(around) != html.text_of(place):
             break
         mark, cost = marks_of(around, "")[0]
         if mark.startswith("[") and cost < _SOUND_MARK:
