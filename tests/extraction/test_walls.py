@@ -153,6 +153,7 @@ def test_a_challenge_may_be_only_a_header():
         ("<title>Harbour</title><body class='home error404'><p>Hakuna kitu.", None),
         (page("503 Service Unavailable"), None),
         (page("Down for maintenance", "<p>Back at noon."), None),
+        (page("This website is temporarily closed for maintenance"), None),
         (page("Harbour", MENU + "<h2>Oops! That page can’t be found.</h2><p>Try a search."), None),
         (page("Harbour", "<p>Sorry, we could not find the page you were looking for.</p>"), None),
         (page("Harbour", "<p>Hakuna kitu.</p>"), "/404.html"),
@@ -162,6 +163,11 @@ def test_a_challenge_may_be_only_a_header():
 )
 def test_an_error_with_status_200(body, to):
     assert read(body, to) == "not found"
+
+
+def test_short_news_of_a_place_that_is_closed_is_no_notice():
+    body = page("City pool closed for maintenance", "<p>Lessons move to the school until Friday.")
+    assert read(body) == read(page("City pool opens", "<p>Lessons start on Friday."))
 
 
 @pytest.mark.parametrize(

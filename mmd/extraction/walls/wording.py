@@ -109,7 +109,8 @@ SERVER_ERROR_TITLE = Phrases(
 OUTAGE_TITLE = Phrases(
     """(?:scheduled|planned|site|website) maintenance, (?:\\w+ )?maintenance in progress,
     (?:we(?:'ll| will) )?be (?:right back|back (?:soon|shortly)), back (?:soon|shortly),
-    (?:.+ )?(?:down for|closed for|unavailable for|offline for|undergoing) (?:\\w+ )?maintenance,
+    (?:.+ )?(?:down for|unavailable for|offline for|undergoing) (?:\\w+ )?maintenance,
+    (?:(?:.*site|we're|we are) (?:is )?(?:\\w+ly )?)?closed for (?:\\w+ )?maintenance,
     (?:the |this )?(?:\\w*site|shop|store) (?:is )?(?:\\w+ly )?(?:unavailable|offline|down|closed),
     wartung(?:sarbeiten|smodus)?, (?:site )?en maintenance,
     (?:sitio )?en mantenimiento, (?:sito )?in manutenzione, (?:site )?em manutenção,
@@ -119,5 +120,5 @@ ANY_ERROR_TITLE = NOT_FOUND_TITLE | SERVER_ERROR_TITLE | OUTAGE_TITLE
 # Too common to make a wall of a page, unless a refresh has other evidence.
 VAGUE_OUTAGE_TITLE = Phrases(
     """maintenance, (?:oo+|whoo)ps, error, right back, sorry, coming soon, under construction,
-    onderhoud"""
+    onderhoud, .+ closed for (?:\\w+ )?maintenance"""
 )
