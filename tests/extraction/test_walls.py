@@ -167,7 +167,7 @@ def test_an_error_with_status_200(body, to):
 
 def test_short_news_of_a_place_that_is_closed_is_no_notice():
     body = page("City pool closed for maintenance", "<p>Lessons move to the school until Friday.")
-    assert read(body) == read(page("City pool opens", "<p>Lessons start on Friday."))
+    assert read(body) == "page"
 
 
 @pytest.mark.parametrize(
