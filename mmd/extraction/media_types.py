@@ -5,7 +5,7 @@ import re
 from mmd.caching import lazy_pattern
 
 _UNINFORMATIVE = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "text/html")
-_START = r"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff|\ufeff)?\s*"
+START = r"(?:\xff\xfe|\xfe\xff)?(?:\s|\xef\xbb\xbf|\ufeff)*+"
 _PROLOG = r"(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
 _HTML_START = r"<(?i:head|body|meta|title|div|p|h1|a|table|script)[\s>]"
 _XML_START = r"<(?:rss|(?:[\w.-]+:)?feed|urlset|sitemapindex|rdf:RDF|opml)[\s>]"
@@ -17,13 +17,13 @@ _SIGNATURES = {
     "image/webp": r"RIFF.{1,4}WEBP",
     "application/zip": r"PK\x03\x04",
     "application/gzip": r"\x1f\x8b",
-    "text/html": f"{_START}(?:{_PROLOG}<(?i:!doctype html|html)|{_HTML_START})",
-    "application/xml": rf"{_START}(?:<\?xml\s|{_XML_START})",
-    "application/json": rf'{_START}(?:\{{\s*["}}]|\[\s*(?:[{{\["\]]|-?[\d.]+\s*(?:,|\]\s*$)))',
+    "text/html": f"{START}(?:{_PROLOG}<(?i:!doctype html|html)|{_HTML_START})",
+    "application/xml": rf"{START}(?:<\?xml\s|{_XML_START})",
+    "application/json": rf'{START}(?:\{{\s*["}}]|\[\s*(?:[{{\["\]]|-?[\d.]+\s*(?:,|\]\s*$)))',
 }
 _SNIFF = re.compile("|".join(f"({signature})" for signature in _SIGNATURES.values()), re.DOTALL)
 _NAMESPACED_ROOT = lazy_pattern(
-    rf"{_START}<(?!svg|math)[\w:.-]+\s[^>]*?(?<=\s)xmlns[:=](?![^>]*xhtml)"
+    rf"{START}<(?!svg|math)[\w:.-]+\s[^>]*?(?<=\s)xmlns[:=](?![^>]*xhtml)"
 )
 _SNIFFED = [*_SIGNATURES]
 XML_PARSERS = ("direct", "feed")
@@ -45,7 +45,7 @@ def effective(content_type: str, head: str) -> str:
 
 
 def may_be_xml(head: str) -> bool:
-    return not _SNIFF.match(head) and bool(re.match(f"{_START}<", head))
+    return not _SNIFF.match(head) and bool(re.match(f"{START}<", head))
 
 
 def kind_of(mime_type: str) -> str:

@@ -18,6 +18,8 @@ Element = etree._Element
 _STRAY = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;|(?:amp|lt|gt|quot|apos);)(\w+;)?", re.DOTALL
 )
+# Each file that a PHP page includes may print a blank line or a byte-order mark.
+BEFORE_THE_START = b" \t\r\n\f\xef\xbb\xbf"
 _MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
 _MARKS |= {b"<\0": "utf-16le", b"\0<": "utf-16be"}
 # What can be read as ASCII is not in UTF-16, whatever it says.
@@ -86,7 +88,7 @@ def parse(data: bytes, charset: str | None, url: str, warn: Callable[[str], None
         data = html.decode(data, encoding).encode()
         if encodings.is_unsure(encoding):
             warn(encodings.GUESSED.format(encoding))
-    document = XmlDocument(_tree(data.lstrip(), warn))
+    document = XmlDocument(_tree(data.lstrip(BEFORE_THE_START), warn))
     feeds.normalize(document.root, data, url)
     return document
 

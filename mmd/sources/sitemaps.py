@@ -1,7 +1,6 @@
 """Sitemaps (sitemaps.org): XML files, indexes of them, text files, and those of a robots.txt."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -10,6 +9,7 @@ from typing import IO, TYPE_CHECKING, NoReturn
 
 from mmd.errors import Cause, PageError
 from mmd.extraction import size_limit
+from mmd.extraction.media_types import START
 from mmd.extraction.resource import Resource
 from mmd.net.addresses import web_url
 from mmd.net.compression import too_large
@@ -25,14 +25,13 @@ _BLOCK = 2**16
 _MAX_ENTRY_BLOCKS = 64
 _ENTRIES = "{*}url", "{*}sitemap"
 # In `Resource.head`, a byte-order mark is still its bytes.
-_START = r"(?:\ufeff|\xef\xbb\xbf|\xff\xfe|\xfe\xff)?"
 _XML = re.compile(
-    _START
+    START
     + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"
     + r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>/]",
     re.DOTALL,
 )
-_TEXT = re.compile(_START + r"(?:\s|#[^\r\n]*+)*+https?://", re.IGNORECASE)
+_TEXT = re.compile(START + r"(?:\s|#[^\r\n]*+)*+https?://", re.IGNORECASE)
 _LONE_URL = re.compile(r"https?://\S+", re.IGNORECASE)
 _LINE = re.compile(r"\S[^\r\n]*")
 _DIRECTIVE = re.compile(r"\s*sitemap\s*:\s*([^\s#]+)", re.IGNORECASE)
@@ -86,7 +85,7 @@ def _entries(sitemap: IO[bytes], charset: str | None) -> Iterator["Element"]:
             if not (block := sitemap.read(_BLOCK)):
                 parser.close()
                 return
-            parser.feed(block if count or blocks > 1 else block.removeprefix(BOM_UTF8).lstrip())
+            parser.feed(block if count or blocks > 1 else block.lstrip(xml.BEFORE_THE_START))
             if entries := [entry for _, entry in parser.read_events()]:
                 yield from entries
                 count, blocks = count + len(entries), 0

@@ -114,3 +114,10 @@ def test_a_title_keeps_a_query_and_a_date_may_have_a_short_year():
     item = f"<item><title>{title}</title><pubDate>Tue, 26 Oct 10 14:00:00 GMT</pubDate></item>"
     [found] = read(f"<rss><channel>{item}</channel></rss>")["entries"]
     assert (found["title"], found["published"][:16]) == ("?a=1&copy=2 © A", "2010-10-26T14:00")
+
+
+@pytest.mark.parametrize("content_type", [None, "application/rss+xml"])
+@pytest.mark.parametrize("start", ["\ufeff\n", "\r\n\ufeff", "\ufeff\ufeff", "\n\ufeff \ufeff"])
+def test_blank_lines_and_byte_order_marks_before_a_feed_are_ignored(start, content_type):
+    feed = '<?xml version="1.0"?><rss version="2.0"><channel><title>Да</title></channel></rss>'
+    assert read((start + feed).encode(), content_type) == read(feed.encode())
