@@ -3,7 +3,7 @@ import pytest
 
 import mmd
 from mmd.net.addresses import host_of, is_plainly_private, is_public, web_url
-from mmd.sources.seeds import Seed
+from mmd.sources.seeds import UntrustedURL
 from tests.crawl.support import titled_by_path, web
 from tests.servers import html, redirect
 
@@ -33,7 +33,7 @@ def test_a_url_is_sent_as_it_was_given(serve, crawl):
 
 def test_an_input_that_a_stranger_chose_may_not_be_private(serve):
     site, failures = serve({"*": titled_by_path}), []
-    assert not list(mmd.crawl([Seed(site.url(), is_trusted=False)], on_failure=failures.append))
+    assert not list(mmd.crawl([UntrustedURL(site.url())], on_failure=failures.append))
     assert ([each.cause for each in failures], site.requests) == (["private address"], [])
 
 

@@ -239,7 +239,7 @@ def test_a_real_refresh_shows_what_changed_and_what_is_stale(cli, make_view, sho
     site.routes |= {f"/old{path}": redirect(path) for path in pages}
     crawl = "crawl", *(site.url(via + path) for path in pages), "-w", "w.yaml", "--delay", 0
     cli(*crawl)
-    pages |= {"/1": page_of("Fig", 2.5), "/2": "<p>Back soon</p>"}
+    pages |= {"/1": page_of("Fig", 2.5), "/2": "<p>Our new layout</p>"}
     cli(*crawl, "--refresh")
     cli("view", "mmd-out")
     page = show(Path("view.html"))
