@@ -176,8 +176,6 @@ class Cutter:
         around = next(box for box in first.lineage() if box.end >= texts[-1].end)
         is_prose = sum(len(each.text) for each in texts) > _PROSE
         is_prose = is_prose and max(len(each.text) for each in texts) > _PROSE / 2
-        if (len(texts) > _MAX_VALUE or around.has_blocks) and not (is_prose or is_pair):
-            return None
         if not is_stated and around.has_blocks and len(texts) > 1 and not is_prose:
             return None
         if around.size == len(texts) and (is_prose or around.size <= _MAX_VALUE):
@@ -196,8 +194,6 @@ class Cutter:
 
     def _items(self, texts: Sequence[Box]) -> list[Box]:
         """Return the items, if these texts are a list: of links, list items or lines."""
-        if len(texts) < 2:
-            return []
         rows = (next((b for b in t.lineage() if b.tag in ("li", "dd")), None) for t in texts)
         items = list(dict.fromkeys(rows))
         if len(items) > 1 and all(

@@ -11,7 +11,7 @@ from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.induction.choosing import MAX_FIELDS
 from mmd.authoring.induction.shown import SECRET
 from mmd.authoring.learning.proposals import place_rules
-from mmd.authoring.learning.types import JSON_TYPES, likely_type
+from mmd.authoring.learning.types import JSON_TYPES, json_type, likely_type
 from mmd.authoring.page_index.data import Datum, children_of, roots_in
 from mmd.authoring.page_index.names import free_name, name_from
 from mmd.authoring.page_index.occurrences import Occurrence, PageIndex, key_of
@@ -118,9 +118,8 @@ def _values(path: Sequence[str], leaves: Column, many: bool) -> FieldDraft | Non
     texts = [text for _, datum in leaves if (text := datum.text)]
     if not texts or not (rule := _rule(*leaves[0], many)):
         return None
-    types = {JSON_TYPES.get(type(datum.value), "") for _, datum in leaves}
-    scalar_type = "Float" if types == {"Integer", "Float"} else min(types) * (len(types) == 1)
-    if types == {""}:
+    scalar_type = json_type(datum.value for _, datum in leaves)
+    if not any(type(datum.value) in JSON_TYPES for _, datum in leaves):
         is_path = path and re.search(r"url|link|href", path[-1], re.IGNORECASE)
         is_link = is_path and all(text.startswith(("/", "http")) for text in texts)
         scalar_type = "URL" if is_link else likely_type(" ".join(path[-1:]), texts, exact=True)

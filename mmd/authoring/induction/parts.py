@@ -77,8 +77,6 @@ def _without_lead(label: str, texts: Sequence[str]) -> Part:
 
 def without_site_name(titles: Sequence[str]) -> list[str]:
     """Leave out the segments at either end that every title has."""
-    if len({*titles}) < 2:
-        return [*titles]
     start = "".join(shared_start(titles))
     end = "".join(shared_start([title[::-1] for title in titles]))[::-1]
     head = max((match.end() for match in SEGMENTS.finditer(start)), default=0)

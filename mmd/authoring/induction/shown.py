@@ -18,7 +18,7 @@ from mmd.authoring.induction.parts import Part, bare, parts_of
 from mmd.authoring.induction.subject import NEAR, Subject, after_label
 from mmd.authoring.learning.samples import Pick, Sample, read_value
 from mmd.authoring.learning.values import LabelledPage
-from mmd.authoring.page_index.labels import is_wording
+from mmd.authoring.page_index.labels import ELSEWHERE, is_wording
 from mmd.authoring.page_index.marks import words_of
 from mmd.authoring.page_index.names import name_from
 from mmd.authoring.page_index.occurrences import Occurrence, key_of
@@ -34,12 +34,6 @@ _APART = frozenset(
     "crosssell nearby navbox reference prev toc".split()
 )
 _ASIDE = frozenset("sidebar aside comment banner recent masthead".split())
-_ELSEWHERE = re.compile(
-    r"\b(related|similar|nearby|recommend\w+|popular|sponsored|advertise\w+|trending|recently|"
-    r"also (like|bought|viewed|consider\w*)|more (from|like|by)|see also|competitors|"
-    r"table of contents|you are here|sidebar|footer|(previous|next) (post|topic|article|page))\b",
-    re.IGNORECASE,
-)
 _CALL = re.compile(
     r"(see|view|read|learn|show|find|get|compare) (all|more|\w+ (photos|listings))\b|"
     r"(add|jump|skip|back|go|sign|log) (to|in|up)\b|(save|rate|print|share|report|email) this\b|"
@@ -98,15 +92,11 @@ class ShownFields:
 
     def _is_incidental(self, slot: Slot) -> bool:
         """Is it a call to click, or an aside that one page's writer began with a label?"""
-        outline, piece = next(iter(slot.pieces.items()))
-        firsts = [texts[0] for texts in slot.texts.values()]
+        piece, firsts = slot.first, [texts[0] for texts in slot.texts.values()]
         if _CALL.match(piece.label) or all(len(t) < 120 and _CALL.match(t) for t in firsts):
             return True
         if piece.label[:1].isnumeric() and self._template.is_in_list(piece.box):
             return True  # An amount, such as `1 cup`, that several pages have by chance.
-        texts = outline.texts[piece.box.start : piece.boxes[-1].end]
-        if len(slot.pieces) > 2 and len(texts) > 2 and slot.is_fixed:
-            return all(map(is_link, texts))  # A menu with a label.
         is_rare = len(slot.pieces) < max(0.5 * self._pages, min(self._pages, 2))
         return bool(piece.label) and is_rare and firsts[0].count(" ") > 9
 
@@ -119,15 +109,12 @@ class ShownFields:
         return self._template.is_in_list(piece.box)
 
     def _in_head(self) -> Iterator[Candidate]:
-        if any(self.subject.keys.values()):
+        if any(self.subject.keys.values()) and not self._heading:
             examples = [
                 _example(outline, [(Occurrence(self.subject.titles[outline]), text)])
                 for outline, text in self.subject.title_texts.items()
             ]
-            if not self._heading:
-                yield Candidate("title", 100, examples, position=-1)
-            elif self._pages > 1 and self.subject.share_of_title(self._heading) == 0:
-                yield Candidate("page_title", LEAST + 1, examples, position=1e6)
+            yield Candidate("title", 100, examples, position=-1)
         for name, css, attribute in (
             ("image", "meta[property='og:image']", "content"),
             ("image", "img[itemprop=image], main img, article img", "src"),
@@ -257,7 +244,7 @@ class ShownFields:
         score += 0.7 * bool(
             re.search(r"\d", slot.texts[outline][0][:40]) and not is_link(piece.box)
         )
-        score -= 0.3 * slot.is_counted + 4 * bool(_ELSEWHERE.search(piece.label))
+        score -= 0.3 * slot.is_counted + 4 * bool(ELSEWHERE.search(piece.label))
         if slot.many and all(is_link(box) for box in piece.boxes):
             # Names and tags are short, and the titles of other pages are long.
             score -= 3 * (median(text.count(" ") for text in slot.texts[outline]) > 2.5)
@@ -292,7 +279,7 @@ class ShownFields:
         is_footer = box.tag == "footer" or {".footer", "#footer"} & {*box.names}
         if is_footer and box.node.closest("article"):
             return 0  # It has the article's date and author.
-        if box.tag == "nav" or is_footer or (is_headed and _ELSEWHERE.search(first.text)):
+        if box.tag == "nav" or is_footer or (is_headed and ELSEWHERE.search(first.text)):
             return 8
         # A restaurant's menu varies, and a site's does not.
         ranks = self._ranks[outline]

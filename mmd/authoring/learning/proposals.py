@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
 from mmd.authoring.page_index.cells import cell_rules, row_rules
-from mmd.authoring.page_index.data import ATTRIBUTE, Datum, data_rules, headings_of
+from mmd.authoring.page_index.data import ATTRIBUTE, Datum, headings_of
+from mmd.authoring.page_index.data_paths import data_rules
 from mmd.authoring.page_index.marks import marks_of, words_of
 from mmd.authoring.page_index.occurrences import (
     URL_ATTRIBUTES,

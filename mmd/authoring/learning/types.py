@@ -1,7 +1,7 @@
 """Guesses a scalar type from texts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from mmd.authoring.page_index.labels import TIME_UNIT
@@ -54,6 +54,12 @@ def likely_type(name: str, texts: Sequence[str], exact: bool = False) -> str:
     if all(len(text) < 50 and len(text.split()) < 9 and _DATE.search(text) for text in texts):
         return "Date"
     return _framed_number(name, texts)
+
+
+def json_type(values: Iterable[object]) -> str:
+    """Return the type that JSON itself gives to all these values, if there is one."""
+    types = {JSON_TYPES.get(type(value), "") for value in values}
+    return "Float" if types == {"Integer", "Float"} else types.pop() if len(types) == 1 else ""
 
 
 def _bare_number(texts: Sequence[str]) -> str:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from mmd.authoring.drafts import FieldDraft, RuleDraft
-from mmd.authoring.learning.types import likely_type
+from mmd.authoring.learning.types import json_type, likely_type
 from mmd.authoring.listings.naming import Column, snake_case, with_names
-from mmd.authoring.page_index.data import HEADING_KEYS, Datum, headings_of, items_rule
+from mmd.authoring.page_index.data import HEADING_KEYS, Datum, headings_of
+from mmd.authoring.page_index.data_paths import items_rule
 from mmd.authoring.page_index.occurrences import PageIndex
 from mmd.language.source import NAME
 
@@ -99,12 +100,9 @@ def _column(path: Path, values: dict[int, Any], headings: list[str]) -> Column:
         for key in path
     )
     texts = {number: str(value) for number, value in values.items() if value not in (None, "")}
-    kinds = {type(values[number]) for number in texts}
     scalar_type = likely_type(name, list(texts.values()))
-    if kinds == {bool}:
-        scalar_type = "Boolean"
-    elif kinds and kinds <= {int, float}:
-        scalar_type = "Float" if float in kinds or scalar_type == "Float" else "Integer"
+    if stated := json_type(values[number] for number in texts):
+        scalar_type = "Float" if (stated, scalar_type) == ("Integer", "Float") else stated
     elif _OWN_LINK.fullmatch(name) and texts and all(text[0] == "/" for text in texts.values()):
         scalar_type = "URL"
     elif scalar_type in ("Integer", "Boolean"):  # It was written as a text.

@@ -11,7 +11,7 @@ from mmd.authoring.learning.trials import find_items
 from mmd.authoring.listings.finding import Listing
 from mmd.authoring.listings.links import may_act
 from mmd.authoring.listings.naming import snake_case
-from mmd.authoring.page_index.data import data_rules
+from mmd.authoring.page_index.data_paths import data_rules
 from mmd.authoring.page_index.marks import marks_of, tag_of
 from mmd.authoring.page_index.occurrences import PageIndex, index_page
 from mmd.errors import PageError

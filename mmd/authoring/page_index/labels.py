@@ -14,6 +14,13 @@ LEADING_LABEL = re.compile(
 # A few pages may all say `Open` in such a box, and the next one `Closed`.
 BADGE = re.compile(r"(state|status)[-_]?label|badge|chip|\bpill", re.IGNORECASE)
 NOTHING = re.compile(r"No (?:one|(\w+))|None yet", re.IGNORECASE)  # It stands in for a value.
+ELSEWHERE = re.compile(
+    r"\b(related|similar|nearby|recommend\w+|popular|sponsored|advertise\w+|trending|recently|"
+    r"also (like|bought|viewed|consider\w*)|more (from|like|by)|see also|competitors|"
+    r"you (may|might)|"
+    r"table of contents|you are here|sidebar|footer|(previous|next) (post|topic|article|page))\b",
+    re.IGNORECASE,
+)
 TIME_UNIT = re.compile(r"(sec(ond)?|min(ute)?|h(ou)?r|day|week|month|year)s?\.?", re.IGNORECASE)
 # Labels that a page puts in the plural when it has several.
 _COUNTED = re.compile(

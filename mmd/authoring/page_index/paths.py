@@ -71,8 +71,6 @@ def _selectors(
     own += [(tag + mark, cost + 0.15) for mark, cost in own[:2] if mark[0] in ".["]
     if len(classes := [mark for mark in own if mark[0][0] == "."]) > 1:
         own.append((classes[0][0] + classes[1][0], classes[1][1] + 0.3))
-    if many and not element.attr("class"):
-        own.append((f"{tag}:not([class])", 4.5))
     for before in elements_among(element.previous_siblings, 1):
         if many and before.tag in LABEL_TAGS and before.tag != tag:
             own.append((f"{before.tag} + {tag}", 3.8))
@@ -114,9 +112,7 @@ def _selectors(
             if distance < outer_distance:
                 yield f"{outer} {inner} {own[0][0]}", max(cost, outer_cost) + 1 + own[0][1] / 3
     if len(line) < _MAX_LEVELS:
-        top = "> " * page_index.is_item
-        yield top + " > ".join(map(tag_of, reversed(line))), 3.2 + len(line) / 3
-        yield top + _by_position(line, many), 5 + len(line) / 3
+        yield "> " * page_index.is_item + _by_position(line, many), 5 + len(line) / 3
 
 
 def _icons(element: html.Element, field: str) -> Iterator[tuple[str, float]]:

@@ -2,7 +2,8 @@
 
 from mmd.authoring.drafts import FieldDraft
 from mmd.authoring.listings.data import data_columns
-from mmd.authoring.page_index.data import Datum, children_of, items_rule
+from mmd.authoring.page_index.data import Datum, children_of
+from mmd.authoring.page_index.data_paths import items_rule
 from mmd.errors import NotLearnt
 from mmd.web.studio.editor import Editor
 from mmd.web.studio.reading import field_at, is_own
