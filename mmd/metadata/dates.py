@@ -25,7 +25,8 @@ _NAMED = lazy_pattern(
     r"(?: (GMT|UTC?|Z)| ([-+](?:0\d|1[0-4]))([0-5]\d))?| by [A-Za-z .]+)?"
 )
 _is_logged = lazy_pattern(r"\d\d/[A-Z][a-z]{2}/\d{4}(?::\d\d){3} [-+]\d{4}").fullmatch
-_DOT_NET = lazy_pattern(r"/Date\((-?\d{1,14})(?:([-+]\d\d)(\d\d))?\)/", re.ASCII)
+# A shorter number is a zero or counts seconds. A longer one is what .NET writes for no date.
+_DOT_NET = lazy_pattern(r"/Date\((-?\d{11,13})(?:([-+](?:0\d|1[0-4]))([0-5]\d))?\)/", re.ASCII)
 _DOTTED = lazy_pattern(r"(\d\d?)\.(\d\d?)\.(19\d\d|20[0-3]\d)")
 _YEAR_FIRST = lazy_pattern(r"(19\d\d|20[0-3]\d)([-/])(\d\d?)\2(\d\d?)")
 _AGO = lazy_pattern(r"(\d{1,4}) (second|minute|hour|day|week)s? ago")
