@@ -1,6 +1,7 @@
 """XML pages. Names match as the document writes them, so a default namespace is no obstacle."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -19,12 +20,11 @@ _STRAY = re.compile(
     rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;|(?:amp|lt|gt|quot|apos);)(\w+;)?", re.DOTALL
 )
 # Each file that a PHP page includes may print a blank line or a byte-order mark.
-BEFORE_THE_START = b" \t\r\n\f\xef\xbb\xbf"
-_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be"}
-_MARKS |= {b"<\0": "utf-16le", b"\0<": "utf-16be"}
+BEFORE_THE_START = b" \t\r\n\f\v\xef\xbb\xbf"
+_MARKS = {b"\xff\xfe": "utf-16le", b"\xfe\xff": "utf-16be", b"<\0": "utf-16le", b"\0<": "utf-16be"}
 # What can be read as ASCII is not in UTF-16, whatever it says.
 _DECLARED_ENCODING = re.compile(
-    rb"""\s*<\?xml[^>]{0,80}?encoding\s*=\s*["'](?!(?i:utf-?16))([\w.:-]+)"""
+    rb"""<\?xml[^>]{0,80}?encoding\s*=\s*["'](?!(?i:utf-?16))([\w.:-]+)"""
 )
 # A document may give these namespaces any other prefix.
 _USUAL_PREFIXES = {
@@ -95,8 +95,13 @@ def parse(data: bytes, charset: str | None, url: str, warn: Callable[[str], None
 
 def _in_utf_8(data: bytes, charset: str | None) -> bytes:
     """Labels mean what they do in a browser: GB2312 is GBK, and ISO-8859-1 is windows-1252."""
-    declared = _DECLARED_ENCODING.match(data)
     labels = [label for start, label in _MARKS.items() if data.startswith(start)]
+    # The mark may be an included file's, and the document in another encoding.
+    if data.startswith(BOM_UTF8) and encodings.corrected(data, "UTF-8", is_guess=False) == "UTF-8":
+        return data
+    if b"\0" not in data[:2]:  # UTF-16 must not lose half a character.
+        data = data.lstrip(BEFORE_THE_START)
+    declared = _DECLARED_ENCODING.match(data)
     for label in filter(None, [*labels, charset, declared and declared[1].decode()]):
         with suppress(LookupError):
             return data if label.lower() == "utf-8" else html.decode(data, label).encode()

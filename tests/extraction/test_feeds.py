@@ -121,3 +121,11 @@ def test_a_title_keeps_a_query_and_a_date_may_have_a_short_year():
 def test_blank_lines_and_byte_order_marks_before_a_feed_are_ignored(start, content_type):
     feed = '<?xml version="1.0"?><rss version="2.0"><channel><title>Да</title></channel></rss>'
     assert read((start + feed).encode(), content_type) == read(feed.encode())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "koi8-r", "windows-1251"])
+@pytest.mark.parametrize("start", ["\ufeff", "\n\ufeff", "\ufeff\r\n\ufeff", "\v"])
+def test_a_feeds_declared_encoding_holds_after_another_files_byte_order_mark(start, encoding):
+    feed = f'<?xml version="1.0" encoding="{encoding}"?><rss><channel><title>Новости порта</title>'
+    body = start.encode() + f"{feed}</channel></rss>".encode(encoding)
+    assert read(body)["title"] == "Новости порта"
