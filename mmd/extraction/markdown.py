@@ -16,6 +16,7 @@ _OPTIONS = Markdown(tables=Markdown.Tables(cell_blocks="text"))
 _MAX_SPAN = 30
 _UNSEEN = ",".join([*sorted(html.UNSEEN), "svg, object, select, textarea", html.HIDDEN])
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+_CODE = "pre, code"
 _TABLE_PARTS = "caption, thead, tbody, tfoot, tr, th, td"
 _LANGUAGE = lazy_pattern(r"(?<!\S)(?:language|lang|highlight(?:-source)?)-([\w+#]{1,20})(?!\S)")
 _NO_LANGUAGE = "default", "none", "text", "plaintext"
@@ -23,8 +24,8 @@ _NO_LANGUAGE = "default", "none", "text", "plaintext"
 _IN_WORD = lazy_pattern(r"(?<=[^\W_])_++(?=[^\W_])")
 # Unicode keeps these for use inside programs. `_NO_TAG` marks a `>` of the page's own text.
 _UNDERSCORE, _NO_TAG = "\ufdd0", "\ufdd1"
-_CHANGES = str.maketrans({_UNDERSCORE: "", _NO_TAG: "", ">": f">{_NO_TAG}", "\xa0": " "})
-_TO_CHANGE = lazy_pattern(f"[_{''.join(map(chr, _CHANGES))}]")
+_CHANGES = str.maketrans({_UNDERSCORE: "", _NO_TAG: "", ">": f">{_NO_TAG}"})
+_TO_CHANGE = lazy_pattern(f"[_\xa0{''.join(map(chr, _CHANGES))}]")
 # The converter keeps as HTML an emphasis that begins or ends with anything but plain ASCII.
 # Between spaces or punctuation, stars always work.
 _EMPHASIS = lazy_pattern(
@@ -77,6 +78,8 @@ def _written(root: Element) -> str:
     for node in root.descendants:
         if type(node) is html.Text and _TO_CHANGE.search(node.data):
             text = node.data.translate(_CHANGES)
+            if "\xa0" in text and not (type(node.parent) is Element and node.parent.closest(_CODE)):
+                text = text.replace("\xa0", " ")
             node.data = _IN_WORD.sub(lambda found: _UNDERSCORE * len(found[0]), text)
     markdown = _EMPHASIS.sub(_with_stars, root.to_markdown(_OPTIONS))
     return markdown.replace(_UNDERSCORE, "_").replace(_NO_TAG, "")

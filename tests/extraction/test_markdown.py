@@ -44,6 +44,7 @@ def test_structure_is_kept(markup, expected):
             "<pre>a &lt;em<i>></i>é&lt;/em> b</pre><p>> c<p><tt>&lt;b></tt>",
             "```\na <em>é</em> b\n```\n\n\\> c\n\n\\<b>",
         ),
+        ("<p><code>a&nbsp;b</code><pre><b>'&nbsp;'</b></pre>", "`a\xa0b`\n\n```\n'\xa0'\n```"),
         ("<pre>```\n# a</pre>", "````\n```\n# a\n````"),
     ],
 )
