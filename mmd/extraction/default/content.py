@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from itertools import compress
+from itertools import compress, dropwhile
 from typing import Any
 
 from mmd.extraction.default import values
 from mmd.extraction.default.images import PARAGRAPH, Pictures, illustrations
 from mmd.extraction.default.items import list_items
-from mmd.extraction.default.layout import Box
+from mmd.extraction.default.layout import HEADINGS, Box
 from mmd.extraction.default.maintext.excerpt import excerpt
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.reviews import reviews
+from mmd.extraction.default.shown_prices import selling_price
 from mmd.extraction.default.subject import Subject
 from mmd.extraction.default.threads import article_comments, possible_posts, read_thread
 from mmd.extraction.html import Element
@@ -78,14 +79,18 @@ def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
     items, boxes = list_items(page)
     held = sum(map(main.mass, boxes))
     share = held / (main.mass(layout.root) + 1)
-    if share > _MOST and not is_product and _are_teasers(items, boxes, page):
+    extent = sum(map(layout.length, boxes)) / (layout.offsets[-1] or 1)
+    # Under a long notice, a forum's topics are little of what looks like main text.
+    is_most = share > _MOST or min(main.kinds["thread"], extent) > 0.5
+    if is_most and not is_product and _are_teasers(items, boxes, page):
         return items
     # An article's sections are alike too, and a product's page has a list of other products.
     if held > _LONGEST_TEASER * len(boxes):
         return []
     priced = sum(bool(item["price"]) for item in items) / (len(items) or 1)
-    is_whole_page = sum(map(layout.length, boxes)) > 0.8 * layout.offsets[-1]
-    if is_whole_page and (priced == 1 or not is_product):
+    if boxes and _is_after_the_subject(boxes[0], page, is_product):
+        return []
+    if extent > 0.8 and (priced == 1 or not is_product):
         return items
     if is_product and (share < 0.5 or not subject.is_certain):
         return []
@@ -93,6 +98,18 @@ def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
     # A shop's category may have far more prose for search engines than text in its grid.
     as_grid = (0.3 + 0.2 * many**2) * priced
     return items if chance + 0.3 * share + 0.16 * many + as_grid > 0.75 else []
+
+
+def _is_after_the_subject(first: Box, page: PageFacts, is_product: bool) -> bool:
+    """A row of other things follows a story, or has a heading after the page's own price."""
+    main, layout = page.main_text, page.layout
+    between = layout.blocks[main.headline + 1 : first.start]
+    if is_product and (price := selling_price(page)):
+        after = dropwhile(lambda block: price.written.split()[0] not in block.text, between)
+        return any(block.box.tag in HEADINGS for block in after)
+    story = compress(between, main.kept[main.headline + 1 :])
+    length = sum(len(block.text) for block in story)
+    return main.kinds["article"] > 0.5 and length > main.mass(layout.root) / 2
 
 
 def _are_teasers(items: list[dict[str, Any]], boxes: list[Box], page: PageFacts) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, compress
 from typing import Any
 
@@ -30,11 +30,12 @@ _LEAST_CHANCE, _LEAST_CHANCE_IF_BARE = 0.02, 0.15
 def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:
     """Return the entries of the likeliest list in which most lead to pages of their own."""
     for group in find_lists(page.main_text)[:_MAX_TRIES]:
-        is_bare = all(box.end - box.start == 1 for box in group)  # As a menu is.
+        # A menu has one line to an entry too.
+        is_bare = all(box.end - box.start == 1 and not _has_columns(box) for box in group)
         if _chance(group, page) < (_LEAST_CHANCE_IF_BARE if is_bare else _LEAST_CHANCE):
             continue
         found: dict[str, dict[str, Any]] = {}
-        for item in _items(group, page):
+        for item in _items(_first_rows(group), page):
             found.setdefault(item["link"], item)
         if len({item["title"] for item in found.values()}) >= max(MIN_ENTRIES, len(group) / 3):
             return list(found.values()), group
@@ -58,25 +59,55 @@ def _priced_title(card: Box, page: PageFacts) -> str:
     return title.text if is_marked and price_in(card.element, page) else ""
 
 
+def _has_columns(box: Box) -> bool:
+    return box.tag == "tr" and len(box.element.select("td, th")) > 2
+
+
+def _first_rows(group: list[Box]) -> list[Box]:
+    """Leave out the second rows of a table that has two rows, of two forms, to an entry."""
+    rows = [box for box in group if box.tag == "tr" and box.element.select_one("td a[href]")]
+    cells = (box.element.select("td") for box in rows)
+    forms = [(len(row), bool(row[0].text.strip())) for row in cells]
+    # The last row may be a pager's.
+    first, second = set(forms[:-1:2]), set(forms[1::2])
+    has_pairs = len(rows) >= 2 * MIN_ENTRIES and first.isdisjoint(second)
+    return rows[:-1:2] if has_pairs else group
+
+
 def _items(group: list[Box], page: PageFacts) -> list[dict[str, Any]]:
     """Read the boxes whose title is marked up as others' are, or that lead where those do."""
-    mass = page.main_text.mass
+    mass, length = page.main_text.mass, page.layout.length
     entries = {box: page.layout.blocks[box.start : box.end][:_MAX_BLOCKS] for box in group}
     headings = dict(zip(group, _headings(list(entries.values())), strict=True))
     kinds = _kinds(headings, page)
     usual = {box for kind in kinds if len(kind) >= min(MIN_ENTRIES, len(group) - 1) for box in kind}
     if sum(map(mass, usual)) < sum(map(mass, chain(*kinds))) / 2:
         return []  # A page's sections are alike only from outside.
-    items = {box: _item(box, entries[box], headings[box], page) for box in chain(*kinds)}
-    links = [item["link"] for box in usual if (item := items[box])]
-    if len(links) < len(usual) / 2:
+    anchors = {
+        box: link or box.element.select_one("a[href]:not([href^='#'])")
+        for box, link in zip(group, _title_links(list(headings.values())), strict=True)
+    }
+    lists = [box for box in group if _is_a_list(entries[box], anchors[box])]
+    if sum(map(length, lists)) > sum(map(length, group)) / 2:
         return []
-    shapes = set(map(_shape, links))
+    items = {
+        box: _item(box, entries[box], headings[box], anchors[box], page) for box in chain(*kinds)
+    }
+    links = [item["link"] for box in usual if (item := items[box])]
+    has_linked_titles = all(headings[box].link for box in usual if items[box])
+    if not links or (len(links) < len(usual) / 2 and not has_linked_titles):
+        return []  # Sections, of which some have a link.
+    fits = _fits_among(links, page)
     return [
-        item
-        for box in group
-        if (item := items.get(box)) and (box in usual or _shape(item["link"]) in shapes)
+        item for box in group if (item := items.get(box)) and (box in usual or fits(item["link"]))
     ]
+
+
+def _is_a_list(blocks: list[Block], anchor: Element | None) -> bool:
+    """A year of an archive is no entry: its link is that of one line among several alike."""
+    own = {one.box.template for one in blocks if one.link == anchor and one.box.tag in ("li", "tr")}
+    lines = {one.box for one in blocks if one.box.template in own}
+    return len(lines) > 1 and lines <= {one.box for one in blocks if one.link}
 
 
 def _kinds(headings: dict[Box, Block], page: PageFacts) -> list[list[Box]]:
@@ -101,12 +132,21 @@ def _chance(boxes: Collection[Box], page: PageFacts) -> float:
     return sum(map(page.main_text.mass, boxes)) / sum(map(page.layout.length, boxes))
 
 
-def _shape(link: str) -> tuple[object, ...]:
-    """Return a link's host, first folder, number of steps and first parameter."""
+def _fits_among(links: list[str], page: PageFacts) -> Callable[[str], bool]:
+    """Where entries with links of their own differ, as a search's hosts do, any value fits."""
+    are_own = len(set(links)) > len(links) / 2
+    aspects = map(set, zip(*(_shape(link, page) for link in links), strict=True))
+    agreed = {at: values for at, values in enumerate(aspects) if len(values) <= 2 or not are_own}
+    return lambda link: all(_shape(link, page)[at] in values for at, values in agreed.items())
+
+
+def _shape(link: str, page: PageFacts) -> tuple[object, ...]:
+    """Return a link's host, first folder, number of steps and, for a pager, first parameter."""
     path, _, query = link.partition("?")
     host, *steps = path.rstrip("/").split("/")[2:]
     folder = _DIGITS.sub("", steps[0]) if len(steps) > 1 else ""
-    return host, folder, len(steps), query.partition("=")[0]
+    is_own = path == page.address.partition("?")[0]
+    return host, folder, len(steps), query.partition("=")[0] if is_own else None
 
 
 def _headings(entries: list[list[Block]]) -> Iterator[Block]:
@@ -124,19 +164,23 @@ def _place(block: Block) -> tuple[int, str]:
     return block.box.template, first_class(block.classes)
 
 
-def _item(box: Box, blocks: list[Block], heading: Block, page: PageFacts) -> dict[str, Any] | None:
+def _item(
+    box: Box, blocks: list[Block], heading: Block, anchor: Element | None, page: PageFacts
+) -> dict[str, Any] | None:
     entry = box.element
-    anchor = _longest_link(heading) or entry.select_one("a[href]:not([href^='#'])")
     if anchor is None or not (link := page.web_url(anchor.attr("href"))):
+        return None
+    leads_up = link.endswith("/") and page.address.startswith(link)
+    if leads_up or (box.tag == "tr" and entry.select_one("td") is None):
         return None
     # A section of a manual cites other pages in its sentences.
     line = next((one for one in blocks if one.link == anchor), heading)
     is_prose = len(line.text) - line.linked > _PROSE
     if is_prose and (line is not heading or line.text.find(html.text_of(anchor)) > _LABEL):
         return None
-    # A line may go on after its link, with a date or a summary.
-    is_part = heading.box.tag not in HEADINGS and 0 < heading.linked < len(heading.text) - 3
-    title = html.text_of(anchor) if is_part else heading.text
+    is_line = heading.box.tag not in HEADINGS and heading.link is not None
+    title = _linked_part(heading.text, anchor) if is_line else heading.text
+    is_part = title != heading.text
     dated = compress(blocks, page.layout.dated[box.start : box.start + _MAX_BLOCKS])
     dates = (shown_date(block, page) for block in dated if block is not heading or is_part)
     return {
@@ -146,6 +190,17 @@ def _item(box: Box, blocks: list[Block], heading: Block, page: PageFacts) -> dic
         "published": next(filter(None, dates), ""),
         "image": first_picture(entry, page),
     }
+
+
+def _linked_part(line: str, anchor: Element) -> str:
+    """A line may go on after its link, with a date or a summary, and a link may hold the price."""
+    name = html.text_of(html.without(anchor, "[class*=price i]"))
+    # The line may have spaces where the markup has none.
+    letters = name.replace(" ", "")
+    places = [at for at, letter in enumerate(line) if letter != " "]
+    if letters and (start := line.replace(" ", "").find(letters)) >= 0:
+        return line[places[start] : places[start + len(letters) - 1] + 1]
+    return name if 0 < len(name) < len(line) else line
 
 
 def _fitness_as_title(block: Block) -> float:
@@ -161,7 +216,28 @@ def _fitness_as_title(block: Block) -> float:
     )
 
 
-def _longest_link(block: Block) -> Element | None:
+def _title_links(headings: list[Block]) -> Iterator[Element | None]:
+    """Yield each title's longest link. In a table, it is in the column whose links say most."""
+    rows = list(map(_links_by_column, headings))
+    texts: dict[int, set[str]] = defaultdict(set)
+    for row in rows:
+        for column, link in row.items():
+            texts[column].add(link.text)
+    # Digits count against a column, since the day of the last post is a link too.
+    votes = {
+        column: sum(letter.isalpha() - letter.isdigit() for letter in "".join(distinct))
+        for column, distinct in texts.items()
+    }
+    for row in rows:
+        yield row[max(row, key=votes.__getitem__)] if row else None
+
+
+def _links_by_column(block: Block) -> dict[int, Element]:
     parents = {node.parent: None for node in block.nodes[:_MAX_BLOCKS] if block.link}
     links = (parent.closest("a[href]") for parent in parents if isinstance(parent, Element))
-    return max(filter(None, links), key=lambda link: len(link.text.strip()), default=None)
+    columns: dict[int, Element] = {}
+    for link in sorted(filter(None, links), key=lambda link: -len(link.text.strip())):
+        cell = link.closest("td, th") if block.box.tag == "tr" else None
+        column = sum(type(one) is Element for one in cell.previous_siblings) if cell else 0
+        columns.setdefault(column, link)
+    return columns
