@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from itertools import chain, compress
 from typing import Any
 
 from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.bylines import shown_date
+from mmd.extraction.default.entry_titles import (
+    fitness_as_title,
+    linked_part,
+    title_blocks,
+    title_links,
+)
 from mmd.extraction.default.images import first_picture
 from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
 from mmd.extraction.default.page_facts import PageFacts
@@ -17,8 +23,6 @@ from mmd.extraction.default.records import MIN_ENTRIES, find_lists
 from mmd.extraction.default.shown_prices import price_in
 from mmd.extraction.html import Element
 
-_TITLE = lazy_pattern(r"title|name|headline|heading")
-_WORD = lazy_pattern(r"[^\W\d]{2}")
 _DIGITS = lazy_pattern(r"\d+")
 _MAX_BLOCKS = 20
 _MAX_CARDS = 12
@@ -54,7 +58,7 @@ def is_on_one_of_many_cards(price: Element, page: PageFacts) -> bool:
 
 
 def _priced_title(card: Box, page: PageFacts) -> str:
-    title = max(page.layout.blocks[card.start : card.end][:_MAX_BLOCKS], key=_fitness_as_title)
+    title = max(page.layout.blocks[card.start : card.end][:_MAX_BLOCKS], key=fitness_as_title)
     is_marked = title.box.tag in HEADINGS or title.linked > len(title.text) / 3
     return title.text if is_marked and price_in(card.element, page) else ""
 
@@ -78,14 +82,14 @@ def _items(group: list[Box], page: PageFacts) -> list[dict[str, Any]]:
     """Read the boxes whose title is marked up as others' are, or that lead where those do."""
     mass, length = page.main_text.mass, page.layout.length
     entries = {box: page.layout.blocks[box.start : box.end][:_MAX_BLOCKS] for box in group}
-    headings = dict(zip(group, _headings(list(entries.values())), strict=True))
+    headings = dict(zip(group, title_blocks(list(entries.values())), strict=True))
     kinds = _kinds(headings, page)
     usual = {box for kind in kinds if len(kind) >= min(MIN_ENTRIES, len(group) - 1) for box in kind}
     if sum(map(mass, usual)) < sum(map(mass, chain(*kinds))) / 2:
         return []  # A page's sections are alike only from outside.
     anchors = {
         box: link or box.element.select_one("a[href]:not([href^='#'])")
-        for box, link in zip(group, _title_links(list(headings.values())), strict=True)
+        for box, link in zip(group, title_links(list(headings.values())), strict=True)
     }
     lists = [box for box in group if _is_a_list(entries[box], anchors[box])]
     if sum(map(length, lists)) > sum(map(length, group)) / 2:
@@ -149,21 +153,6 @@ def _shape(link: str, page: PageFacts) -> tuple[object, ...]:
     return host, folder, len(steps), query.partition("=")[0] if is_own else None
 
 
-def _headings(entries: list[list[Block]]) -> Iterator[Block]:
-    """Yield each entry's title, which is in the same place in most, and says something new."""
-    places: dict[object, dict[str, float]] = defaultdict(dict)
-    for blocks in entries:
-        for block in {_place(one): one for one in reversed(blocks)}.values():
-            places[_place(block)][_DIGITS.sub("", block.text[:100])] = _fitness_as_title(block)
-    votes = {place: sum(texts.values()) / len(entries) for place, texts in places.items()}
-    for blocks in entries:
-        yield max(blocks, key=lambda one: votes[_place(one)] + _fitness_as_title(one) / 2)
-
-
-def _place(block: Block) -> tuple[int, str]:
-    return block.box.template, first_class(block.classes)
-
-
 def _item(
     box: Box, blocks: list[Block], heading: Block, anchor: Element | None, page: PageFacts
 ) -> dict[str, Any] | None:
@@ -179,7 +168,7 @@ def _item(
     if is_prose and (line is not heading or line.text.find(html.text_of(anchor)) > _LABEL):
         return None
     is_line = heading.box.tag not in HEADINGS and heading.link is not None
-    title = _linked_part(heading.text, anchor) if is_line else heading.text
+    title = linked_part(heading.text, anchor) if is_line else heading.text
     is_part = title != heading.text
     dated = compress(blocks, page.layout.dated[box.start : box.start + _MAX_BLOCKS])
     dates = (shown_date(block, page) for block in dated if block is not heading or is_part)
@@ -190,54 +179,3 @@ def _item(
         "published": next(filter(None, dates), ""),
         "image": first_picture(entry, page),
     }
-
-
-def _linked_part(line: str, anchor: Element) -> str:
-    """A line may go on after its link, with a date or a summary, and a link may hold the price."""
-    name = html.text_of(html.without(anchor, "[class*=price i]"))
-    # The line may have spaces where the markup has none.
-    letters = name.replace(" ", "")
-    places = [at for at, letter in enumerate(line) if letter != " "]
-    if letters and (start := line.replace(" ", "").find(letters)) >= 0:
-        return line[places[start] : places[start + len(letters) - 1] + 1]
-    return name if 0 < len(name) < len(line) else line
-
-
-def _fitness_as_title(block: Block) -> float:
-    box, length = block.box, len(block.text)
-    is_heading = box.tag in HEADINGS or (box.parent is not None and box.parent.tag in HEADINGS)
-    return (
-        3 * is_heading
-        + 2 * bool(_TITLE.search(f"{box.classes} {block.classes}"[:300].lower()))
-        + 2 * (block.link is not None)
-        + min(length, 40) / 15
-        - 2 * (length > 150)
-        - 4 * (box.is_hidden or box.tag == "button" or not _WORD.search(block.text))
-    )
-
-
-def _title_links(headings: list[Block]) -> Iterator[Element | None]:
-    """Yield each title's longest link. In a table, it is in the column whose links say most."""
-    rows = list(map(_links_by_column, headings))
-    texts: dict[int, set[str]] = defaultdict(set)
-    for row in rows:
-        for column, link in row.items():
-            texts[column].add(link.text)
-    # Digits count against a column, since the day of the last post is a link too.
-    votes = {
-        column: sum(letter.isalpha() - letter.isdigit() for letter in "".join(distinct))
-        for column, distinct in texts.items()
-    }
-    for row in rows:
-        yield row[max(row, key=votes.__getitem__)] if row else None
-
-
-def _links_by_column(block: Block) -> dict[int, Element]:
-    parents = {node.parent: None for node in block.nodes[:_MAX_BLOCKS] if block.link}
-    links = (parent.closest("a[href]") for parent in parents if isinstance(parent, Element))
-    columns: dict[int, Element] = {}
-    for link in sorted(filter(None, links), key=lambda link: -len(link.text.strip())):
-        cell = link.closest("td, th") if block.box.tag == "tr" else None
-        column = sum(type(one) is Element for one in cell.previous_siblings) if cell else 0
-        columns.setdefault(column, link)
-    return columns
