@@ -123,7 +123,7 @@ class Engine:
         except BaseException:
             checkpoint.close()
             raise
-        self._pool = Pool(spec, self._scaler.isolated)
+        self._pool = Pool(spec, self._scaler.isolated, self._scaler.most_browsers)
         self._frontier = frontier
         session.named = frontier.named
         frontier.named.add([origin_of(options.login.url)] if options.login else [])

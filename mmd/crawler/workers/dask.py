@@ -61,6 +61,7 @@ class DaskScaler:
     def __init__(self, address: str, most: int, notice: Callable[[str], None]) -> None:
         self._dask = import_extra("distributed", "cluster")
         self._address, self._most, self._notice = address, most, notice
+        self.most_browsers = most
         self._version = version()
         self._threads: dict[str, int] = {}  # Of each Dask worker that is fit for use.
         self._load: Counter[str] = Counter()

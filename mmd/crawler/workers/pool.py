@@ -47,9 +47,9 @@ class _WorkerHandle:
 class Pool:
     """The jobs of a lost worker run again one at a time, in a worker that `isolated` starts."""
 
-    def __init__(self, spec: WorkerSpec, isolated: Launcher) -> None:
+    def __init__(self, spec: WorkerSpec, isolated: Launcher, most_browsers: int) -> None:
         self._spec = spec
-        self._isolated = isolated
+        self._isolated, self._most_browsers = isolated, most_browsers
         self._selector = selectors.DefaultSelector()
         self._workers: list[_WorkerHandle] = []
         self._launcher: Launcher | None = None
@@ -73,7 +73,8 @@ class Pool:
         if suspect:
             self._suspects.append(job)
             return preferred
-        worker = min(self.ready, key=lambda w: len(w.jobs) - _AFFINITY * (w is preferred))
+        able = self.ready[: self._most_browsers] if job.prepared.render else self.ready
+        worker = min(able, key=lambda w: len(w.jobs) - _AFFINITY * (w is preferred))
         worker.assign(job)
         return worker
 

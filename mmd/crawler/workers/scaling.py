@@ -18,6 +18,7 @@ _PAGES_A_PROCESS = 100
 class Scaler(Protocol):
     enough_pages: int  # To keep every worker busy; more need not be counted.
     isolated: Launcher  # For the pages of a worker that was lost.
+    most_browsers: int
 
     def wanted(self, pending: int, hosts: int, *, had_crash: bool) -> tuple[Launcher, int]: ...
     def close(self) -> None: ...
@@ -49,6 +50,8 @@ class _LocalScaler:
             len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         )
         self.enough_pages = self._cores * _PAGES_A_PROCESS
+        # A browser has processes of its own, and each one more is costly to start.
+        self.most_browsers = (self._cores + 1) // 2
         self.isolated = self._process or self._local
 
     def wanted(self, pending: int, hosts: int, *, had_crash: bool) -> tuple[Launcher, int]:

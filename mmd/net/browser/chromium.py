@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 SETTING = "MMD_BROWSER"
 _INSTALL = f"{shlex.quote(sys.executable)} -m playwright install chromium"
-_TABS = 8  # A page spends most of its time resting, so fewer would leave a core idle.
+_TABS = 16  # A page spends most of its time resting, so fewer would not keep two cores busy.
 # The shell has no windows or toolbars, which are most of a small page's cost.
 _NAMES = """chromium-headless-shell chrome-headless-shell chromium chromium-browser google-chrome
     google-chrome-stable chrome""".split()
