@@ -77,6 +77,19 @@ def test_only_the_pages_of_a_browser_wrapper_are_rendered(cli, serve, tmp_path):
 
 
 @needs_chromium
+def test_two_cores_share_one_browser(render, serve, tmp_path, monkeypatch):
+    program, starts = tmp_path / "browser", tmp_path / "starts"
+    program.write_text(f'#!/bin/sh\necho started >> "{starts}"\nexec "{CHROMIUM}" "$@"')
+    program.chmod(0o700)
+    monkeypatch.setenv("MMD_BROWSER", str(program))
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(2))
+    sites = [serve({"*": page("add(location.pathname)")}) for _ in range(2)]
+    urls = [site.url(f"/shelf/{number}") for site in sites for number in range(8)]
+    assert len(render(urls, workers=2).records) == len(urls)
+    assert starts.read_text() == "started\n"
+
+
+@needs_chromium
 def test_what_pages_do_to_get_their_data(render, serve):
     site = serve(
         {

@@ -320,7 +320,8 @@ def members(serve):
     assert other.pages == []
 
 
-def test_a_script_login_lasts_and_is_not_stored(members, crawl, tmp_path):
+def test_a_script_login_lasts_and_is_not_stored(members, crawl, tmp_path, monkeypatch):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(4))  # Enough for two browsers.
     login = mmd.Login(members.url("/login"), "ann", PASSWORD)
     options = {
         "repository": wrappers(own=ITEMS),
