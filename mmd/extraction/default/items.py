@@ -17,10 +17,10 @@ from mmd.extraction.default.entry_titles import (
     title_links,
 )
 from mmd.extraction.default.images import first_picture
-from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
+from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class, is_in_title
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.records import MIN_ENTRIES, find_lists
-from mmd.extraction.default.shown_prices import price_in
+from mmd.extraction.default.shown_prices import CART, price_in
 from mmd.extraction.html import Element
 
 _DIGITS = lazy_pattern(r"\d+")
@@ -51,10 +51,22 @@ def is_on_one_of_many_cards(price: Element, page: PageFacts) -> bool:
     layout, around = page.layout, {price, *price.ancestors} - page.shown.round_headline
     for own in layout.boxes:
         if own.element in around and own.end - own.start <= _MAX_BLOCKS:
+            if is_in_title(_priced_title(own, page), page.window_title):
+                continue  # It is the page's own product.
             cards = [box for box in layout.boxes if box.template == own.template][:_MAX_CARDS]
             if len({_priced_title(card, page) for card in cards} - {""}) > max(1, len(cards) / 2):
-                return True
+                return not _has_cart_beside(own, page)
     return False
+
+
+def _has_cart_beside(card: Box, page: PageFacts) -> bool:
+    """A product's options look like cards, but one button buys whichever is chosen."""
+    cards = {box.element for box in page.layout.boxes if box.template == card.template}
+    section = card
+    while section.parent and section.element not in page.shown.round_headline:
+        section = section.parent
+    carts = section.element.select(CART) if section.parent else []  # A page's header has one too.
+    return any(cart.tag != "a" and cards.isdisjoint(cart.ancestors) for cart in carts)
 
 
 def _priced_title(card: Box, page: PageFacts) -> str:

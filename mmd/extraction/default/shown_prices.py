@@ -43,7 +43,7 @@ _CENTS = (
     "sup, small, [class*=cent i], [class*=decimal i], [class*=fraction i], [style*=vertical-align]"
 )
 _NAMED_PRICE = lazy_pattern(r"price|prix|preis|pre[cç]i?o|prezz", re.IGNORECASE)
-_CART = ":is(form, button, input, a):is({})".format(
+CART = ":is(form, button, input, a):is({})".format(
     ", ".join(
         f"[{name}*={word} i]"
         for name in ("class", "id", "name", "action")
@@ -133,7 +133,7 @@ def selling_price(page: PageFacts) -> Mention | None:
     ):
         return None
     # A firm's page or a manual names a fee, but has no cart.
-    if (kinds["service"] > 0.5 or page.main_text.manual) and not page.document.select_one(_CART):
+    if (kinds["service"] > 0.5 or page.main_text.manual) and not page.document.select_one(CART):
         return None
     # The more the rest of the page looks like a shop's, the less its price must.
     least = _CLEARLY * (1 - kinds["product"] / 2)
@@ -150,7 +150,7 @@ def price_mentions(page: PageFacts) -> list[Mention]:
             found.append(Mention(repr(amount), match[0], element, *match.span()))
     if not found:
         return []
-    carts = page.document.select(_CART)[:20]
+    carts = page.document.select(CART)[:20]
     round_carts = {node for cart in carts for node in islice(cart.ancestors, 5)}
     sums = [float(mention.value) for mention in found]
     for at, mention in enumerate(found):

@@ -216,3 +216,26 @@ def test_reviews_are_no_part_of_a_products_text(read, part):
 def test_a_page_of_reviews_keeps_them(read):
     text = kettle(read, "<p>{}</div><div class=reviews>{}</div>", "Steel kettle: reviews")
     assert text.count("every morning") == 12
+
+
+def test_a_product_may_have_the_markup_of_the_boxes_after_it(read):
+    box = (
+        "<div class=panel><h2>{}</h2><p class=price>{}</p><button>Add to cart</button></div>".format
+    )
+    boxes = box("Copper kettle", "$45.00") + box("Tea cosy", "$9.00")
+    record = read(
+        f"<title>Copper kettle | Hob</title><h1>Hob</h1><main>{boxes}</main>",
+        url="https://shop.test/products/copper-kettle",
+    )
+    assert (record["_type"], record.get("price")) == ("product", 45)
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["<div class=option><h3>{}</h3><p class=price>$45.00</div>", "<li><a href=?v>{}</a> $45.00"],
+)
+def test_the_options_of_a_product_are_no_grid(read, option, prose):
+    options = option.format("With a lid") + option.format("With a whistle")
+    page = f"""<title>Copper kettle</title><main><h1>Copper kettle</h1><div class=price>{options}</div>
+        <form action=/cart><button>Add to cart</button></form><p>{prose[0]}</main>"""
+    assert read(page, url="https://shop.test/products/copper-kettle").get("price") == 45
