@@ -51,12 +51,25 @@ def is_on_one_of_many_cards(price: Element, page: PageFacts) -> bool:
     layout, around = page.layout, {price, *price.ancestors} - page.shown.round_headline
     for own in layout.boxes:
         if own.element in around and own.end - own.start <= _MAX_BLOCKS:
-            if is_in_title(_priced_title(own, page), page.window_title):
+            is_teaser = _other_page(_title(own, page).link, page)
+            if not is_teaser and is_in_title(_priced_title(own, page), page.window_title):
                 continue  # It is the page's own product.
             cards = [box for box in layout.boxes if box.template == own.template][:_MAX_CARDS]
             if len({_priced_title(card, page) for card in cards} - {""}) > max(1, len(cards) / 2):
-                return not _has_cart_beside(own, page)
+                return _have_own_pages(cards, page) or not _has_cart_beside(own, page)
     return False
+
+
+def _have_own_pages(cards: list[Box], page: PageFacts) -> bool:
+    links = (card.element.closest("a[href]") or card.element.select_one("a") for card in cards)
+    return len({_other_page(link, page) for link in links} - {""}) > 1
+
+
+def _other_page(link: Element | None, page: PageFacts) -> str:
+    """Return where a link leads, unless that is this page, perhaps with another option chosen."""
+    url = page.web_url(link.attr("href")) if link else ""
+    path, own = (one.partition("#")[0].partition("?")[0] for one in (url, page.address))
+    return "" if path == own else path
 
 
 def _has_cart_beside(card: Box, page: PageFacts) -> bool:
@@ -69,8 +82,12 @@ def _has_cart_beside(card: Box, page: PageFacts) -> bool:
     return any(cart.tag != "a" and cards.isdisjoint(cart.ancestors) for cart in carts)
 
 
+def _title(card: Box, page: PageFacts) -> Block:
+    return max(page.layout.blocks[card.start : card.end][:_MAX_BLOCKS], key=fitness_as_title)
+
+
 def _priced_title(card: Box, page: PageFacts) -> str:
-    title = max(page.layout.blocks[card.start : card.end][:_MAX_BLOCKS], key=fitness_as_title)
+    title = _title(card, page)
     is_marked = title.box.tag in HEADINGS or title.linked > len(title.text) / 3
     return title.text if is_marked and price_in(card.element, page) else ""
 

@@ -239,3 +239,20 @@ def test_the_options_of_a_product_are_no_grid(read, option, prose):
     page = f"""<title>Copper kettle</title><main><h1>Copper kettle</h1><div class=price>{options}</div>
         <form action=/cart><button>Add to cart</button></form><p>{prose[0]}</main>"""
     assert read(page, url="https://shop.test/products/copper-kettle").get("price") == 45
+
+
+@pytest.mark.parametrize(
+    ("title", "around"),
+    [
+        ("Kitchen", "{}<aside><form action=/cart><button>Checkout</button></form></aside>"),
+        ("Kitchen", "<button class=cart-toggle>Cart</button>{}"),
+        ("Kitchen", "<form action=/cart/add>{}<button>Add to cart</button></form>"),
+        ("Copper kettles", "{}"),
+    ],
+)
+def test_cards_that_lead_to_other_pages_are_not_the_pages_product(read, title, around):
+    card = "<div class=product-card><h3><a href=/products/{0}>{0}</a></h3><p class=price>{1}</div>"
+    grid = card.format("Copper kettle", "$45.00") + card.format("Tea cosy", "$9.00")
+    page = f"<title>{title}</title><main><h1>{title}</h1>{around.format(f'<div>{grid}</div>')}"
+    record = read(page, url="https://shop.test/collections/kitchen")
+    assert (record["_type"], record.get("price")) == ("web_page", None)
