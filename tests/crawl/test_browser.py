@@ -1,7 +1,9 @@
 """Real Chromium. Every address that a page names here is a server that its test has started."""
 
 import json
+import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -87,6 +89,41 @@ def test_two_cores_share_one_browser(render, serve, tmp_path, monkeypatch):
     urls = [site.url(f"/shelf/{number}") for site in sites for number in range(8)]
     assert len(render(urls, workers=2).records) == len(urls)
     assert starts.read_text() == "started\n"
+
+
+@needs_chromium
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sched_setaffinity")
+def test_pages_that_wait_for_a_core_are_not_read_half_drawn(render, serve):
+    draw = """const step = (left) => {
+        for (let i = 0; i < 5e6; i++) left += Math.imul(i, i) === 2;  // No square is 2.
+        add(left);
+        if (left) setTimeout(step, 0, left - 1);
+      };
+      onload = () => step(59);"""
+    site, cores = serve({"*": page(draw)}), os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
+    try:
+        result = render([site.url(f"/shelf/{number}") for number in range(16)])
+    finally:
+        os.sched_setaffinity(0, cores)
+    assert [len(drawn) for drawn in items(result)] == [60] * 16
+
+
+@needs_chromium
+def test_a_browser_that_dies_fails_only_its_open_pages(render, serve, tmp_path, monkeypatch):
+    program, pid = tmp_path / "browser", tmp_path / "pid"
+    program.write_text(f'#!/bin/sh\necho $$ > "{pid}"\nexec "{CHROMIUM}" "$@"')
+    program.chmod(0o700)
+    monkeypatch.setenv("MMD_BROWSER", str(program))
+
+    def kill(request):
+        os.killpg(int(pid.read_text()), signal.SIGKILL)
+        return html("Killed")
+
+    site = serve({"*": page("add(1)"), "/shelf/20": page("get('/kill')"), "/kill": kill})
+    result = render([site.url(f"/shelf/{number}") for number in range(48)])
+    assert {failure.cause for failure in result.failures} == {"browser"}
+    assert len(result.records) == 48 - len(result.failures) >= 32
 
 
 @needs_chromium

@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from playwright.async_api import Error, Locator, Page
+from playwright.async_api import CDPSession, Error, Locator, Page
 
 from mmd.net.browser import scripts
 from mmd.net.browser.interception import Traffic
@@ -16,13 +16,17 @@ POLL = 0.05
 QUIET = 0.3  # With no request, change or short timer for this long, a page is ready.
 _REST = QUIET / 4
 LONGEST_WAIT = 5.0  # One that never rests, as with a clock on it, is read this long after loading.
+_MOST_STARVED = 20.0  # How much longer, if other pages have the cores.
 
 
 class Tab:
     """`holds_requests`: the wrapper says what to wait for, so a request may stay open for ever."""
 
-    def __init__(self, page: Page, traffic: Traffic, *, holds_requests: bool) -> None:
+    def __init__(
+        self, page: Page, session: CDPSession, traffic: Traffic, *, holds_requests: bool
+    ) -> None:
         self.page = page
+        self._session = session
         self.traffic = traffic
         self.clock = 0.0  # Its time in the browser, less the waits for a host's pace.
         self.doing = ""  # The step under way, for a failure to name.
@@ -67,23 +71,28 @@ class Tab:
     async def settle(self, quiet: float = QUIET, longest: float = LONGEST_WAIT) -> None:
         """Wait until the page rests, or has been restless for `longest` with no request open."""
         traffic, seen, rests = self.traffic, None, 0
-        since, documents = self.clock, traffic.documents
+        since, documents, before = self.clock, traffic.documents, None
         while True:
             is_loaded, changes, timers, self.has_long_timers = await self.run("__mmd.state()")
             # Answers are counted, not seconds: on a busy machine, a page may just not have run yet.
             state = changes, traffic.active_at
             seen, rests = state, rests + 1 if state == seen and not timers else 0
+            spent = self.clock - since
+            if spent > 1:  # Most pages rest sooner, and need not be asked.
+                starved = await _across_navigation(self._starved)
+                before = starved if before is None else min(before, starved)
+                spent -= min(starved - before, _MOST_STARVED)
             is_loading = traffic.is_navigating or not (is_loaded or self._holds_requests)
             if is_loading or documents != traffic.documents:
-                since, rests, documents = self.clock, 0, traffic.documents
+                since, rests, documents, before = self.clock, 0, traffic.documents, None
             elif self._is_fetching:
                 # Without `wait_for`, a slow response may hold the data, so it is awaited.
-                if self._holds_requests and self.clock - since > LONGEST_WAIT:
+                if self._holds_requests and spent > LONGEST_WAIT:
                     self._held |= traffic.running
                     return
             elif rests >= round(quiet / _REST):
                 return
-            elif self.clock - since > longest:
+            elif spent > longest:
                 await asyncio.sleep(max(0.0, traffic.active_at + quiet - time.monotonic()))
                 return
             await asyncio.sleep(_REST)
@@ -91,6 +100,13 @@ class Tab:
     def await_all_requests(self) -> None:
         """From now on, no request is taken for one that is held open, however slow."""
         self._holds_requests = False
+
+    async def _starved(self) -> float:
+        """Return a running total of the seconds in which the page had work to do, but no core."""
+        await self._session.send("Performance.enable")
+        metrics = (await self._session.send("Performance.getMetrics"))["metrics"]
+        seconds = {metric["name"]: metric["value"] for metric in metrics}
+        return float(seconds.get("TaskDuration", 0) - seconds.get("ThreadTime", 0))
 
     @property
     def _is_fetching(self) -> bool:

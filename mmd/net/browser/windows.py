@@ -20,6 +20,8 @@ from mmd.request import RenderOptions
 _MOST_USES = 100  # A window's memory only grows.
 _TIME_TO_END = 10.0
 _TIME_TO_ANSWER = 30.0
+# The second is for a call after a dead browser has been replaced, and its driver stopped.
+_FAILURES = (Error, RuntimeError)
 _BLANK = b'<link rel=icon href="data:,"><script>sessionStorage.clear(); name = ""</script>'
 
 
@@ -57,12 +59,12 @@ class Windows:
                 await window.open(self._caches)
             window.serve(traffic)
             waits = how.wait_for or any(step.action == "wait_for" for step in how.steps)
-            yield Tab(window.page, traffic, holds_requests=bool(waits))
+            yield Tab(window.page, window.session, traffic, holds_requests=bool(waits))
             if is_plain and await window.clear():
                 self._idle.append(window)
                 unwanted = self._idle.pop(0) if len(self._idle) > self._most_idle else None
-        except Error as error:
-            reason = error.message.partition("\n")[0]
+        except _FAILURES as error:
+            reason = str(error).partition("\n")[0]
             raise PageError(Cause.BROWSER, f"the browser failed on this page: {reason}") from None
         finally:
             await traffic.aclose()
@@ -81,7 +83,7 @@ class _Window:
     async def open(self, caches: bool) -> None:
         await self._context.add_init_script(scripts.WATCH)
         self.page = await self._context.new_page()
-        self._session = session = await self._context.new_cdp_session(self.page)
+        self.session = session = await self._context.new_cdp_session(self.page)
         self._main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         session.on("Fetch.requestPaused", self._on_request)
         await session.send("Fetch.enable")
@@ -90,7 +92,7 @@ class _Window:
             await session.send("Network.setCacheDisabled", {"cacheDisabled": True})
 
     def serve(self, traffic: Traffic) -> None:
-        traffic.attach(self._session, self._main_frame)
+        traffic.attach(self.session, self._main_frame)
         self._traffic = traffic
 
     async def clear(self) -> bool:
@@ -102,18 +104,18 @@ class _Window:
         origin = self.is_for[0]
         blank = Response(f"{origin}/.blank", 200, [("content-type", "text/html")], _BLANK)
         self.serve(Traffic(blank, _refuse, {}, len(_BLANK), None))
-        with suppress(Error, TimeoutError):
+        with suppress(*_FAILURES, TimeoutError):
             async with asyncio.timeout(_TIME_TO_END):
                 await self.page.goto(blank.url, wait_until="domcontentloaded")
                 everything = {"origin": origin, "storageTypes": "all"}
-                await self._session.send("Storage.clearDataForOrigin", everything)
-                await self._session.send("Page.resetNavigationHistory")
+                await self.session.send("Storage.clearDataForOrigin", everything)
+                await self.session.send("Page.resetNavigationHistory")
                 await self._context.clear_cookies()
                 return True
         return False
 
     async def close(self) -> None:
-        with suppress(Error, TimeoutError):
+        with suppress(*_FAILURES, TimeoutError):
             await asyncio.wait_for(self._context.close(), _TIME_TO_END)
 
     def _on_request(self, event: dict[str, Any]) -> None:
