@@ -320,7 +320,7 @@ class Engine:
             room = 2 * self._options.concurrency - len(scheduler.rendering)
             scheduler.allowance = min(budget, room) - unentered
             for job, task, host in scheduler.due():
-                host.worker = self._pool.submit(job, host.worker, suspect=task.crashes > 0)
+                host.worker = self._pool.submit(job, host.worker, suspect=task.is_suspect)
         self._pool.send()
 
     def _is_done(self) -> bool:

@@ -28,6 +28,7 @@ _EXEMPT = (Purpose.ROBOTS, Purpose.LOGIN)  # From robots.txt. The user named the
 _ROBOTS_LIFE = 24 * 3600
 _MAX_AWAITING_RETRY = 64  # A host with this many is given no new pages.
 _MAX_UNANSWERED = 25
+_MAX_CRASHES = 3  # One among others and two alone: one death may be bad luck.
 
 
 class FinishedTask(NamedTuple):
@@ -49,6 +50,9 @@ class Scheduler:
         self._over_allowance: set[Host] = set()
         self._downloading: dict[int, tuple[Task, Host]] = {}
         self.rendering: dict[int, tuple[Task, Host]] = {}
+        self._suspect: Task | None = None  # The one under way.
+        # They wait here: with a turn at their host, they would keep out that one's own requests.
+        self._next_suspects: list[Task] = []
         self.finished: deque[FinishedTask] = deque()
         self.logins = Logins(options, self.submit, session.jar)
         self.open_pages = 0  # Begun, and not yet in `finished`.
@@ -69,6 +73,12 @@ class Scheduler:
             hosts.mark_ready(self._over_allowance.pop())
         while self.has_room and (host := hosts.next_ready()):
             if task := self._next_task(host, now):
+                if task.is_suspect and self._suspect:
+                    self._next_suspects.append(task)
+                    hosts.mark_ready(host)
+                    continue
+                if task.is_suspect:
+                    self._suspect = task
                 host.running += 1
                 host.throttle.started(now)
                 hosts.mark_ready(host)
@@ -127,7 +137,7 @@ class Scheduler:
         number, result, downloaded, archived, digest = done
         if downloaded:
             self.report_download(downloaded, result)
-        task, host = self.rendering.pop(number)
+        task, host = self._end_job(number)
         task.digest = digest
         task.archived += (archived,) if archived else ()
         error = result if isinstance(result, PageError) else None
@@ -148,14 +158,26 @@ class Scheduler:
         """A worker went down with this job. `error` is given once the job is known to be why."""
         if number in self._downloading:
             self.report_download(Downloaded(number, 0.0, []), PageError(Cause.CRASHED, ""))
-        task, _ = self.rendering.pop(number)
+        task, _ = self._end_job(number)
         task.crashes += 1
         if not error and (self.logins.is_in_browser(task) or not task.request.is_idempotent):
             error = PageError(Cause.CRASHED, "its worker was lost, and a POST is not sent twice")
+        elif not error and task.crashes >= _MAX_CRASHES:
+            error = PageError(
+                Cause.CRASHED, "the worker died each time that it was given this page"
+            )
         if error:
             self._finish(task, error)
         else:
             self.submit(task)
+
+    def _end_job(self, number: int) -> tuple[Task, Host]:
+        task, host = self.rendering.pop(number)
+        if task is self._suspect:
+            self._suspect = None
+            while self._next_suspects:
+                self.submit(self._next_suspects.pop(0))
+        return task, host
 
     def _next_task(self, host: Host, now: float) -> Task | None:
         """Return the host's next request. If it has none now, see that it is woken for the next."""

@@ -94,6 +94,11 @@ class Task:
         return self.purpose is Purpose.PAGE or self.on_response is not None
 
     @property
+    def is_suspect(self) -> bool:
+        """Whether it runs alone. Only a page does, since that may wait for other requests."""
+        return self.crashes > 0 and self.purpose is Purpose.PAGE
+
+    @property
     def is_seed(self) -> bool:
         return not (self.depth or self.next_page_count)
 

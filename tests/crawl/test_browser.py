@@ -15,6 +15,7 @@ import mmd
 from mmd.errors import PageError, UsageError
 from tests.browser import CHROMIUM
 from tests.crawl.support import gaps, read_jsonl
+from tests.crawl.test_workers import CRASH
 from tests.servers import Answer, html, redirect
 
 needs_chromium = pytest.mark.skipif(
@@ -124,6 +125,17 @@ def test_a_browser_that_dies_fails_only_its_open_pages(render, serve, tmp_path, 
     result = render([site.url(f"/shelf/{number}") for number in range(48)])
     assert {failure.cause for failure in result.failures} == {"browser"}
     assert len(result.records) == 48 - len(result.failures) >= 32
+
+
+@needs_chromium
+def test_a_rendered_page_that_crashes_its_worker_fails_alone(render, serve, monkeypatch):
+    from mmd.processes import spawn
+
+    monkeypatch.setattr(spawn, "_BOOTSTRAP", CRASH + spawn._BOOTSTRAP)
+    site = serve({"*": page("get('/data')"), "/data": "Emma", "/shelf/0": page("add('Poison')")})
+    result = render([site.url(f"/shelf/{number}") for number in range(6)], per_host=1, workers=2)
+    assert [(f.url, f.cause) for f in result.failures] == [(site.url("/shelf/0"), "crashed")]
+    assert items(result) == [["Emma"]] * 5
 
 
 @needs_chromium

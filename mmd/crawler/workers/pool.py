@@ -2,7 +2,6 @@
 
 import selectors
 import time
-from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -45,7 +44,7 @@ class _WorkerHandle:
 
 
 class Pool:
-    """The jobs of a lost worker run again one at a time, in a worker that `isolated` starts."""
+    """A suspect, of which there is one at a time, runs in a worker that `isolated` starts."""
 
     def __init__(self, spec: WorkerSpec, isolated: Launcher, most_browsers: int) -> None:
         self._spec = spec
@@ -54,8 +53,7 @@ class Pool:
         self._workers: list[_WorkerHandle] = []
         self._launcher: Launcher | None = None
         self._quarantine: _WorkerHandle | None = None
-        self._suspects: deque[Job] = deque()
-        self._died_once = False  # With the first of the suspects.
+        self._suspect: Job | None = None  # It waits for that worker to be ready.
         self._failed_starts = 0
         self._memory_checked_at = 0.0
         self._max_memory = _MAX_MEMORY * max(1, spec.downloader.max_bytes / MAX_BYTES)
@@ -71,7 +69,7 @@ class Pool:
     def submit(self, job: Job, preferred: object, *, suspect: bool) -> object:
         """Queue a job for `send`. Return what to give as `preferred` for the same host's next."""
         if suspect:
-            self._suspects.append(job)
+            self._suspect = job
             return preferred
         able = self.ready[: self._most_browsers] if job.prepared.render else self.ready
         worker = min(able, key=lambda w: len(w.jobs) - _AFFINITY * (w is preferred))
@@ -79,10 +77,11 @@ class Pool:
         return worker
 
     def send(self) -> None:
-        if self._suspects:
+        if self._suspect:
             self._quarantine = self._quarantine or self._start(self._isolated)
-            if self._quarantine.ready and not self._quarantine.jobs:
-                self._quarantine.assign(self._suspects[0])
+            if self._quarantine.ready:
+                self._quarantine.assign(self._suspect)
+                self._suspect = None
         for worker in self._workers:
             if worker.outbox:
                 worker.channel.send(worker.outbox)
@@ -115,8 +114,6 @@ class Pool:
             for message in (message for batch in batches for message in batch):
                 if type(message) is JobDone:
                     worker.jobs.remove(message.number)
-                    if worker is self._quarantine:
-                        self._release_suspect()
                 yield message, worker.outbox.append
         if checks_memory := now - self._memory_checked_at > _CHECK_MEMORY_EVERY:
             self._memory_checked_at = now
@@ -154,10 +151,6 @@ class Pool:
             ready = [*self.ready, worker]
             self.ready = [each for each in ready if each.launcher == self._launcher] or ready
 
-    def _release_suspect(self) -> None:
-        self._suspects.popleft()
-        self._died_once = False
-
     def _lose(self, worker: _WorkerHandle, error: PageError | None = None) -> Iterator[Received]:
         """End a worker, for `error` or because it has died. The next `resize` replaces it."""
         self._selector.unregister(worker.channel.socket)
@@ -168,16 +161,8 @@ class Pool:
         self._failed_starts += not worker.ready
         if self._failed_starts >= _MAX_FAILED_STARTS:
             raise CrawlStopped("workers cannot start. To do without them, use --workers 1.")
-        if worker is not self._quarantine:
-            yield from (
-                (Lost(number, None), worker.outbox.append) for number in sorted(worker.jobs)
-            )
-            return
-        self._quarantine = None
-        # One death may be bad luck, such as the system running short of memory.
-        if worker.jobs and not (error or self._died_once):
-            self._died_once = True
-        elif worker.jobs:
-            self._release_suspect()
-            died = PageError(Cause.CRASHED, "the worker died each time that it was given this page")
-            yield Lost(worker.jobs.pop(), error or died), worker.outbox.append
+        was_alone = worker is self._quarantine
+        if was_alone:
+            self._quarantine = None
+        for number in sorted(worker.jobs):
+            yield Lost(number, error if was_alone else None), worker.outbox.append
