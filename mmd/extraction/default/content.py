@@ -90,7 +90,9 @@ def _index(page: PageFacts, subject: Subject) -> list[dict[str, Any]]:
     priced = sum(bool(item["price"]) for item in items) / (len(items) or 1)
     if boxes and _is_after_the_subject(boxes[0], page, is_product):
         return []
-    if extent > 0.8 and (priced == 1 or not is_product):
+    # A lone price beside a grid may be a filter's or a cart's. A product has words of its own.
+    is_all = extent > 0.8 or (is_product and not subject.is_certain and share > 0.85)
+    if is_all and (priced == 1 or not is_product):
         return items
     if is_product and (share < 0.5 or not subject.is_certain):
         return []

@@ -256,3 +256,23 @@ def test_cards_that_lead_to_other_pages_are_not_the_pages_product(read, title, a
     page = f"<title>{title}</title><main><h1>{title}</h1>{around.format(f'<div>{grid}</div>')}"
     record = read(page, url="https://shop.test/collections/kitchen")
     assert (record["_type"], record.get("price")) == ("web_page", None)
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "<div class=summary><span class=price>$34.00</span> <a href=/cart>View cart</a></div>{}",
+        "<form><p>Price: <span class=price>$10.00</span></p><button>Filter</button></form>{}",
+        "{}<div><p>Gift card</p><span class=price>$25.00</span><button>Add to cart</button></div>",
+    ],
+)
+def test_a_lone_price_beside_a_grid_makes_no_product(read, around):
+    cards = "".join(
+        f"<li><h3><a href=/p/{at}>{name} kettle</a></h3><span class=price>$4{at}.00</span>"
+        for at, name in enumerate(["Copper", "Glass", "Enamel", "Steel"])
+    )
+    page = (
+        f"<title>Kitchen</title><main><h1>Kitchen</h1>{around.format(f'<ul>{cards}</ul>')}</main>"
+    )
+    record = read(page, url="https://shop.test/collections/kitchen")
+    assert (record.get("price"), len(record["items"])) == (None, 4)
