@@ -98,9 +98,9 @@ def _has_columns(box: Box) -> bool:
 
 def _first_rows(group: list[Box]) -> list[Box]:
     """Leave out the second rows of a table that has two rows, of two forms, to an entry."""
-    rows = [box for box in group if box.tag == "tr" and box.element.select_one("td a[href]")]
-    cells = (box.element.select("td") for box in rows)
-    forms = [(len(row), bool(row[0].text.strip())) for row in cells]
+    cells = {box: box.element.select("td") for box in group if box.tag == "tr"}
+    rows = [box for box, row in cells.items() if any(cell.select_one("a[href]") for cell in row)]
+    forms = [(len(cells[box]), bool(cells[box][0].text.strip())) for box in rows]
     # The last row may be a pager's.
     first, second = set(forms[:-1:2]), set(forms[1::2])
     has_pairs = len(rows) >= 2 * MIN_ENTRIES and first.isdisjoint(second)

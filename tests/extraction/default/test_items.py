@@ -92,3 +92,9 @@ def test_a_category_with_more_prose_than_cards_is_an_index(read, prose):
         f"<main><h1>Lamps</h1><div>{cards}</div>{guide}</main>", url="https://shop.test/lamps"
     )
     assert len(titles(record)) == 9
+
+
+def test_a_table_in_a_cell_may_have_links_in_its_headings(read):
+    rows = "".join(f"<tr><td><a href=/p/{name}>{name} lamp</a><td>$40.00<td>New" for name in LAMPS)
+    table = f"<table><tr><th><a href=?by=name>Name</a><th>Price<th>State{rows}</table>"
+    assert titles(read(f"<h1>Lamps</h1><table><tr><td>{table}</table>", url=SHOP)) == TITLES
