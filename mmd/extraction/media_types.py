@@ -5,6 +5,7 @@ import re
 from mmd.caching import lazy_pattern
 
 _UNINFORMATIVE = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "text/html")
+# In `Resource.head`, a byte-order mark is still its bytes.
 START = r"(?:\xff\xfe|\xfe\xff)?(?:\s|\xef\xbb\xbf|\ufeff)*+"
 _PROLOG = r"(?:<\?[^>]*>\s*|<!--.*?-->\s*)*+"
 _HTML_START = r"<(?i:head|body|meta|title|div|p|h1|a|table|script)[\s>]"

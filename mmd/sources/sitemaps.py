@@ -24,7 +24,6 @@ _MAX_FETCHED = 1_000_000  # URLs, which are all held at once. The protocol allow
 _BLOCK = 2**16
 _MAX_ENTRY_BLOCKS = 64
 _ENTRIES = "{*}url", "{*}sitemap"
-# In `Resource.head`, a byte-order mark is still its bytes.
 _XML = re.compile(
     START
     + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"

@@ -388,10 +388,10 @@ def test_a_list_that_is_beside_the_point_is_no_listing(serve, body):
 
 
 @pytest.mark.parametrize("heading", ["Popular lamps", "Recently added", "Trending"])
-def test_a_pages_own_list_may_have_a_heading_that_sidebars_have_too(serve, heading):
+def test_a_pages_own_list_may_have_a_heading_that_sidebars_have_too(serve, tmp_path, heading):
     body = f"<h1>Lamps</h1><h2>{heading}</h2><ul>{LINKS}</ul>"
     site = serve({"/": FRAME.format(title="Lamps", body=body)})
-    listing, *_ = mmd.auto_crawl(site.url("/"), "w", delay=0)
+    listing, *_ = mmd.auto_crawl(site.url("/"), tmp_path, delay=0)
     assert len(listing["items"]) == len(WORDS)
 
 

@@ -79,17 +79,23 @@ def test_only_the_pages_of_a_browser_wrapper_are_rendered(cli, serve, tmp_path):
     assert len(site.paths) == 4
 
 
-@needs_chromium
-def test_two_cores_share_one_browser(render, serve, tmp_path, monkeypatch):
+@pytest.fixture
+def started_browsers(tmp_path, monkeypatch):
+    """Return a function that gives the process id of each browser started so far."""
     program, starts = tmp_path / "browser", tmp_path / "starts"
-    program.write_text(f'#!/bin/sh\necho started >> "{starts}"\nexec "{CHROMIUM}" "$@"')
+    program.write_text(f'#!/bin/sh\necho $$ >> "{starts}"\nexec "{CHROMIUM}" "$@"')
     program.chmod(0o700)
     monkeypatch.setenv("MMD_BROWSER", str(program))
+    return lambda: [int(line) for line in starts.read_text().split()]
+
+
+@needs_chromium
+def test_two_cores_share_one_browser(render, serve, started_browsers, monkeypatch):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(2))
     sites = [serve({"*": page("add(location.pathname)")}) for _ in range(2)]
     urls = [site.url(f"/shelf/{number}") for site in sites for number in range(8)]
     assert len(render(urls, workers=2).records) == len(urls)
-    assert starts.read_text() == "started\n"
+    assert len(started_browsers()) == 1
 
 
 @needs_chromium
@@ -111,14 +117,9 @@ def test_pages_that_wait_for_a_core_are_not_read_half_drawn(render, serve):
 
 
 @needs_chromium
-def test_a_browser_that_dies_fails_only_its_open_pages(render, serve, tmp_path, monkeypatch):
-    program, pid = tmp_path / "browser", tmp_path / "pid"
-    program.write_text(f'#!/bin/sh\necho $$ > "{pid}"\nexec "{CHROMIUM}" "$@"')
-    program.chmod(0o700)
-    monkeypatch.setenv("MMD_BROWSER", str(program))
-
+def test_a_browser_that_dies_fails_only_its_open_pages(render, serve, started_browsers):
     def kill(request):
-        os.killpg(int(pid.read_text()), signal.SIGKILL)
+        os.killpg(started_browsers()[-1], signal.SIGKILL)
         return html("Killed")
 
     site = serve({"*": page("add(1)"), "/shelf/20": page("get('/kill')"), "/kill": kill})

@@ -75,9 +75,11 @@ class LinkTasks:
 
 
 def _has_next(page: Resource) -> bool:
+    if page.kind != "html":
+        return False
     from mmd.extraction.default.next_page import next_page
 
-    return page.kind == "html" and bool(next_page(page, is_listing=True))
+    return bool(next_page(page, is_listing=True))
 
 
 def _reached_from(page: Resource) -> Provenance:

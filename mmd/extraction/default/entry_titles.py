@@ -13,6 +13,8 @@ from mmd.extraction.html import Element
 _TITLE = lazy_pattern(r"title|name|headline|heading")
 _WORD = lazy_pattern(r"[^\W\d]{2}")
 _DIGITS = lazy_pattern(r"\d+")
+MAX_BLOCKS = 20
+"""How much of an entry is read."""
 _MAX_NODES = 20
 
 

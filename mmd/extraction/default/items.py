@@ -11,21 +11,19 @@ from mmd.caching import lazy_pattern
 from mmd.extraction import html
 from mmd.extraction.default.bylines import shown_date
 from mmd.extraction.default.entry_titles import (
-    fitness_as_title,
+    MAX_BLOCKS,
     linked_part,
     title_blocks,
     title_links,
 )
 from mmd.extraction.default.images import first_picture
-from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class, is_in_title
+from mmd.extraction.default.layout import HEADINGS, Block, Box, first_class
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.records import MIN_ENTRIES, find_lists
-from mmd.extraction.default.shown_prices import CART, price_in
+from mmd.extraction.default.shown_prices import price_in
 from mmd.extraction.html import Element
 
 _DIGITS = lazy_pattern(r"\d+")
-_MAX_BLOCKS = 20
-_MAX_CARDS = 12
 _MAX_TRIES = 5
 _PROSE, _LABEL = 40, 20
 _LEAST_CHANCE, _LEAST_CHANCE_IF_BARE = 0.02, 0.15
@@ -46,52 +44,6 @@ def list_items(page: PageFacts) -> tuple[list[dict[str, Any]], list[Box]]:
     return [], []
 
 
-def is_on_one_of_many_cards(price: Element, page: PageFacts) -> bool:
-    """Whether a price is in one of several small, alike boxes, each with a title and a price."""
-    layout, around = page.layout, {price, *price.ancestors} - page.shown.round_headline
-    for own in layout.boxes:
-        if own.element in around and own.end - own.start <= _MAX_BLOCKS:
-            is_teaser = _other_page(_title(own, page).link, page)
-            if not is_teaser and is_in_title(_priced_title(own, page), page.window_title):
-                continue  # It is the page's own product.
-            cards = [box for box in layout.boxes if box.template == own.template][:_MAX_CARDS]
-            if len({_priced_title(card, page) for card in cards} - {""}) > max(1, len(cards) / 2):
-                return _have_own_pages(cards, page) or not _has_cart_beside(own, page)
-    return False
-
-
-def _have_own_pages(cards: list[Box], page: PageFacts) -> bool:
-    links = (card.element.closest("a[href]") or card.element.select_one("a") for card in cards)
-    return len({_other_page(link, page) for link in links} - {""}) > 1
-
-
-def _other_page(link: Element | None, page: PageFacts) -> str:
-    """Return where a link leads, unless that is this page, perhaps with another option chosen."""
-    url = page.web_url(link.attr("href")) if link else ""
-    path, own = (one.partition("#")[0].partition("?")[0] for one in (url, page.address))
-    return "" if path == own else path
-
-
-def _has_cart_beside(card: Box, page: PageFacts) -> bool:
-    """A product's options look like cards, but one button buys whichever is chosen."""
-    cards = {box.element for box in page.layout.boxes if box.template == card.template}
-    section = card
-    while section.parent and section.element not in page.shown.round_headline:
-        section = section.parent
-    carts = section.element.select(CART) if section.parent else []  # A page's header has one too.
-    return any(cart.tag != "a" and cards.isdisjoint(cart.ancestors) for cart in carts)
-
-
-def _title(card: Box, page: PageFacts) -> Block:
-    return max(page.layout.blocks[card.start : card.end][:_MAX_BLOCKS], key=fitness_as_title)
-
-
-def _priced_title(card: Box, page: PageFacts) -> str:
-    title = _title(card, page)
-    is_marked = title.box.tag in HEADINGS or title.linked > len(title.text) / 3
-    return title.text if is_marked and price_in(card.element, page) else ""
-
-
 def _has_columns(box: Box) -> bool:
     return box.tag == "tr" and len(box.element.select("td, th")) > 2
 
@@ -110,7 +62,7 @@ def _first_rows(group: list[Box]) -> list[Box]:
 def _items(group: list[Box], page: PageFacts) -> list[dict[str, Any]]:
     """Read the boxes whose title is marked up as others' are, or that lead where those do."""
     mass, length = page.main_text.mass, page.layout.length
-    entries = {box: page.layout.blocks[box.start : box.end][:_MAX_BLOCKS] for box in group}
+    entries = {box: page.layout.blocks[box.start : box.end][:MAX_BLOCKS] for box in group}
     headings = dict(zip(group, title_blocks(list(entries.values())), strict=True))
     kinds = _kinds(headings, page)
     usual = {box for kind in kinds if len(kind) >= min(MIN_ENTRIES, len(group) - 1) for box in kind}
@@ -170,7 +122,12 @@ def _fits_among(links: list[str], page: PageFacts) -> Callable[[str], bool]:
     are_own = len(set(links)) > len(links) / 2
     aspects = map(set, zip(*(_shape(link, page) for link in links), strict=True))
     agreed = {at: values for at, values in enumerate(aspects) if len(values) <= 2 or not are_own}
-    return lambda link: all(_shape(link, page)[at] in values for at, values in agreed.items())
+
+    def fits(link: str) -> bool:
+        shape = _shape(link, page)
+        return all(shape[at] in values for at, values in agreed.items())
+
+    return fits
 
 
 def _shape(link: str, page: PageFacts) -> tuple[object, ...]:
@@ -199,7 +156,7 @@ def _item(
     is_line = heading.box.tag not in HEADINGS and heading.link is not None
     title = linked_part(heading.text, anchor) if is_line else heading.text
     is_part = title != heading.text
-    dated = compress(blocks, page.layout.dated[box.start : box.start + _MAX_BLOCKS])
+    dated = compress(blocks, page.layout.dated[box.start : box.start + MAX_BLOCKS])
     dates = (shown_date(block, page) for block in dated if block is not heading or is_part)
     return {
         "title": title,

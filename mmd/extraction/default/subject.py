@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mmd.caching import lazy_pattern
 from mmd.extraction.default import values
-from mmd.extraction.default.items import is_on_one_of_many_cards
+from mmd.extraction.default.cards import is_on_one_of_many_cards
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.shown_prices import selling_price
 from mmd.extraction.embedded import Item

@@ -40,8 +40,10 @@ _LONGEST_OPENING = 1500
 
 def possible_posts(page: PageFacts, subject: Subject) -> list[Post]:
     main = page.main_text
+    if main.manual:
+        return []
     is_possible = _doubt(main.kinds, subject) <= _MOST_DOUBT or _has_dated_parts(page)
-    return find_posts(main) if is_possible and not main.manual else []
+    return find_posts(main) if is_possible else []
 
 
 def _has_dated_parts(page: PageFacts) -> bool:
