@@ -395,6 +395,14 @@ def test_a_pages_own_list_may_have_a_heading_that_sidebars_have_too(serve, tmp_p
     assert len(listing["items"]) == len(WORDS)
 
 
+def test_such_a_heading_after_a_products_price_makes_no_listing(serve, tmp_path):
+    own = "<h1>Oak lamp</h1><span class=price>£4.50</span><button>Add to cart</button>"
+    body = f"{own}<h2>Recently viewed</h2><ul>{LINKS}</ul>"
+    site = serve({"/oak-lamp": FRAME.format(title="Oak lamp", body=body)})
+    with pytest.raises(NotLearnt):
+        mmd.auto_crawl(site.url("/oak-lamp"), tmp_path, delay=0)
+
+
 def by_offset(start):
     return THINGS[int(start) :][:5], (int(start) + 5) * (int(start) + 5 < len(THINGS))
 

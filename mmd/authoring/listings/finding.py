@@ -18,6 +18,7 @@ from mmd.authoring.listings.slots import align
 from mmd.authoring.listings.tables import table_columns
 from mmd.authoring.listings.threads import thread_field
 from mmd.authoring.page_index.cells import headed_grid, row_rules
+from mmd.authoring.page_index.labels import ELSEWHERE
 from mmd.authoring.page_index.marks import element_before, elements_among, is_in_closed, kind_of
 from mmd.authoring.page_index.occurrences import PageIndex, index_page
 from mmd.authoring.sequences import spread
@@ -26,6 +27,7 @@ from mmd.extraction.default.maintext.choice import MainText
 from mmd.extraction.default.next_page import next_page
 from mmd.extraction.default.page_facts import PageFacts
 from mmd.extraction.default.records import MIN_ENTRIES, find_lists
+from mmd.extraction.default.shown_prices import selling_price
 from mmd.extraction.html import Element
 from mmd.extraction.resource import Resource
 
@@ -35,7 +37,6 @@ _MAX_BESIDE = 2
 _LONGEST_ENTRY = 500
 _LITTLE_TEXT = 400
 _RESULTS = re.compile(r"|results?|items|data|rows|records|hits|edges|nodes|entries|values?")
-# Narrower than `labels.ELSEWHERE`: a page's own list may be headed "Popular" or "Recently added".
 _RELATED = re.compile(
     r"\b(related|similar|you (may|might)|also (like|bought|viewed)|see also|more like)\b", re.I
 )
@@ -152,7 +153,12 @@ def _is_aside(group: list[Box], facts: PageFacts) -> bool:
     if aside and aside is not group[0].element and not aside.select("h1"):
         return True
     before = facts.layout.blocks[: group[0].start][-1:]
-    return any(b.box.tag in HEADINGS - {"h1"} and _RELATED.search(b.text) for b in before)
+    heading = next((b.text for b in before if b.box.tag in HEADINGS - {"h1"}), "")
+    if _RELATED.search(heading):
+        return True
+    # "Popular" or "Recently added" may head a page's own list, unless the page is a product's.
+    price = selling_price(facts) if ELSEWHERE.search(heading) else None
+    return price is not None and {box.element for box in group}.isdisjoint(price.element.ancestors)
 
 
 def _are_passages(group: list[Box], columns: list[Column], facts: PageFacts) -> bool:
